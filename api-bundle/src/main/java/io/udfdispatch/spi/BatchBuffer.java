@@ -1,0 +1,32 @@
+package io.udfdispatch.spi;
+
+import java.nio.ByteBuffer;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A transport's memory for one batch. It has one owner at a time, who releases it once, from any
+ * thread. Until then it stays valid, even after its stream, worker and dispatcher are gone.
+ */
+@ConsumerType
+public interface BatchBuffer {
+  /**
+   * The batch, from position to limit. Readers and writers work on a slice and leave it unmoved.
+   */
+  ByteBuffer bytes();
+
+  /** Hands the memory back. Must not block. */
+  void release();
+
+  /** Wraps memory that is left to the garbage collector. */
+  static BatchBuffer of(ByteBuffer bytes) {
+    return new BatchBuffer() {
+      @Override
+      public ByteBuffer bytes() {
+        return bytes;
+      }
+
+      @Override
+      public void release() {}
+    };
+  }
+}

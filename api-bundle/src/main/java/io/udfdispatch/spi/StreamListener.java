@@ -1,0 +1,32 @@
+package io.udfdispatch.spi;
+
+import io.udfdispatch.api.UdfException;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * The manager's end of a {@link WorkerStream}. Its methods neither block nor throw, so they may be
+ * called from an event loop. Call {@link #onEvent} and {@link #onEnd} in the stream's order, and
+ * hold no lock while calling any. Calls that come after the stream is closed are ignored.
+ */
+@ProviderType
+public interface StreamListener {
+  /** A worker is connected, and the stream takes events. */
+  void onReady();
+
+  /** The worker sent an event. The listener now owns the buffer of a {@link WorkerEvent.Data}. */
+  void onEvent(WorkerEvent event);
+
+  /**
+   * An event has left the stream's queue. Due once for each {@link EngineEvent.Data} and {@link
+   * EngineEvent.PayloadChunk}, until a cancel.
+   *
+   * @param bytes the size of the batch or chunk
+   */
+  void onSent(int bytes);
+
+  /** The worker ended its side of the stream in good order. */
+  void onEnd();
+
+  /** There will be no worker, or the stream broke. */
+  void onFailure(UdfException failure);
+}

@@ -1,0 +1,17 @@
+package io.udfdispatch.spi;
+
+import io.udfdispatch.api.WorkerScope;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** What a dispatcher needs to know about the session that a stream is for. Immutable. */
+@ProviderType
+public interface StreamOptions {
+  /** Whose work it is. A local worker must never serve two scopes. */
+  WorkerScope scope();
+
+  /** The function's name, for errors and logs. */
+  String function();
+
+  /** The largest batch to accept from the worker. Refuse a larger one before allocating for it. */
+  int maxMessageBytes();
+}

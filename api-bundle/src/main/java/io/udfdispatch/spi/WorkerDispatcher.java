@@ -1,0 +1,33 @@
+package io.udfdispatch.spi;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.WorkerScope;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** Supplies streams to the workers of one specification. Must be thread-safe. */
+@ConsumerType
+public interface WorkerDispatcher extends AutoCloseable {
+  /**
+   * Begins one stream, and returns without waiting for a worker. The listener hears {@link
+   * StreamListener#onReady} once there is one, or {@link StreamListener#onFailure}; either may come
+   * before this returns.
+   *
+   * @throws UdfException if it is clear at once that there will be no worker
+   */
+  WorkerStream open(StreamOptions options, StreamListener listener);
+
+  /** Frees what is kept for a scope, without waiting. The manager cancels the scope's streams. */
+  default void release(WorkerScope scope) {}
+
+  /** How workers are reached, in a few words for a person. Asked once. */
+  default String description() {
+    return "";
+  }
+
+  /**
+   * Ends every worker, thread and file of this dispatcher, and returns when they are gone. The
+   * manager calls it once, on a thread of its own, after closing the streams.
+   */
+  @Override
+  void close();
+}

@@ -1,0 +1,46 @@
+package io.udfdispatch.spi;
+
+import java.nio.ByteBuffer;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * One duplex stream of events between the manager and a worker.
+ *
+ * <p>No method may block. The manager calls {@link #send}, {@link #request} and {@link #close} one
+ * at a time, from any thread, possibly from inside a listener call. Only {@link #close} may come
+ * before {@link StreamListener#onReady}, and nothing follows it.
+ */
+@ConsumerType
+public interface WorkerStream {
+  /** The state in which a stream leaves its worker. */
+  enum Ending {
+    /** The worker sent its terminator in good order. Half-close; the worker may be used again. */
+    CLEAN,
+    /** Anything else. Abort the stream, or the wait for a worker, and trust the worker no more. */
+    BROKEN
+  }
+
+  /**
+   * Returns a buffer with exactly {@code size} bytes remaining, for an input batch to write itself
+   * into. It comes back in an {@link EngineEvent.Data}, or is released unsent. Called on the
+   * caller's thread, so it may overlap any other method, or follow {@link #close}.
+   */
+  default BatchBuffer allocate(int size) {
+    return BatchBuffer.of(ByteBuffer.allocate(size));
+  }
+
+  /**
+   * Queues an event for the worker. Events arrive in order, save that a {@link EngineEvent.Cancel}
+   * may discard all that is still queued behind the {@link EngineEvent.Init}. The manager bounds
+   * the queue by means of {@link StreamListener#onSent}.
+   */
+  void send(EngineEvent event);
+
+  /**
+   * Allows one more {@link WorkerEvent.Data}. Other events need no request, but keep their order.
+   */
+  void request();
+
+  /** Ends the stream and gives up its worker. Called exactly once, however the stream went. */
+  void close(Ending ending);
+}

@@ -1,0 +1,14 @@
+/**
+ * What a dispatcher bundle implements: a {@link io.udfdispatch.spi.DispatcherFactory} makes a
+ * {@link io.udfdispatch.spi.WorkerDispatcher}, which opens a {@link
+ * io.udfdispatch.spi.WorkerStream} for each session. A stream only carries events. Their order,
+ * back-pressure, time-outs and the outcome are the manager's work.
+ */
+@Export
+@Version("0.1.0")
+@NullMarked
+package io.udfdispatch.spi;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

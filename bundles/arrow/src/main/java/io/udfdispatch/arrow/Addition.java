@@ -1,0 +1,70 @@
+package io.udfdispatch.arrow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What a session may add to Spark's use of Arrow. The engine offers additions in {@code
+ * Init.session_conf}, and the worker accepts them in {@code InitResponse.data}.
+ */
+public enum Addition {
+  /** The worker sends its output schema first. Offered only when none is declared. */
+  INFER_OUTPUT_SCHEMA("udfdispatch.infer-output-schema"),
+
+  /** Both ends send their schema first, and dictionaries as data messages of their own. */
+  DICTIONARIES("udfdispatch.dictionaries");
+
+  private final String key;
+
+  Addition(String key) {
+    this.key = key;
+  }
+
+  /** The name on the wire. */
+  public String key() {
+    return key;
+  }
+
+  /** For the engine: the {@code session_conf} entries that offer these additions. */
+  public static Map<String, String> offer(Set<Addition> additions) {
+    return additions.stream().collect(Collectors.toUnmodifiableMap(Addition::key, any -> "true"));
+  }
+
+  /** For the worker: what a {@code session_conf} offers. */
+  public static Set<Addition> offered(Map<String, String> sessionConf) {
+    return select(addition -> "true".equals(sessionConf.get(addition.key)));
+  }
+
+  /** For the worker: the {@code InitResponse.data} that accepts these additions, if any. */
+  public static Optional<ByteBuffer> accept(Set<Addition> additions) {
+    return additions.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            UTF_8.encode(
+                additions.stream().sorted().map(Addition::key).collect(Collectors.joining("\n"))));
+  }
+
+  /**
+   * For the engine: what the worker accepted. Data that is anything but a list of offered keys has
+   * some other meaning to that worker, and accepts nothing.
+   */
+  public static Set<Addition> accepted(Set<Addition> offered, Optional<ByteBuffer> initData) {
+    List<String> lines =
+        initData.map(data -> UTF_8.decode(data.duplicate()).toString()).orElse("").lines().toList();
+    return offer(offered).keySet().containsAll(lines)
+        ? select(addition -> lines.contains(addition.key))
+        : Set.of();
+  }
+
+  private static Set<Addition> select(Predicate<Addition> test) {
+    return Stream.of(values()).filter(test).collect(Collectors.toUnmodifiableSet());
+  }
+}

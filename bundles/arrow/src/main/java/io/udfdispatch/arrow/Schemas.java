@@ -1,0 +1,174 @@
+package io.udfdispatch.arrow;
+
+import io.udfdispatch.api.InputBatch;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.Types;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Schemas as they travel: a dictionary-encoded field has the type of its values. In a {@link
+ * VectorSchemaRoot} it has the type of its indices instead; {@link #of} converts.
+ *
+ * <p>Every refusal is an {@link ArrowDataException}.
+ */
+public final class Schemas {
+  private Schemas() {}
+
+  /** One IPC Schema message. For {@code Init}, pass a {@link #plain} schema. */
+  public static ByteBuffer encode(Schema schema) {
+    return bytes(OutgoingMessage.schema(schema));
+  }
+
+  /** Reads the buffer's remaining bytes as one IPC Schema message. Its position stays. */
+  public static Schema decode(ByteBuffer message) {
+    return ReceivedMessage.read(message, SchemaReader::read);
+  }
+
+  /** The schema of a batch, whose encoded fields refer to these dictionaries. */
+  public static Schema of(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
+    List<Field> fields = new ArrayList<>();
+    for (Field stated : batch.getSchema().getFields()) {
+      Field live = batch.getVector(fields.size()).getField();
+      // Writers add children to a vector behind its batch's back, but a vector's own field can
+      // lose names and a union's type ids.
+      fields.add(withValueTypes(sameTypes(stated, live) ? stated : live, dictionaries));
+    }
+    return new Schema(fields, batch.getSchema().getCustomMetadata());
+  }
+
+  /** The schema without dictionary encodings. */
+  public static Schema plain(Schema schema) {
+    return new Schema(
+        schema.getFields().stream().map(Schemas::plain).toList(), schema.getCustomMetadata());
+  }
+
+  /**
+   * Insists on the same names and types in the same order. Metadata, dictionary encodings,
+   * nullability and the names that writers make up for the parts of lists and maps do not count.
+   */
+  public static void requireMatch(Schema expected, Schema actual) {
+    SchemaComparison.requireSameTypes("The schema is not the expected one", expected, actual);
+  }
+
+  /** Refuses, by name, a type that Arrow Java would misread or cannot hold. */
+  public static void requireSupported(Schema schema) {
+    schema.getFields().forEach(Schemas::requireSupported);
+  }
+
+  private static void requireSupported(Field field) {
+    ArrowType type = Layout.storageType(field);
+    field.getChildren().forEach(Schemas::requireSupported);
+    if (!hasVector(type)
+        || (field.getDictionary() != null && !hasVector(field.getDictionary().getIndexType()))
+        || !isWellFormed(values(field))) {
+      throw new ArrowDataException(
+          "Field \"%s\" has type %s, which Arrow Java does not support"
+              .formatted(field.getName(), SchemaComparison.describe(field)));
+    }
+  }
+
+  private static boolean hasVector(ArrowType type) {
+    try {
+      return Types.getMinorTypeForArrowType(type) != null;
+    } catch (IllegalArgumentException | UnsupportedOperationException e) {
+      return false;
+    }
+  }
+
+  private static boolean isWellFormed(Field field) {
+    Layout layout = Layout.of(field);
+    List<Field> children = layout.children();
+    if (layout.width() < 0
+        || (layout.shape().children >= 0 && layout.shape().children != children.size())) {
+      return false;
+    }
+    return switch (layout.shape()) {
+      case SPARSE_UNION, DENSE_UNION -> Layout.typeIds(field).size() == children.size();
+      case RUNS ->
+          children.get(0).getType() instanceof ArrowType.Int ends && ends.getBitWidth() > Byte.SIZE;
+      default -> true;
+    };
+  }
+
+  private static boolean sameTypes(Field first, Field second) {
+    int children = first.getChildren().size();
+    boolean unions =
+        first.getType() instanceof ArrowType.Union && second.getType() instanceof ArrowType.Union;
+    return (unions || first.getType().equals(second.getType()))
+        && children == second.getChildren().size()
+        && IntStream.range(0, children)
+            .allMatch(i -> sameTypes(first.getChildren().get(i), second.getChildren().get(i)));
+  }
+
+  private static Field withValueTypes(Field field, DictionaryProvider dictionaries) {
+    Field values =
+        field.getDictionary() == null
+            ? field
+            : dictionary(field, dictionaries).getVector().getField();
+    return retype(
+        field,
+        values.getType(),
+        field.getDictionary(),
+        values.getChildren().stream().map(child -> withValueTypes(child, dictionaries)).toList());
+  }
+
+  static Dictionary dictionary(Field field, DictionaryProvider dictionaries) {
+    Dictionary dictionary = dictionaries.lookup(field.getDictionary().getId());
+    if (dictionary == null) {
+      throw new ArrowDataException(
+          "Field \"%s\" is encoded with dictionary %s, which has not been supplied"
+              .formatted(field.getName(), field.getDictionary().getId()));
+    }
+    return dictionary;
+  }
+
+  static Field plain(Field field) {
+    return retype(
+        field, field.getType(), null, field.getChildren().stream().map(Schemas::plain).toList());
+  }
+
+  /** The field of an encoded field's dictionary. */
+  static Field values(Field field) {
+    return retype(field, field.getType(), null, field.getChildren());
+  }
+
+  /** The fields, encoded like their counterparts of the same types. */
+  static List<Field> withEncodings(List<Field> fields, List<Field> encoded) {
+    List<Field> result = new ArrayList<>(fields.size());
+    for (Field field : fields) {
+      Field model = encoded.get(result.size());
+      List<Field> children = withEncodings(field.getChildren(), model.getChildren());
+      result.add(retype(field, field.getType(), model.getDictionary(), children));
+    }
+    return result;
+  }
+
+  static Field withChildren(Field field, List<Field> children) {
+    return new Field(field.getName(), field.getFieldType(), children);
+  }
+
+  static Field retype(
+      Field field, ArrowType type, @Nullable DictionaryEncoding encoding, List<Field> children) {
+    return new Field(
+        field.getName(),
+        new FieldType(field.isNullable(), type, encoding, field.getMetadata()),
+        children);
+  }
+
+  static ByteBuffer bytes(InputBatch message) {
+    ByteBuffer bytes = ByteBuffer.allocate(message.size());
+    message.writeTo(bytes);
+    return bytes.flip();
+  }
+}

@@ -1,0 +1,143 @@
+package io.udfdispatch.arrow;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.AbstractStructVector.ConflictPolicy;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Between Arrow Java's vectors and columns. */
+final class Vectors {
+  private Vectors() {}
+
+  /** Views of the batch's memory, valid until its vectors change. */
+  static List<Column> view(List<Field> fields, VectorSchemaRoot batch) {
+    List<Column> columns = new ArrayList<>(fields.size());
+    for (int i = 0; i < fields.size(); i++) {
+      FieldVector vector = batch.getVector(i);
+      if (vector.getValueCount() != batch.getRowCount()) {
+        throw new ArrowDataException(
+            ("Field \"%s\" has %s values in a batch of %s rows. After filling a vector, call"
+                    + " setValueCount on it or setRowCount on its batch.")
+                .formatted(fields.get(i).getName(), vector.getValueCount(), batch.getRowCount()));
+      }
+      columns.add(view(fields.get(i), vector));
+    }
+    return columns;
+  }
+
+  static Column view(Field field, FieldVector vector) {
+    Layout layout = Layout.of(field);
+    List<ByteBuffer> buffers = new ArrayList<>();
+    for (ArrowBuf buffer : vector.getFieldBuffers()) {
+      long size = Math.min(buffer.writerIndex(), buffer.capacity());
+      buffers.add(
+          size == 0
+              ? Column.allocate(0)
+              : buffer.nioBuffer(0, Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN));
+    }
+    supplyOnlyOffset(layout, vector.getValueCount(), buffers);
+    List<FieldVector> childVectors = vector.getChildrenFromFields();
+    List<Column> children = new ArrayList<>();
+    for (int i = 0; i < layout.children().size(); i++) {
+      children.add(view(layout.children().get(i), childVectors.get(i)));
+    }
+    return new Column(vector.getValueCount(), vector.getNullCount(), buffers, children);
+  }
+
+  static Column empty(Field field) {
+    Layout layout = Layout.of(field);
+    List<ByteBuffer> buffers =
+        new ArrayList<>(Collections.nCopies(layout.shape().buffers, Column.allocate(0)));
+    supplyOnlyOffset(layout, 0, buffers);
+    return new Column(0, 0, buffers, layout.children().stream().map(Vectors::empty).toList());
+  }
+
+  /** An empty column has one offset, which some writers leave out and some readers insist on. */
+  static void supplyOnlyOffset(Layout layout, int length, List<ByteBuffer> buffers) {
+    if (length == 0
+        && (layout.shape() == Layout.Shape.BYTES || layout.shape() == Layout.Shape.LIST)) {
+      buffers.set(1, Column.allocate(layout.width()));
+    }
+  }
+
+  /** Copies columns into new vectors, which the caller closes. */
+  static VectorSchemaRoot load(
+      Schema schema, int rows, List<Column> columns, BufferAllocator allocator) {
+    List<Field> fields = schema.getFields().stream().map(Vectors::inMemory).toList();
+    List<FieldVector> vectors = new ArrayList<>(fields.size());
+    try {
+      for (int i = 0; i < fields.size(); i++) {
+        vectors.add(create(fields.get(i), allocator));
+        fill(vectors.get(i), columns.get(i));
+      }
+      return new VectorSchemaRoot(new Schema(fields, schema.getCustomMetadata()), vectors, rows);
+    } catch (RuntimeException | Error e) {
+      vectors.forEach(FieldVector::close);
+      throw e;
+    }
+  }
+
+  /** In a vector, an encoded field has the type of its indices rather than of its values. */
+  private static Field inMemory(Field field) {
+    if (field.getDictionary() != null) {
+      return Schemas.retype(
+          field, field.getDictionary().getIndexType(), field.getDictionary(), List.of());
+    }
+    return field.getChildren().isEmpty()
+        ? field
+        : Schemas.withChildren(field, field.getChildren().stream().map(Vectors::inMemory).toList());
+  }
+
+  private static FieldVector create(Field field, BufferAllocator allocator) {
+    if (!(field.getType() instanceof ArrowType.Struct)) {
+      return field.createVector(allocator);
+    }
+    // By default a struct drops all but the last of the children that share a name.
+    FieldType type = field.getFieldType();
+    StructVector struct =
+        new StructVector(
+            field.getName(), allocator, type, null, ConflictPolicy.CONFLICT_APPEND, true);
+    struct.initializeChildrenFromFields(field.getChildren());
+    return struct;
+  }
+
+  private static void fill(FieldVector vector, Column column) {
+    List<ArrowBuf> buffers = new ArrayList<>(column.buffers().size());
+    try {
+      for (ByteBuffer bytes : column.buffers()) {
+        ArrowBuf buffer = vector.getAllocator().buffer(bytes.limit());
+        buffers.add(buffer);
+        if (bytes.limit() > 0) {
+          // A vector that grows takes its spare capacity to be zeroed.
+          buffer.nioBuffer(0, bytes.limit()).put(0, bytes, 0, bytes.limit());
+          buffer.setZero(bytes.limit(), buffer.capacity() - bytes.limit());
+          buffer.writerIndex(bytes.limit());
+        }
+      }
+      vector.loadFieldBuffers(new ArrowFieldNode(column.length(), column.nullCount()), buffers);
+    } finally {
+      buffers.forEach(ArrowBuf::close);
+    }
+    List<FieldVector> children = vector.getChildrenFromFields();
+    if (children.size() < column.children().size()) {
+      throw new ArrowDataException(
+          "Field \"%s\" has children that share a name, which Arrow Java does not support there"
+              .formatted(vector.getName()));
+    }
+    for (int i = 0; i < column.children().size(); i++) {
+      fill(children.get(i), column.child(i));
+    }
+  }
+}

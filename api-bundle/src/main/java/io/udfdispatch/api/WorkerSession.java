@@ -7,9 +7,9 @@ import org.osgi.annotation.versioning.ProviderType;
 /**
  * One execution of a function: batches in, batches out, and one outcome.
  *
- * <p>A session has no thread. {@link #pull} and {@link #initData} do the sending, on the thread
- * that calls them, and only one thread may be inside them at a time. Every other method may be
- * called from any thread at any time.
+ * <p>A session has no thread. Its input is read inside {@link #pull}, and only one thread may be
+ * inside that or {@link #initData} at a time. Every other method may be called from any thread at
+ * any time.
  *
  * <p>An interrupt cancels the session. The interrupted call waits for the worker's answer, for at
  * most the cancel time-out, then throws {@link UdfException.Kind#CANCELLED} with the flag still

@@ -16,7 +16,10 @@ public interface WorkerDispatcher extends AutoCloseable {
    */
   WorkerStream open(StreamOptions options, StreamListener listener);
 
-  /** Frees what is kept for a scope, without waiting. The manager cancels the scope's streams. */
+  /**
+   * Frees what is kept for a scope, without waiting. The manager cancels the scope's streams. May
+   * overlap or follow {@link #close}.
+   */
   default void release(WorkerScope scope) {}
 
   /** How workers are reached, in a few words for a person. Asked once. */

@@ -37,7 +37,8 @@ public interface WorkerStream {
   void send(EngineEvent event);
 
   /**
-   * Allows one more {@link WorkerEvent.Data}. Other events need no request, but keep their order.
+   * Allows one more {@link WorkerEvent.Data}. Other events use up no request, but a stream may hold
+   * them back while it has none.
    */
   void request();
 

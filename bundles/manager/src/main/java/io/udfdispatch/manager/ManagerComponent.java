@@ -1,0 +1,140 @@
+package io.udfdispatch.manager;
+
+import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.Selection;
+import io.udfdispatch.api.Snapshot;
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.manager.selection.FactoryDescription;
+import io.udfdispatch.manager.selection.InstalledFactory;
+import io.udfdispatch.spi.DispatcherFactory;
+import io.udfdispatch.support.SystemTimer;
+import io.udfdispatch.support.Threads;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.Version;
+import org.osgi.service.component.ComponentServiceObjects;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Publishes the manager, and tells it of factories and settings as they come and go. */
+@Component(immediate = true, configurationPid = "io.udfdispatch.manager")
+public final class ManagerComponent implements DispatcherManager {
+  private static final Logger LOG = LoggerFactory.getLogger(ManagerComponent.class);
+  private static final Duration THREADS_END = Duration.ofSeconds(5);
+
+  private final Threads threads = new Threads("manager");
+  private final SystemTimer timer = new SystemTimer(threads);
+  private final Map<ServiceReference<?>, InstalledFactory> factories = new ConcurrentHashMap<>();
+  private final Manager manager;
+
+  @Activate
+  public ManagerComponent(ManagerConfiguration configuration) {
+    manager = new Manager(ManagerSettings.of(configuration), threads, timer);
+  }
+
+  @Modified
+  void configure(ManagerConfiguration configuration) {
+    manager.configure(ManagerSettings.of(configuration));
+  }
+
+  @Deactivate
+  void stop() {
+    manager.stop();
+    timer.close();
+    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+  }
+
+  // Binding the service objects, not the service, keeps a factory's activation out of this call.
+  @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+  void addFactory(ComponentServiceObjects<DispatcherFactory> service) {
+    ServiceReference<?> reference = service.getServiceReference();
+    InstalledFactory factory = new InstalledFactory(describe(reference), new Activated(service));
+    factories.put(reference, factory);
+    manager.add(factory);
+  }
+
+  void updatedFactory(ServiceReference<DispatcherFactory> reference) {
+    InstalledFactory factory = factories.get(reference);
+    if (factory != null) {
+      manager.update(factory, describe(reference));
+    }
+  }
+
+  void removeFactory(ServiceReference<DispatcherFactory> reference) {
+    InstalledFactory factory = factories.remove(reference);
+    if (factory != null) {
+      manager.remove(factory);
+    }
+  }
+
+  private static FactoryDescription describe(ServiceReference<?> reference) {
+    Bundle bundle = reference.getBundle();
+    return new FactoryDescription(
+        FrameworkUtil.asMap(reference.getProperties()),
+        bundle == null ? Version.emptyVersion : bundle.getVersion());
+  }
+
+  @Override
+  public WorkerSession open(WorkerSpecification specification, WorkerScope scope, Udf udf) {
+    return manager.open(specification, scope, udf);
+  }
+
+  @Override
+  public void release(WorkerScope scope) {
+    manager.release(scope);
+  }
+
+  @Override
+  public Selection explain(WorkerSpecification specification) {
+    return manager.explain(specification);
+  }
+
+  @Override
+  public Snapshot snapshot() {
+    return manager.snapshot();
+  }
+
+  /** Gets a factory on first use. Declarative Services gives it back after the unbind. */
+  private static final class Activated implements Supplier<DispatcherFactory> {
+    private final ComponentServiceObjects<DispatcherFactory> service;
+    private volatile @Nullable DispatcherFactory factory;
+
+    Activated(ComponentServiceObjects<DispatcherFactory> service) {
+      this.service = service;
+    }
+
+    @Override
+    public DispatcherFactory get() {
+      DispatcherFactory known = factory;
+      if (known == null) {
+        known = service.getService();
+        if (known == null) {
+          throw UdfException.of(
+              Kind.DISPATCHER,
+              "The dispatcher %s could not be activated. The container's log has the reason."
+                  .formatted(describe(service.getServiceReference())));
+        }
+        factory = known;
+      }
+      return known;
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.udfdispatch.manager.session;
+
+import io.udfdispatch.api.DispatcherInfo;
+import io.udfdispatch.spi.WorkerDispatcher;
+import java.util.concurrent.CompletableFuture;
+
+/** A session's claim on a dispatcher, which stays open for as long as the claim is held. */
+public interface DispatcherLease {
+  /** Completes when the factory has made the dispatcher, or fails with what it threw. */
+  CompletableFuture<WorkerDispatcher> dispatcher();
+
+  DispatcherInfo info();
+
+  /** Called once, after the session's stream is closed. */
+  void release();
+}

@@ -1,0 +1,102 @@
+package io.udfdispatch.manager.session;
+
+import io.udfdispatch.spi.BatchBuffer;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The batches that the caller has not pulled yet, and the one that it has on loan. It asks the
+ * stream for one batch at a time, and stops asking while it is full. Guarded by the session's lock.
+ */
+final class OutputQueue {
+  private record Entry(BatchBuffer batch, ByteBuffer bytes) {}
+
+  private final Queue<Entry> waiting = new ArrayDeque<>();
+  private final ByteBudget budget;
+  private final Effects effects;
+  private @Nullable BatchBuffer lent;
+  private boolean receiving;
+  private boolean discarding;
+  private boolean requested;
+
+  OutputQueue(long limitBytes, Effects effects) {
+    this.budget = new ByteBudget(limitBytes);
+    this.effects = effects;
+  }
+
+  void startReceiving() {
+    receiving = true;
+    requestIfRoom();
+  }
+
+  /**
+   * From now on batches are dropped as they come, so that the terminator behind them is reached.
+   */
+  void discardArrivals() {
+    discarding = true;
+    requestIfRoom();
+  }
+
+  void stopReceiving() {
+    receiving = false;
+  }
+
+  boolean expectsBatch() {
+    return requested;
+  }
+
+  void add(BatchBuffer batch, ByteBuffer bytes) {
+    requested = false;
+    if (discarding) {
+      effects.release(batch);
+    } else {
+      waiting.add(new Entry(batch, bytes));
+      budget.charge(bytes.remaining());
+    }
+    requestIfRoom();
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  Optional<ByteBuffer> lendNext() {
+    if (waiting.isEmpty()) {
+      return Optional.empty();
+    }
+    Entry next = takeNext();
+    lent = next.batch();
+    requestIfRoom();
+    return Optional.of(next.bytes());
+  }
+
+  void takeBackLent() {
+    if (lent != null) {
+      effects.release(lent);
+      lent = null;
+    }
+  }
+
+  /** Drops what waits. The batch on loan is the caller's, and stays. */
+  void clear() {
+    while (!waiting.isEmpty()) {
+      effects.release(takeNext().batch());
+    }
+  }
+
+  private Entry takeNext() {
+    Entry next = waiting.remove();
+    budget.refund(next.bytes().remaining());
+    return next;
+  }
+
+  private void requestIfRoom() {
+    if (receiving && !requested && (discarding || budget.hasRoom())) {
+      requested = true;
+      effects.request();
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package io.udfdispatch.manager.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.api.DispatcherInfo;
+import io.udfdispatch.api.Input;
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.api.InputSource;
+import io.udfdispatch.api.Outcome;
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.manager.session.SessionMachine.Phase;
+import io.udfdispatch.spi.BatchBuffer;
+import io.udfdispatch.spi.StreamListener;
+import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.spi.WorkerStream;
+import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Timer;
+import io.udfdispatch.support.Words;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The caller's side of a session: opening it, pulling from it, and ending it. */
+public final class Session implements WorkerSession {
+  /** What {@link #close} allows beyond the cancel time-out, for a dispatcher that blocks. */
+  private static final Duration CLOSE_MARGIN = Duration.ofSeconds(5);
+
+  private record Options(WorkerScope scope, String function, int maxMessageBytes)
+      implements StreamOptions {}
+
+  private final Udf udf;
+  private final WorkerScope scope;
+  private final SessionLimits limits;
+  private final DispatcherLease lease;
+  private final StreamCalls calls;
+  private final OutputQueue output;
+  private final SessionMachine machine;
+  private final SessionMonitor monitor;
+  private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
+  private final AtomicBoolean callerInside = new AtomicBoolean();
+  private volatile boolean closed;
+
+  /** Does nothing yet, so that its owner can record it, and so abort it, before it is opened. */
+  public Session(
+      Udf udf, WorkerScope scope, SessionLimits hostLimits, DispatcherLease lease, Timer timer) {
+    this.udf = udf;
+    this.scope = scope;
+    this.limits = hostLimits.tunedBy(udf);
+    this.lease = lease;
+    calls = new StreamCalls(this::dispatcherThrew, this::releaseLease);
+    output = new OutputQueue(limits.inFlightBytes(), calls);
+    machine = new SessionMachine(udf, limits, calls, output);
+    monitor = new SessionMonitor(machine, calls, udf.name(), limits, timer);
+  }
+
+  /**
+   * Waits for the dispatcher and for a worker, and sends Init.
+   *
+   * @throws UdfException if the session ended before it had a worker; its lease is then released
+   */
+  public void open() {
+    calls.attach(openStream());
+    monitor.await(() -> machine.phase() != Phase.CONNECTING);
+    if (!monitor.read(machine::hasStarted)) {
+      close();
+      throw failure();
+    }
+  }
+
+  private @Nullable WorkerStream openStream() {
+    CompletableFuture<WorkerDispatcher> creation = lease.dispatcher();
+    // Wakes the wait below.
+    var unused = creation.whenComplete((dispatcher, failure) -> monitor.update(() -> {}));
+    monitor.await(creation::isDone);
+    if (outcome().isPresent()) {
+      return null;
+    }
+    try {
+      StreamOptions options = new Options(scope, udf.name(), limits.messageBytes());
+      StreamListener listener = new SessionListener(monitor, machine);
+      return requireNonNull(creation.join().open(options, listener), "open returned null");
+    } catch (RuntimeException | Error e) {
+      dispatcherThrew(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+      return null;
+    }
+  }
+
+  @Override
+  public Optional<ByteBuffer> pull(InputSource input) {
+    requireNonNull(input);
+    enter();
+    try {
+      monitor.update(output::takeBackLent);
+      boolean feeding = true;
+      while (true) {
+        boolean wantsRoom = feeding;
+        monitor.await(() -> closed || !output.isEmpty() || (wantsRoom && machine.takesInput()));
+        // The outcome is read first: once there is one, no more output can arrive.
+        Optional<Outcome> outcome = outcome();
+        Optional<ByteBuffer> batch = monitor.update(output::lendNext);
+        if (batch.isPresent()) {
+          return batch;
+        }
+        if (closed || outcome.flatMap(Outcome::failure).isPresent()) {
+          throw failure();
+        }
+        if (outcome.isPresent()) {
+          return Optional.empty();
+        }
+        if (feeding && monitor.read(machine::takesInput)) {
+          feeding = feed(input);
+        }
+      }
+    } finally {
+      callerInside.set(false);
+    }
+  }
+
+  /** Takes one thing from the input, and returns whether this pull may ask it again. */
+  private boolean feed(InputSource input) {
+    try {
+      Input next = requireNonNull(input.next(), "The input source returned null.");
+      if (next instanceof InputBatch batch) {
+        send(batch);
+        return true;
+      }
+      if (next.equals(Input.END)) {
+        monitor.update(machine::finish);
+      }
+      return false;
+    } catch (Throwable e) {
+      String summary = "The input of " + udf.name() + " threw " + e;
+      abort(UdfException.builder(Kind.INPUT, summary).cause(e).build());
+      throw e;
+    }
+  }
+
+  private void send(InputBatch batch) {
+    int size = batch.size();
+    if (size <= 0) {
+      throw new IllegalArgumentException("A batch must have bytes, but its size is " + size + ".");
+    }
+    if (size > limits.messageBytes()) {
+      abort(
+          UdfException.of(
+              Kind.LIMIT,
+              "An input batch of %s for %s is over this host's limit of %s. Send smaller batches, or raise maxMessageBytes."
+                  .formatted(Words.bytes(size), udf.name(), Words.bytes(limits.messageBytes()))));
+      return;
+    }
+    BatchBuffer buffer;
+    try {
+      buffer = requireNonNull(calls.allocate(size), "allocate returned null");
+    } catch (RuntimeException e) {
+      dispatcherThrew(e);
+      return;
+    }
+    try {
+      ByteBuffer target = buffer.bytes().slice();
+      batch.writeTo(target);
+      if (target.position() != size) {
+        throw new IllegalStateException(
+            "A batch declared " + size + " bytes but wrote " + target.position() + ".");
+      }
+    } catch (Throwable e) {
+      monitor.update(() -> calls.release(buffer));
+      throw e;
+    }
+    monitor.update(() -> machine.send(buffer, size));
+  }
+
+  @Override
+  public Optional<ByteBuffer> initData() {
+    enter();
+    try {
+      monitor.await(() -> closed || machine.isInitialized());
+      if (!monitor.read(machine::isInitialized)) {
+        throw failure();
+      }
+      return monitor.read(machine::initData);
+    } finally {
+      callerInside.set(false);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    abort(cancellation("was cancelled"));
+  }
+
+  /** Cancels the session for a reason that becomes its failure, unless it has one already. */
+  public void abort(UdfException reason) {
+    monitor.update(() -> machine.abort(reason));
+  }
+
+  @Override
+  public Optional<Outcome> outcome() {
+    return monitor.read(machine::outcome);
+  }
+
+  @Override
+  public DispatcherInfo dispatcher() {
+    return lease.info();
+  }
+
+  @Override
+  public void close() {
+    monitor.update(
+        () -> {
+          closed = true;
+          if (machine.phase() != Phase.ENDED) {
+            machine.abort(cancellation("was closed before it finished"));
+          }
+          output.clear();
+          output.takeBackLent();
+        });
+    Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released);
+  }
+
+  /** Completes once the stream is closed and the lease released. */
+  public Future<?> released() {
+    return released;
+  }
+
+  private void enter() {
+    if (!callerInside.compareAndSet(false, true)) {
+      throw new IllegalStateException("Another call is already reading from this session.");
+    }
+  }
+
+  /** A copy for each throw, so that its stack trace is the caller's. */
+  private UdfException failure() {
+    return monitor
+        .read(machine::failure)
+        .map(failure -> failure.toBuilder().build())
+        .orElseGet(() -> cancellation("is closed"));
+  }
+
+  private UdfException cancellation(String what) {
+    return UdfException.of(Kind.CANCELLED, "The session of " + udf.name() + " " + what + ".");
+  }
+
+  private void dispatcherThrew(Throwable thrown) {
+    UdfException failure = DispatcherFaults.explain(lease.info().factory(), thrown);
+    monitor.update(() -> machine.fail(failure));
+  }
+
+  private void releaseLease() {
+    try {
+      lease.release();
+    } finally {
+      released.complete(null);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.udfdispatch.manager.session;
+
+import io.udfdispatch.api.Udf;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * The host's limits for a session.
+ *
+ * @param messageBytes the largest batch, in either direction
+ * @param inFlightBytes what may be queued in each direction; one batch may overshoot it
+ * @param payloadBytes the largest function
+ * @param payloadChunkBytes a larger payload travels in chunks of this size
+ * @param cancelTimeout for a function that sets none
+ * @param progressTimeout for a function that sets none
+ */
+public record SessionLimits(
+    int messageBytes,
+    long inFlightBytes,
+    long payloadBytes,
+    int payloadChunkBytes,
+    Duration cancelTimeout,
+    Optional<Duration> progressTimeout) {
+
+  /** The longest that a session waits for the answer to a cancel, whatever it asks for. */
+  public static final Duration LONGEST_CANCEL = Duration.ofSeconds(30);
+
+  /** These limits with the function's own time-outs. */
+  SessionLimits tunedBy(Udf udf) {
+    Duration cancel = udf.cancelTimeout().orElse(cancelTimeout);
+    return new SessionLimits(
+        messageBytes,
+        inFlightBytes,
+        payloadBytes,
+        payloadChunkBytes,
+        cancel.compareTo(LONGEST_CANCEL) < 0 ? cancel : LONGEST_CANCEL,
+        udf.progressTimeout().or(() -> progressTimeout));
+  }
+}

@@ -1,0 +1,159 @@
+package io.udfdispatch.manager.session;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.manager.session.SessionMachine.Phase;
+import io.udfdispatch.support.Timer;
+import io.udfdispatch.support.Timer.Timeout;
+import io.udfdispatch.support.Words;
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * A session's lock, and all that depends on time: the caller's waits, its interrupts, and the two
+ * time-outs. Every change to the state machine goes through {@link #update}.
+ */
+final class SessionMonitor {
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition changed = lock.newCondition();
+  private final SessionMachine machine;
+  private final StreamCalls calls;
+  private final String function;
+  private final SessionLimits limits;
+  private final Timer timer;
+
+  private Timeout cancelTimeout = Timeout.NONE;
+  private long updates;
+
+  SessionMonitor(
+      SessionMachine machine,
+      StreamCalls calls,
+      String function,
+      SessionLimits limits,
+      Timer timer) {
+    this.machine = machine;
+    this.calls = calls;
+    this.function = function;
+    this.limits = limits;
+    this.timer = timer;
+  }
+
+  void update(Runnable change) {
+    update(
+        () -> {
+          change.run();
+          return true;
+        });
+  }
+
+  /** Makes a change under the lock, wakes whoever waits, then carries out the change's effects. */
+  <T> T update(Supplier<T> change) {
+    lock.lock();
+    try {
+      Phase before = machine.phase();
+      T result = change.get();
+      if (machine.phase() != before) {
+        timeCancel();
+      }
+      updates++;
+      changed.signalAll();
+      return result;
+    } finally {
+      lock.unlock();
+      calls.drain();
+    }
+  }
+
+  <T> T read(Supplier<T> query) {
+    lock.lock();
+    try {
+      return query.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Waits for a condition, or for the session to end. An interrupt cancels the session, which ends
+   * it within the cancel time-out, and stays set.
+   */
+  void await(BooleanSupplier condition) {
+    boolean interrupted = false;
+    while (true) {
+      if (!interrupted && Thread.currentThread().isInterrupted()) {
+        interrupted = true;
+        String summary = "The session of " + function + " was cancelled by an interrupt.";
+        update(() -> machine.abort(UdfException.of(Kind.CANCELLED, summary)));
+      }
+      lock.lock();
+      try {
+        if (machine.phase() == Phase.ENDED || condition.getAsBoolean()) {
+          return;
+        }
+        awaitChange(interrupted);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  // The progress time-out runs only in here, so time spent in the caller never counts.
+  @SuppressWarnings("WaitNotInLoop")
+  private void awaitChange(boolean alreadyInterrupted) {
+    Timeout stall = timeProgress();
+    try {
+      if (alreadyInterrupted) {
+        changed.awaitUninterruptibly();
+      } else {
+        changed.await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      stall.cancel();
+    }
+  }
+
+  private Timeout timeProgress() {
+    // Starting a worker has limits of its own, which its dispatcher enforces.
+    if (limits.progressTimeout().isEmpty() || machine.phase() == Phase.CONNECTING) {
+      return Timeout.NONE;
+    }
+    Duration limit = limits.progressTimeout().get();
+    long updatesAtStart = updates;
+    return timer.schedule(
+        limit,
+        () ->
+            update(
+                () -> {
+                  if (updates == updatesAtStart) {
+                    machine.abort(stalled(limit));
+                  }
+                }));
+  }
+
+  private UdfException stalled(Duration limit) {
+    return UdfException.of(
+        Kind.TIMEOUT,
+        "%s timed out: it took no input and gave no output for %s. If it is only slow, raise the time-out."
+            .formatted(function, Words.duration(limit)));
+  }
+
+  private void timeCancel() {
+    cancelTimeout.cancel();
+    if (machine.phase() == Phase.CANCELLING) {
+      cancelTimeout =
+          timer.schedule(limits.cancelTimeout(), () -> update(() -> machine.fail(unanswered())));
+    }
+  }
+
+  private UdfException unanswered() {
+    return UdfException.of(
+        Kind.TIMEOUT,
+        "The worker running %s did not answer the cancel within %s, so it is being killed."
+            .formatted(function, Words.duration(limits.cancelTimeout())));
+  }
+}

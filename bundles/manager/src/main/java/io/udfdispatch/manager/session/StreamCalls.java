@@ -1,0 +1,89 @@
+package io.udfdispatch.manager.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.spi.BatchBuffer;
+import io.udfdispatch.spi.EngineEvent;
+import io.udfdispatch.spi.WorkerStream;
+import io.udfdispatch.spi.WorkerStream.Ending;
+import io.udfdispatch.support.SerialQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a session's calls to its dispatcher: one at a time, in order, with no lock held, and
+ * surviving whatever they throw. Calls wait here until it is known whether there is a stream.
+ */
+final class StreamCalls implements Effects {
+  private static final Logger LOG = LoggerFactory.getLogger(StreamCalls.class);
+
+  private final SerialQueue calls = new SerialQueue();
+  private final Consumer<Throwable> onThrown;
+  private final Runnable onClosed;
+  private volatile @Nullable WorkerStream stream;
+  private volatile boolean attached;
+
+  StreamCalls(Consumer<Throwable> onThrown, Runnable onClosed) {
+    this.onThrown = onThrown;
+    this.onClosed = onClosed;
+  }
+
+  /** Takes the stream, or null if the session ended without one. */
+  void attach(@Nullable WorkerStream opened) {
+    stream = opened;
+    attached = true;
+    calls.drain();
+  }
+
+  void drain() {
+    if (attached) {
+      calls.drain();
+    }
+  }
+
+  BatchBuffer allocate(int size) {
+    return requireNonNull(stream).allocate(size);
+  }
+
+  @Override
+  public void send(EngineEvent event) {
+    add(target -> target.send(event));
+  }
+
+  @Override
+  public void request() {
+    add(WorkerStream::request);
+  }
+
+  @Override
+  public void release(BatchBuffer batch) {
+    calls.add(() -> guarded(batch::release));
+  }
+
+  @Override
+  public void close(Ending ending) {
+    add(target -> target.close(ending));
+    calls.add(onClosed);
+  }
+
+  private void add(Consumer<WorkerStream> call) {
+    calls.add(
+        () -> {
+          WorkerStream target = stream;
+          if (target != null) {
+            guarded(() -> call.accept(target));
+          }
+        });
+  }
+
+  private void guarded(Runnable call) {
+    try {
+      call.run();
+    } catch (RuntimeException | Error e) {
+      LOG.warn("A dispatcher's stream threw.", e);
+      onThrown.accept(e);
+    }
+  }
+}

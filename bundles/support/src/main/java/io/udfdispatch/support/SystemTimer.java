@@ -1,0 +1,47 @@
+package io.udfdispatch.support;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+
+/** The real clock. Its thread exists only while there is something to time. */
+public final class SystemTimer implements Timer, AutoCloseable {
+  private static final Duration THREAD_LINGER = Duration.ofSeconds(1);
+  private static final Duration LONGEST_DELAY = Duration.ofDays(365L * 100);
+
+  private final ScheduledThreadPoolExecutor executor;
+
+  /** The thread is one of {@code threads}, whose owner waits for it after closing the timer. */
+  public SystemTimer(Threads threads) {
+    executor = new ScheduledThreadPoolExecutor(1, task -> threads.create("timer", task));
+    executor.setKeepAliveTime(THREAD_LINGER.toNanos(), NANOSECONDS);
+    executor.allowCoreThreadTimeOut(true);
+    executor.setRemoveOnCancelPolicy(true);
+    executor.setRejectedExecutionHandler((task, closed) -> {});
+  }
+
+  @Override
+  public Timeout schedule(Duration delay, Runnable task) {
+    long nanos = (delay.compareTo(LONGEST_DELAY) < 0 ? delay : LONGEST_DELAY).toNanos();
+    ScheduledFuture<?> scheduled = executor.schedule(() -> runLoudly(task), nanos, NANOSECONDS);
+    return () -> scheduled.cancel(false);
+  }
+
+  /** Drops all tasks, and any that are scheduled later. */
+  @Override
+  public void close() {
+    executor.shutdownNow();
+  }
+
+  // The executor would keep a task's exception in a future that nobody reads.
+  private static void runLoudly(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error e) {
+      Thread thread = Thread.currentThread();
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, e);
+    }
+  }
+}

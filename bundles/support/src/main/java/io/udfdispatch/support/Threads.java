@@ -1,0 +1,43 @@
+package io.udfdispatch.support;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One component's threads: named daemons that it can wait for. */
+public final class Threads {
+  private final String prefix;
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+  /** Each thread's name starts with {@code udf-OWNER-}. */
+  public Threads(String owner) {
+    prefix = "udf-" + owner + "-";
+  }
+
+  /** Runs a task on a new thread. */
+  public Thread start(String name, Runnable task) {
+    Thread thread = create(name, task);
+    thread.start();
+    return thread;
+  }
+
+  Thread create(String name, Runnable task) {
+    // Inherit neither thread-locals nor a class loader from whichever caller got here first.
+    Thread thread = new Thread(null, task, prefix + name, 0, false);
+    thread.setContextClassLoader(Threads.class.getClassLoader());
+    thread.setDaemon(true);
+    threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+    threads.add(thread);
+    return thread;
+  }
+
+  /** Waits for every thread to end, and returns the names of those that did not in time. */
+  public List<String> awaitEnd(Duration limit) {
+    Deadline deadline = Deadline.after(limit);
+    return List.copyOf(threads).stream()
+        .filter(thread -> !deadline.join(thread))
+        .map(Thread::getName)
+        .toList();
+  }
+}

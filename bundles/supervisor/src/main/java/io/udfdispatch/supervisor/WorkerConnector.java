@@ -1,0 +1,19 @@
+package io.udfdispatch.supervisor;
+
+import io.udfdispatch.spi.WorkerDispatcher;
+import java.io.IOException;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** One dispatcher's way of talking to its workers. Must be thread-safe. */
+@ConsumerType
+public interface WorkerConnector extends AutoCloseable {
+  /** Chooses the endpoint for a worker that is about to be launched. */
+  WorkerConnection prepare(WorkerSite site) throws IOException;
+
+  /** What {@link WorkerDispatcher#description} returns. */
+  String description();
+
+  /** Frees what the connections shared. Called once, after each of them has been closed. */
+  @Override
+  void close();
+}

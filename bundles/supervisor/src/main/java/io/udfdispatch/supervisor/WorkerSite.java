@@ -1,0 +1,20 @@
+package io.udfdispatch.supervisor;
+
+import io.udfdispatch.api.UdfException;
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * What the supervisor holds ready for one worker. Valid only during {@link
+ * WorkerConnector#prepare}.
+ */
+@ProviderType
+public interface WorkerSite {
+  /**
+   * Returns a path for a Unix socket, in a directory that only this user can enter. The supervisor
+   * deletes both when the worker is gone.
+   *
+   * @throws UdfException if no folder allows a path within the system's length limit
+   */
+  Path socketPath();
+}

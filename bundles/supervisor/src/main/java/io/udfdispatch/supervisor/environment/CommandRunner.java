@@ -1,0 +1,74 @@
+package io.udfdispatch.supervisor.environment;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.supervisor.process.ChildProcess;
+import io.udfdispatch.supervisor.process.ExitStatus;
+import io.udfdispatch.supervisor.process.Race;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Timer;
+import io.udfdispatch.support.Words;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs an environment command to its end, on the calling thread. */
+public final class CommandRunner {
+  private static final Logger OUTPUT = LoggerFactory.getLogger("io.udfdispatch.environment.output");
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
+  private final Threads threads;
+  private final Timer timer;
+  private final Supplier<Duration> timeLimit;
+
+  public CommandRunner(Threads threads, Timer timer, Supplier<Duration> timeLimit) {
+    this.threads = threads;
+    this.timer = timer;
+    this.timeLimit = timeLimit;
+  }
+
+  /** Returns the failure, unless the command exited with 0. */
+  Optional<UdfException> run(String role, Command command, CompletableFuture<?> abandoned) {
+    String subject = "The environment's " + role + " (" + command + ") ";
+    if (abandoned.isDone()) {
+      return Optional.of(failure(subject + "is no longer needed.").build());
+    }
+    ChildProcess process;
+    try {
+      process =
+          ChildProcess.launch(command, role, threads, line -> OUTPUT.info("[{}] {}", role, line));
+    } catch (IOException e) {
+      return Optional.of(failure(subject + "cannot start: " + e.getMessage()).cause(e).build());
+    }
+    Duration limit = timeLimit.get();
+    ExitStatus status;
+    try {
+      Race.await(timer, limit, process.exit(), abandoned);
+      status = process.exit().getNow(null);
+    } finally {
+      process.stop(GRACE);
+    }
+    if (status != null && status.code() == 0) {
+      return Optional.empty();
+    }
+    UdfException.Builder failure =
+        status != null
+            ? status.addTo(failure(subject + status + "."))
+            : failure(subject + (abandoned.isDone() ? "was abandoned." : timedOut(limit)));
+    return Optional.of(failure.lastOutput(process.lastOutput()).build());
+  }
+
+  private static String timedOut(Duration limit) {
+    return "timed out after %s. If it is only slow, raise environmentCommandTimeoutMillis."
+        .formatted(Words.duration(limit));
+  }
+
+  private static UdfException.Builder failure(String summary) {
+    return UdfException.builder(Kind.ENVIRONMENT, summary);
+  }
+}

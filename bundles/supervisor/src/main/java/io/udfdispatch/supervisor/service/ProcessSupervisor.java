@@ -1,0 +1,91 @@
+package io.udfdispatch.supervisor.service;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.supervisor.Supervisor;
+import io.udfdispatch.supervisor.WorkerConnector;
+import io.udfdispatch.supervisor.environment.CommandRunner;
+import io.udfdispatch.supervisor.environment.Environments;
+import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Timer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes dispatchers, and closes any that are still open when it stops. */
+final class ProcessSupervisor implements Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(ProcessSupervisor.class);
+
+  private final Threads threads;
+  private final Timer timer;
+  private final Environments environments;
+  private final Set<SupervisedDispatcher> dispatchers = ConcurrentHashMap.newKeySet();
+  private volatile SupervisorSettings settings;
+  private boolean stopped;
+
+  ProcessSupervisor(SupervisorSettings settings, Threads threads, Timer timer) {
+    this.settings = settings;
+    this.threads = threads;
+    this.timer = timer;
+    CommandRunner runner =
+        new CommandRunner(threads, timer, () -> this.settings.environmentCommandTimeout());
+    environments = new Environments(runner, threads);
+  }
+
+  /** Applies to workers and commands that start from now on. */
+  void configure(SupervisorSettings changed) {
+    settings = changed;
+  }
+
+  @Override
+  public WorkerDispatcher supervise(WorkerSpecification specification, WorkerConnector connector) {
+    try {
+      return add(specification, connector);
+    } catch (RuntimeException e) {
+      connector.close();
+      throw e;
+    }
+  }
+
+  private synchronized WorkerDispatcher add(
+      WorkerSpecification specification, WorkerConnector connector) {
+    if (stopped) {
+      throw UdfException.of(Kind.UNAVAILABLE, "The supervisor has stopped.");
+    }
+    if (specification.runner().isEmpty()) {
+      throw UdfException.of(
+          Kind.INVALID_SPECIFICATION,
+          "This dispatcher starts its own workers, so the specification needs a runner.");
+    }
+    SupervisedDispatcher dispatcher =
+        new SupervisedDispatcher(
+            specification, connector, environments.claim(specification), () -> settings, timer);
+    dispatchers.add(dispatcher);
+    var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
+    return dispatcher;
+  }
+
+  /** Closes the dispatchers in parallel, and returns when they are gone. */
+  void stop() {
+    synchronized (this) {
+      stopped = true;
+    }
+    List<Thread> closers =
+        dispatchers.stream().map(each -> threads.start("close", () -> close(each))).toList();
+    Deadline deadline = Deadline.after(settings.closeLimit());
+    closers.forEach(deadline::join);
+  }
+
+  private static void close(WorkerDispatcher dispatcher) {
+    try {
+      dispatcher.close();
+    } catch (RuntimeException e) {
+      LOG.warn("A dispatcher's connector failed to close.", e);
+    }
+  }
+}

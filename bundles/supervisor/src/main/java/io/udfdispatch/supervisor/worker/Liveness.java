@@ -1,0 +1,47 @@
+package io.udfdispatch.supervisor.worker;
+
+import io.udfdispatch.supervisor.WorkerConnection;
+import io.udfdispatch.supervisor.process.ChildProcess;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a hung worker from a busy one. A worker that is deep in native code may be unable to answer
+ * a heartbeat, so silence counts against it only while its processor time stands still. Confined to
+ * the worker's thread.
+ */
+final class Liveness {
+  private static final Logger LOG = LoggerFactory.getLogger(Liveness.class);
+
+  private final WorkerConnection connection;
+  private final ChildProcess process;
+  private final WorkerLimits limits;
+  private CompletableFuture<?> beat = CompletableFuture.completedFuture(null);
+  private Duration cpuTime = Duration.ZERO;
+  private Duration silence = Duration.ZERO;
+
+  Liveness(WorkerConnection connection, ChildProcess process, WorkerLimits limits) {
+    this.connection = connection;
+    this.process = process;
+    this.limits = limits;
+  }
+
+  /** Call once in each heartbeat interval. Any answer, even a refusal, is a sign of life. */
+  boolean isHung() {
+    process.noteDescendants();
+    Duration before = cpuTime;
+    cpuTime = process.cpuTime();
+    boolean stirred = beat.isDone() || !cpuTime.equals(before);
+    silence = stirred ? Duration.ZERO : silence.plus(limits.heartbeatInterval());
+    if (beat.isDone()) {
+      beat =
+          connection
+              .heartbeat()
+              .thenAccept(metrics -> LOG.debug("{} reports {}.", connection.address(), metrics))
+              .toCompletableFuture();
+    }
+    return silence.compareTo(limits.hungAfter()) >= 0;
+  }
+}

@@ -1,0 +1,91 @@
+package io.udfdispatch.supervisor.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.supervisor.WorkerSite;
+import io.udfdispatch.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One worker's private directory for its socket, made on demand. Each worker has its own, so a temp
+ * cleaner cannot spoil the next worker's start. Confined to the worker's thread.
+ */
+final class SocketDirectory implements WorkerSite {
+  private static final Logger LOG = LoggerFactory.getLogger(SocketDirectory.class);
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final String SOCKET = "w.sock";
+
+  /** The size of {@code sun_path}, less its terminator. */
+  static final int LONGEST_PATH = System.getProperty("os.name").equals("Linux") ? 107 : 103;
+
+  private final List<String> folders;
+  private @Nullable Path directory;
+
+  SocketDirectory(List<String> folders) {
+    this.folders = folders;
+  }
+
+  @Override
+  public Path socketPath() {
+    if (directory == null) {
+      directory = create();
+    }
+    return directory.resolve(SOCKET);
+  }
+
+  private Path create() {
+    String name = "udf-" + HexFormat.of().toHexDigits(RANDOM.nextLong());
+    StringBuilder refusals = new StringBuilder();
+    for (String folder : folders.stream().sorted(Comparator.comparing(this::bytes)).toList()) {
+      refusals.append("\n  ").append(folder).append(": ");
+      try {
+        Path candidate = Path.of(folder).toAbsolutePath().resolve(name);
+        int length = bytes(candidate.resolve(SOCKET).toString());
+        if (length <= LONGEST_PATH) {
+          return Files.createDirectory(
+              candidate,
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        }
+        refusals.append("the path would have " + length + " bytes; the limit is " + LONGEST_PATH);
+      } catch (NoSuchFileException e) {
+        refusals.append("there is no such folder");
+      } catch (IOException | InvalidPathException e) {
+        refusals.append("it cannot be written to (").append(e).append(')');
+      }
+    }
+    throw UdfException.of(
+        Kind.WORKER_START,
+        "No folder can hold the worker's socket."
+            + refusals
+            + "\nSet socketDirectory, or java.io.tmpdir, to a short path that is writable.");
+  }
+
+  private int bytes(String path) {
+    return path.getBytes(UTF_8).length;
+  }
+
+  /** Deletes the directory with whatever the worker left in it. */
+  void delete() {
+    if (directory != null) {
+      try {
+        Folders.delete(directory);
+      } catch (IOException e) {
+        LOG.warn("The socket directory {} could not be deleted.", directory, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.udfdispatch.supervisor.worker;
+
+import io.udfdispatch.api.WorkerSpecification;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The host's limits for a worker.
+ *
+ * @param start how long it may take to accept connections
+ * @param grace the time from SIGTERM to SIGKILL
+ * @param cap the most that a specification may ask for either
+ * @param heartbeatInterval the time between heartbeats
+ * @param hungAfter how long it may leave a heartbeat unanswered while using no processor time
+ * @param socketFolders where its socket may go
+ */
+public record WorkerLimits(
+    Duration start,
+    Duration grace,
+    Duration cap,
+    Duration heartbeatInterval,
+    Duration hungAfter,
+    List<String> socketFolders) {
+
+  /** These limits with the specification's own time-outs. */
+  WorkerLimits tunedBy(WorkerSpecification specification) {
+    return new WorkerLimits(
+        specification.initializationTimeout().map(this::capped).orElse(start),
+        specification.gracefulTerminationTimeout().map(this::capped).orElse(grace),
+        cap,
+        heartbeatInterval,
+        hungAfter,
+        socketFolders);
+  }
+
+  private Duration capped(Duration wish) {
+    return wish.compareTo(cap) < 0 ? wish : cap;
+  }
+}

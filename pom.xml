@@ -19,6 +19,13 @@
 
   <modules>
     <module>api-bundle</module>
+    <module>bundles/support</module>
+    <module>itests/fixtures</module>
+    <module>bundles/protocol</module>
+    <module>bundles/manager</module>
+    <module>bundles/supervisor</module>
+    <module>grpc-dispatcher-bundle</module>
+    <module>hosts/embedded</module>
   </modules>
 
   <properties>

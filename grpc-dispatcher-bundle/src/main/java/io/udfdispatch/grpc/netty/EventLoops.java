@@ -1,0 +1,86 @@
+package io.udfdispatch.grpc.netty;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.util.concurrent.FastThreadLocal;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import io.udfdispatch.support.Deadline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A few event loops, each made when it is first needed, on named daemon threads.
+ *
+ * <p>They are not one of Netty's groups, because a group's shutdown wakes Netty's global executor,
+ * whose thread is no daemon and is not ours to end.
+ */
+public final class EventLoops {
+  private static final Logger LOG = LoggerFactory.getLogger(EventLoops.class);
+  private static final AtomicInteger THREAD_NUMBERS = new AtomicInteger();
+  private static final Duration SHUTDOWN = Duration.ofSeconds(5);
+  private static final int MOST_LOOPS = 8;
+
+  private final int size = Math.min(MOST_LOOPS, Runtime.getRuntime().availableProcessors());
+  private final List<EventLoop> loops = new ArrayList<>();
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final SocketTransport transport = leavingNoTrace(SocketTransport::best);
+  private int turn;
+
+  public SocketTransport transport() {
+    return transport;
+  }
+
+  /** The loop for one more connection. */
+  public synchronized EventLoop next() {
+    if (turn == loops.size()) {
+      ThreadFactory factory = this::newThread;
+      loops.add(
+          leavingNoTrace(() -> new SingleThreadIoEventLoop(null, factory, transport.ioHandlers())));
+    }
+    EventLoop loop = loops.get(turn);
+    turn = (turn + 1) % size;
+    return loop;
+  }
+
+  /** Returns when the threads have ended. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Listening to it would wake the global executor.
+  public synchronized void shutDown() {
+    loops.forEach(loop -> loop.shutdownGracefully(0, SHUTDOWN.toNanos(), NANOSECONDS));
+    Deadline deadline = Deadline.after(SHUTDOWN);
+    for (Thread thread : threads) {
+      if (!deadline.join(thread)) {
+        LOG.warn("The event loop {} has not ended.", thread.getName());
+      }
+    }
+  }
+
+  private Thread newThread(Runnable loop) {
+    Thread thread = new FastThreadLocalThread(loop, "udf-grpc-" + THREAD_NUMBERS.incrementAndGet());
+    thread.setDaemon(true);
+    thread.setContextClassLoader(EventLoops.class.getClassLoader());
+    threads.add(thread);
+    return thread;
+  }
+
+  /**
+   * Netty's thread-locals would pin this bundle's class loader through a thread that is not ours.
+   */
+  private static <T> T leavingNoTrace(Supplier<T> call) {
+    try {
+      return call.get();
+    } finally {
+      if (!(Thread.currentThread() instanceof FastThreadLocalThread)) {
+        FastThreadLocal.removeAll();
+      }
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.udfdispatch.embedded;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.jar.JarInputStream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+
+/** The bundles that this jar carries. */
+final class CarriedBundles {
+  /**
+   * In starting order. The manager is last, so it stops first, while its dispatchers still work.
+   */
+  private static final List<String> NAMES =
+      List.of(
+          "org.osgi.util.function",
+          "org.osgi.util.promise",
+          "org.osgi.service.component",
+          "org.apache.felix.scr",
+          "udf-dispatch-protocol",
+          "udf-dispatch-supervisor",
+          "udf-dispatch-grpc",
+          "udf-dispatch-manager");
+
+  private CarriedBundles() {}
+
+  static void start(BundleContext context) throws IOException, BundleException {
+    List<Bundle> bundles = new ArrayList<>();
+    for (String name : NAMES) {
+      try (InputStream jar = open(name)) {
+        bundles.add(context.installBundle("carried:" + name, jar));
+      }
+    }
+    for (Bundle bundle : bundles) {
+      bundle.start();
+    }
+  }
+
+  /**
+   * The API is not installed, because its classes must be the application's. The carried copy says
+   * under which versions to export them, which a shaded application's own manifest would not.
+   */
+  static String apiExports() throws IOException {
+    try (JarInputStream jar = new JarInputStream(open("udf-dispatch-api"))) {
+      return jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE);
+    }
+  }
+
+  private static InputStream open(String name) throws IOException {
+    InputStream jar = CarriedBundles.class.getResourceAsStream("bundles/" + name + ".jar");
+    if (jar == null) {
+      throw new IOException("The bundle " + name + " is missing from the embedded host's jar.");
+    }
+    return jar;
+  }
+}

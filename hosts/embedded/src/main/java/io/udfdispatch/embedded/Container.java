@@ -1,0 +1,138 @@
+package io.udfdispatch.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Folders;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.felix.framework.FrameworkFactory;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.launch.Framework;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One Felix and its temporary storage.
+ *
+ * <p>It is started and stopped on a thread of its own. Felix's threads inherit their daemon status
+ * from that one, and Felix gives up when the thread that drives it is interrupted.
+ */
+final class Container {
+  private static final Logger LOG = LoggerFactory.getLogger(Container.class);
+  private static final Duration START = Duration.ofMinutes(2);
+
+  /** More than the manager and the supervisor together wait for a slow clean-up command. */
+  private static final Duration STOP = Duration.ofMinutes(20);
+
+  private static final String LOGGING =
+      "org.slf4j;org.slf4j.helpers;org.slf4j.spi;version=\"2.0.0\"";
+
+  private final Threads threads = new Threads("platform");
+  private final CompletableFuture<BundleContext> started = new CompletableFuture<>();
+  private final CompletableFuture<@Nullable Void> stopRequested = new CompletableFuture<>();
+
+  void start() {
+    synchronized (this) {
+      if (stopRequested.isDone()) {
+        throw failure("the JVM is exiting.").build();
+      }
+      threads.start("container", this::run);
+    }
+    if (!Deadline.after(START).await(started)) {
+      throw failure("it took more than " + Words.duration(START) + ".").build();
+    }
+  }
+
+  <T> T service(Class<T> type) {
+    BundleContext context;
+    try {
+      context = started.join();
+    } catch (CompletionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      String repair =
+          cause instanceof IOException
+              ? " Check that java.io.tmpdir is writable and has room."
+              : "";
+      throw failure(cause + "." + repair).cause(cause).build();
+    }
+    ServiceReference<T> reference = context.getServiceReference(type);
+    T service = reference == null ? null : context.getService(reference);
+    if (service == null) {
+      throw failure("no bundle provides " + type.getSimpleName() + ".").build();
+    }
+    return service;
+  }
+
+  void stop() {
+    synchronized (this) {
+      stopRequested.complete(null);
+    }
+    if (!threads.awaitEnd(STOP).isEmpty()) {
+      LOG.warn("The platform has not stopped after {}.", Words.duration(STOP));
+    }
+  }
+
+  private void run() {
+    try {
+      Path storage = Files.createTempDirectory("udf-platform-");
+      try {
+        runFramework(new FrameworkFactory().newFramework(configuration(storage)));
+      } finally {
+        Folders.delete(storage);
+      }
+    } catch (Throwable e) {
+      if (!started.completeExceptionally(e)) {
+        LOG.warn("The platform did not stop cleanly.", e);
+      }
+    }
+  }
+
+  private void runFramework(Framework framework)
+      throws BundleException, IOException, InterruptedException {
+    try {
+      framework.start();
+      CarriedBundles.start(framework.getBundleContext());
+      started.complete(framework.getBundleContext());
+      stopRequested.join();
+    } finally {
+      framework.stop();
+      framework.waitForStop(STOP.toMillis());
+    }
+  }
+
+  private static Map<String, String> configuration(Path storage) throws IOException {
+    return Map.of(
+        Constants.FRAMEWORK_STORAGE,
+        storage.toString(),
+        Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA,
+        CarriedBundles.apiExports() + "," + LOGGING,
+        // Netty's native code looks up a class there, and the JDK does not export the package.
+        Constants.FRAMEWORK_BOOTDELEGATION,
+        "sun.nio.ch",
+        // Otherwise Felix replaces the whole JVM's URL handlers, and lets bundles see the class
+        // path.
+        "felix.service.urlhandlers",
+        "false",
+        "felix.bootdelegation.implicit",
+        "false");
+  }
+
+  private static UdfException.Builder failure(String reason) {
+    return UdfException.builder(Kind.UNAVAILABLE, "The platform could not start: " + reason)
+        .retryable(false);
+  }
+}

@@ -1,0 +1,71 @@
+package io.udfdispatch.embedded;
+
+import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.SpecificationReader;
+import io.udfdispatch.api.UdfException;
+
+/**
+ * A private Felix with the platform's bundles, for plain Java.
+ *
+ * <pre>{@code
+ * try (Platform platform = Platform.start();
+ *     WorkerSession session = platform.manager().open(specification, WorkerScope.DEFAULT, udf)) {
+ *   ...
+ * }
+ * }</pre>
+ *
+ * <p>Only the API and SLF4J are shared with the application, so its own gRPC, Netty and protobuf
+ * never meet the platform's. Thread-safe. The platform's threads are daemons, and a platform that
+ * is still open when the JVM exits is closed then.
+ */
+public final class Platform implements AutoCloseable {
+  private final Container container;
+  private final DispatcherManager manager;
+  private final SpecificationReader specifications;
+  private final Thread exitHook;
+
+  private Platform(Container container) {
+    this.container = container;
+    exitHook = new Thread(container::stop, "udf-platform-exit");
+    Runtime.getRuntime().addShutdownHook(exitHook);
+    try {
+      container.start();
+      manager = container.service(DispatcherManager.class);
+      specifications = container.service(SpecificationReader.class);
+    } catch (RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  /**
+   * Starts a platform. Several may run in one JVM.
+   *
+   * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
+   */
+  public static Platform start() {
+    return new Platform(new Container());
+  }
+
+  public DispatcherManager manager() {
+    return manager;
+  }
+
+  public SpecificationReader specifications() {
+    return specifications;
+  }
+
+  /**
+   * Cancels the open sessions, and returns when every worker, thread and file is gone. May be
+   * repeated. An interrupt does not cut it short, and stays set.
+   */
+  @Override
+  public void close() {
+    container.stop();
+    try {
+      Runtime.getRuntime().removeShutdownHook(exitHook);
+    } catch (IllegalStateException e) {
+      // The JVM is exiting, and the hook finds nothing left to do.
+    }
+  }
+}

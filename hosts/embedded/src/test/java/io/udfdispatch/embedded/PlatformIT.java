@@ -1,0 +1,107 @@
+package io.udfdispatch.embedded;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.api.FactoryInfo;
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.fixtures.Census;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PlatformIT {
+  private static final Udf UDF = Udf.builder("none", new byte[0]).name("probe").build();
+  private static final WorkerSpecification EXITS =
+      WorkerSpecification.builder().runner(Command.of("sh", "-c", "echo no luck; exit 7")).build();
+
+  @Test
+  void startsWithTheDefaultDispatcherAndReadsSpecifications() {
+    try (Platform platform = Platform.start()) {
+      WorkerSpecification specification =
+          platform
+              .specifications()
+              .parse(
+                  """
+                  {"capabilities": {"supportedDataFormats": ["ARROW"],
+                                    "supportedCommunicationPatterns": ["BIDIRECTIONAL_STREAMING"]},
+                   "direct": {"runner": {"command": ["w"]}, "properties": {"connection": {"tcp": {}}}}}
+                  """);
+
+      assertThat(platform.manager().explain(specification).chosen().map(FactoryInfo::name))
+          .contains("grpc-direct");
+    }
+  }
+
+  @Test
+  void closeLeavesNoThreadProcessOrFile() throws IOException {
+    List<Path> before = ourTempFiles();
+    Platform platform = Platform.start();
+    assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
+        .hasMessageContainingAll("exited with code 7", "no luck");
+    assertThat(ourTempFiles()).isNotEqualTo(before);
+
+    platform.close();
+    platform.close();
+
+    assertThat(Census.threads()).isEmpty();
+    assertThat(Census.processes()).isEmpty();
+    assertThat(ourTempFiles()).isEqualTo(before);
+    assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
+        .isInstanceOfSatisfying(
+            UdfException.class, e -> assertThat(e.kind()).isEqualTo(Kind.UNAVAILABLE));
+  }
+
+  @Test
+  void anInterruptNeitherCutsStartNorCloseShort() {
+    Thread.currentThread().interrupt();
+    try (Platform platform = Platform.start()) {
+      assertThat(platform.manager().snapshot().factories()).isNotEmpty();
+    }
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(Census.threads()).isEmpty();
+  }
+
+  @Test
+  void noThreadOfAnOpenPlatformKeepsTheJvmAlive() {
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (Platform platform = Platform.start()) {
+      assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
+          .isInstanceOf(UdfException.class);
+
+      assertThat(Thread.getAllStackTraces().keySet())
+          .filteredOn(thread -> !before.contains(thread))
+          .isNotEmpty()
+          .allMatch(Thread::isDaemon);
+    }
+  }
+
+  @Test
+  void twoPlatformsAreIndependent() {
+    try (Platform kept = Platform.start()) {
+      Platform.start().close();
+
+      assertThatThrownBy(() -> kept.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
+          .hasMessageContaining("exited with code 7");
+    }
+  }
+
+  private static List<Path> ourTempFiles() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of(System.getProperty("java.io.tmpdir")))) {
+      return files
+          .filter(file -> file.getFileName().toString().startsWith("udf-"))
+          .sorted()
+          .toList();
+    }
+  }
+}

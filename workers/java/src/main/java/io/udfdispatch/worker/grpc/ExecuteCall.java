@@ -1,0 +1,96 @@
+package io.udfdispatch.worker.grpc;
+
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.worker.protocol.Link;
+import io.udfdispatch.worker.protocol.Session;
+import io.udfdispatch.worker.protocol.Worker;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.apache.spark.udf.worker.UdfControlResponse;
+import org.apache.spark.udf.worker.UdfResponse;
+
+/** Joins one Execute call to its session. gRPC calls the listener on the call's event loop. */
+final class ExecuteCall extends ServerCall.Listener<Consumer<Session>> {
+  /** Output that may wait in the transport before the function is held back. */
+  private static final int MAX_UNSENT_BYTES = 4 << 20;
+
+  private final Session session;
+
+  ExecuteCall(ServerCall<Consumer<Session>, ByteBuffer> call, Worker worker) {
+    call.setOnReadyThreshold(MAX_UNSENT_BYTES);
+    call.sendHeaders(new Metadata());
+    session = worker.open(new CallLink(call));
+  }
+
+  @Override
+  public void onMessage(Consumer<Session> request) {
+    request.accept(session);
+  }
+
+  @Override
+  public void onHalfClose() {
+    session.onHalfClose();
+  }
+
+  @Override
+  public void onReady() {
+    session.onWritable();
+  }
+
+  @Override
+  public void onCancel() {
+    session.onDropped();
+  }
+
+  /** Also follows a close by gRPC itself, as for a message beyond its limit. */
+  @Override
+  public void onComplete() {
+    session.onDropped();
+  }
+
+  private static final class CallLink implements Link {
+    private final ServerCall<?, ByteBuffer> call;
+
+    /** gRPC takes only arrays, and has copied one when sendMessage returns, so one will do. */
+    private ByteBuffer frame = ByteBuffer.allocate(0);
+
+    CallLink(ServerCall<?, ByteBuffer> call) {
+      this.call = call;
+    }
+
+    /** On the event loop this is reached only from a callback, and gRPC does not nest those. */
+    @Override
+    public void requestNext() {
+      call.request(1);
+    }
+
+    @Override
+    public boolean isWritable() {
+      return call.isReady();
+    }
+
+    @Override
+    public void send(UdfControlResponse response) {
+      call.sendMessage(Frames.of(UdfResponse.newBuilder().setControl(response).build()));
+    }
+
+    @Override
+    public void send(InputBatch data) {
+      int needed = Frames.MAX_HEADER_BYTES + data.size();
+      if (frame.capacity() < needed) {
+        frame = ByteBuffer.allocate(needed + needed / 8);
+      }
+      Frames.putDataHeader(frame.clear(), data.size());
+      data.writeTo(frame.limit(frame.position() + data.size()));
+      call.sendMessage(frame.flip());
+    }
+
+    @Override
+    public void close() {
+      call.close(Status.OK, new Metadata());
+    }
+  }
+}

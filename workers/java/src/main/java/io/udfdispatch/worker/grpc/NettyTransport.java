@@ -1,0 +1,57 @@
+package io.udfdispatch.worker.grpc;
+
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.kqueue.KQueue;
+import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerDomainSocketChannel;
+import io.netty.channel.kqueue.KQueueServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The parts of one Netty transport, which only work together. */
+record NettyTransport(
+    IoHandlerFactory handlers,
+    Class<? extends ServerChannel> tcpChannel,
+    Class<? extends ServerChannel> socketChannel,
+    Function<String, SocketAddress> socketAddress) {
+
+  /** The native transport, or else NIO with a word to {@code warnings}. */
+  static NettyTransport best(Consumer<String> warnings) {
+    if (Epoll.isAvailable()) {
+      return new NettyTransport(
+          EpollIoHandler.newFactory(),
+          EpollServerSocketChannel.class,
+          EpollServerDomainSocketChannel.class,
+          DomainSocketAddress::new);
+    }
+    if (KQueue.isAvailable()) {
+      return new NettyTransport(
+          KQueueIoHandler.newFactory(),
+          KQueueServerSocketChannel.class,
+          KQueueServerDomainSocketChannel.class,
+          DomainSocketAddress::new);
+    }
+    Throwable cause = isLinux() ? Epoll.unavailabilityCause() : KQueue.unavailabilityCause();
+    warnings.accept("the native transport cannot load, so NIO is used (" + cause + ")");
+    return new NettyTransport(
+        NioIoHandler.newFactory(),
+        NioServerSocketChannel.class,
+        NioServerDomainSocketChannel.class,
+        UnixDomainSocketAddress::of);
+  }
+
+  static boolean isLinux() {
+    return System.getProperty("os.name").equals("Linux");
+  }
+}

@@ -1,0 +1,98 @@
+package io.udfdispatch.worker.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.CodedInputStream;
+import io.grpc.HasByteBuffer;
+import io.grpc.KnownLength;
+import io.grpc.MethodDescriptor;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.udfdispatch.worker.protocol.Session;
+import io.udfdispatch.worker.run.Exchange;
+import io.udfdispatch.worker.run.ReceivedData;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.apache.spark.udf.worker.UdfRequest;
+
+/**
+ * Reads a UdfRequest as a call on a session. HTTP/2 frames are gathered into one pooled buffer, and
+ * a data message stays there: protobuf, which would copy it to the heap, sees only the others.
+ */
+final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Session>> {
+  @Override
+  public Consumer<Session> parse(InputStream stream) {
+    ByteBuf message = PooledByteBufAllocator.DEFAULT.directBuffer(knownLength(stream));
+    try {
+      gather(stream, message);
+      ByteBuffer bytes = message.nioBuffer();
+      int dataStart = dataStart(bytes);
+      if (dataStart >= 0) {
+        return data(new ReceivedData(bytes.position(dataStart), message.retain()::release));
+      }
+      UdfRequest request = UdfRequest.parseFrom(bytes);
+      return request.hasData()
+          ? data(new ReceivedData(request.getData().getData().asReadOnlyByteBuffer(), () -> {}))
+          : session -> session.onControl(request.getControl());
+    } catch (IOException e) {
+      return session -> session.onUnreadable("A message is not a UdfRequest: " + e.getMessage());
+    } finally {
+      message.release();
+    }
+  }
+
+  @Override
+  public InputStream stream(Consumer<Session> request) {
+    throw new UnsupportedOperationException("A worker sends no requests");
+  }
+
+  private static Consumer<Session> data(ReceivedData data) {
+    int size = data.bytes().remaining();
+    if (size <= Exchange.MAX_DATA_BYTES) {
+      return session -> session.onData(data);
+    }
+    data.close();
+    return session ->
+        session.onUnreadable(
+            "A batch of %s bytes exceeds the Java worker's limit of 128 MiB".formatted(size));
+  }
+
+  private static int knownLength(InputStream stream) {
+    try {
+      return stream instanceof KnownLength known ? known.available() : 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void gather(InputStream stream, ByteBuf into) throws IOException {
+    if (stream instanceof HasByteBuffer source && source.byteBufferSupported()) {
+      while (stream.available() > 0) {
+        ByteBuffer piece = requireNonNull(source.getByteBuffer());
+        if (!piece.hasRemaining()) {
+          break;
+        }
+        int size = piece.remaining();
+        into.writeBytes(piece);
+        stream.skipNBytes(size);
+      }
+    }
+    if (!(stream instanceof KnownLength) || stream.available() > 0) {
+      into.writeBytes(stream.readAllBytes());
+    }
+  }
+
+  /** Where the data begins, if the message holds data and nothing else; otherwise -1. */
+  private static int dataStart(ByteBuffer message) throws IOException {
+    CodedInputStream in = CodedInputStream.newInstance(message.duplicate());
+    for (byte tag : new byte[] {Frames.ENVELOPE_TAG, Frames.DATA_TAG}) {
+      if (in.readTag() != tag || in.readRawVarint32() != message.limit() - in.getTotalBytesRead()) {
+        return -1;
+      }
+    }
+    return in.getTotalBytesRead();
+  }
+}

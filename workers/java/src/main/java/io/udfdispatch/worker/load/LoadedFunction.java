@@ -1,0 +1,93 @@
+package io.udfdispatch.worker.load;
+
+import io.udfdispatch.worker.BatchFunction;
+import io.udfdispatch.worker.StreamFunction;
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Objects;
+import org.apache.spark.udf.worker.UdfPayload;
+
+/** A function's class, in a class loader of its own, and the payload that backs it. */
+public final class LoadedFunction implements Closeable {
+  /** Marks the stack frames of the user's code. */
+  public static final String CLASS_LOADER_NAME = "udf";
+
+  private final Archive archive;
+  private final Constructor<?> constructor;
+
+  private LoadedFunction(Archive archive, Constructor<?> constructor) {
+    this.archive = archive;
+    this.constructor = constructor;
+  }
+
+  /** Runs none of the user's code. */
+  public static LoadedFunction load(UdfPayload udf) throws FunctionLoadException, IOException {
+    Archive archive =
+        switch (udf.getFormat()) {
+          case "java-source" -> compile(udf);
+          case "java-jar" -> JarArchive.of(udf.getPayload());
+          default ->
+              throw new FunctionLoadException(
+                  "The Java worker does not know the payload format \"%s\". Use java-source or java-jar."
+                      .formatted(udf.getFormat()));
+        };
+    try {
+      FunctionFinder finder = new FunctionFinder(archive, new PayloadClassLoader(archive));
+      Class<?> type =
+          archive instanceof JarArchive ? finder.inJar(udf.getName()) : finder.inSource();
+      return new LoadedFunction(archive, constructor(type));
+    } catch (FunctionLoadException | RuntimeException | Error e) {
+      archive.close();
+      throw e;
+    }
+  }
+
+  private static Archive compile(UdfPayload udf) throws FunctionLoadException, IOException {
+    if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
+      throw new FunctionLoadException(
+          "The Java in %s has no compiler. Run the worker on a JDK, or pass the function in a jar."
+              .formatted(System.getProperty("java.home")));
+    }
+    return SourceCompiler.compile(udf.getPayload(), udf.getName());
+  }
+
+  private static Constructor<?> constructor(Class<?> type) throws FunctionLoadException {
+    try {
+      Constructor<?> constructor = type.getDeclaredConstructor();
+      constructor.setAccessible(true);
+      return constructor;
+    } catch (NoSuchMethodException e) {
+      throw new FunctionLoadException(
+          "%s has no constructor without arguments. Add one%s."
+              .formatted(type.getName(), type.isMemberClass() ? ", and make the class static" : ""),
+          e);
+    } catch (LinkageError e) {
+      throw FunctionFinder.unloadable(type.getName(), e);
+    }
+  }
+
+  /** The loader of the user's classes. */
+  public ClassLoader classLoader() {
+    return constructor.getDeclaringClass().getClassLoader();
+  }
+
+  /**
+   * A new {@link BatchFunction} or {@link StreamFunction}.
+   *
+   * @throws Throwable whatever the user's constructor or static initializer threw
+   */
+  public Object instantiate() throws Throwable {
+    try {
+      return constructor.newInstance();
+    } catch (InvocationTargetException | ExceptionInInitializerError e) {
+      throw Objects.requireNonNullElse(e.getCause(), e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    archive.close();
+  }
+}

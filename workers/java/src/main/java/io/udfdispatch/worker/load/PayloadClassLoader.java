@@ -1,0 +1,98 @@
+package io.udfdispatch.worker.load;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads one session's classes. A payload's own libraries win over the worker's, save for those
+ * whose types cross between the two.
+ */
+final class PayloadClassLoader extends ClassLoader {
+  private static final List<String> SHARED = List.of("org.apache.arrow.", "io.udfdispatch.");
+
+  private final Archive archive;
+
+  PayloadClassLoader(Archive archive) {
+    super(LoadedFunction.CLASS_LOADER_NAME, PayloadClassLoader.class.getClassLoader());
+    this.archive = archive;
+  }
+
+  @Override
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    Class<?> loaded = findLoadedClass(name);
+    if (loaded != null) {
+      return loaded;
+    }
+    ClassLoader first =
+        SHARED.stream().anyMatch(name::startsWith) ? getParent() : getPlatformClassLoader();
+    try {
+      return first.loadClass(name);
+    } catch (ClassNotFoundException notThere) {
+      try (InputStream in = archive.open(name.replace('.', '/') + ".class")) {
+        if (in == null) {
+          return getParent().loadClass(name);
+        }
+        byte[] bytes = in.readAllBytes();
+        return defineClass(name, bytes, 0, bytes.length);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name + " cannot be read: " + e.getMessage(), e);
+      }
+    }
+  }
+
+  @Override
+  public @Nullable URL getResource(String path) {
+    URL own = findResource(path);
+    return own != null ? own : getParent().getResource(path);
+  }
+
+  @Override
+  protected Enumeration<URL> findResources(String path) {
+    return Collections.enumeration(Stream.ofNullable(findResource(path)).toList());
+  }
+
+  @Override
+  protected @Nullable URL findResource(String path) {
+    try (InputStream in = archive.open(path)) {
+      return in == null ? null : new URL("udf", null, -1, "/" + path, new Resource(path));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class Resource extends URLStreamHandler {
+    private final String path;
+
+    Resource(String path) {
+      this.path = path;
+    }
+
+    @Override
+    protected URLConnection openConnection(URL url) {
+      return new URLConnection(url) {
+        @Override
+        public void connect() {}
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+          InputStream in = archive.open(path);
+          if (in == null) {
+            throw new FileNotFoundException(path);
+          }
+          return in;
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package io.udfdispatch.worker.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.arrow.BatchEncoder;
+import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.worker.BatchFunction;
+import io.udfdispatch.worker.StreamFunction;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.spark.udf.worker.ExecutionError;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a function its input, sends its output, and frees both. A fault in the data fails the
+ * session there and then, so a function that catches every exception cannot hide it.
+ */
+final class Batches {
+  private final Exchange exchange;
+  private final Context context;
+  private final SweepingAllocator allocator;
+  private final BatchEncoder encoder;
+  private final boolean inferring;
+
+  private @Nullable VectorSchemaRoot lent;
+  private boolean anyInput;
+  private boolean anyOutput;
+
+  /** The input is a stand-in without rows, given only to learn the output schema. */
+  private boolean probing;
+
+  Batches(Exchange exchange, Context context, SweepingAllocator allocator) {
+    this.exchange = exchange;
+    this.context = context;
+    this.allocator = allocator;
+    this.encoder = BatchEncoder.forOutput(context.outputSchema().orElse(null), context.agreed());
+    this.inferring = context.agreed().contains(Addition.INFER_OUTPUT_SCHEMA);
+  }
+
+  void run(BatchFunction function) throws Exception {
+    for (VectorSchemaRoot batch = nextInput(); batch != null; batch = nextInput()) {
+      VectorSchemaRoot result = function.apply(batch, context);
+      emit(result, probing);
+      takeBack();
+      context.dropSuppliedDictionaries();
+      allocator.sweep();
+    }
+    end();
+  }
+
+  void run(StreamFunction function) throws Exception {
+    Queue<Iterator<VectorSchemaRoot>> once = new ArrayDeque<>(List.of(new InputIterator()));
+    function.apply(
+        () -> {
+          if (once.isEmpty()) {
+            throw new IllegalStateException("A function's input can be iterated only once");
+          }
+          return once.remove();
+        },
+        batch -> emit(batch, probing && batch != null && batch.getRowCount() == 0),
+        context);
+    end();
+  }
+
+  private void end() {
+    if (inferring && !anyOutput) {
+      encoder.begin(new Schema(List.of())).forEach(exchange::send);
+    }
+    for (ReceivedData unread = exchange.take(); unread != null; unread = exchange.take()) {
+      unread.close();
+    }
+  }
+
+  private @Nullable VectorSchemaRoot nextInput() {
+    takeBack();
+    while (lent == null) {
+      try (ReceivedData data = exchange.take()) {
+        if (data == null) {
+          return standIn();
+        }
+        lent = context.decoder().decode(data.bytes()).orElse(null);
+      } catch (ArrowDataException e) {
+        throw fail(Errors.protocol("The input cannot be read. " + e.getMessage()));
+      }
+      if (lent == null) {
+        // That was a schema or a dictionary, which outlives any one batch.
+        allocator.keep();
+      }
+    }
+    anyInput = true;
+    context.count("batches_in", 1);
+    context.count("rows_in", lent.getRowCount());
+    return lent;
+  }
+
+  private @Nullable VectorSchemaRoot standIn() {
+    if (inferring && !anyInput && !anyOutput && !probing) {
+      probing = true;
+      lent = context.decoder().emptyBatch().orElse(null);
+    }
+    return lent;
+  }
+
+  private void takeBack() {
+    if (lent != null) {
+      lent.close();
+      lent = null;
+    }
+  }
+
+  private void emit(@Nullable VectorSchemaRoot batch, boolean schemaOnly) {
+    if (batch == null) {
+      throw fail(Errors.output("It is null. For no rows, give a batch without rows."));
+    }
+    for (InputBatch message : encode(batch, schemaOnly)) {
+      if (message.size() > Exchange.MAX_DATA_BYTES) {
+        throw fail(
+            Errors.output(
+                ("A batch of %s bytes exceeds the Java worker's limit of 128 MiB. Use smaller input"
+                        + " batches, or emit smaller ones from a StreamFunction.")
+                    .formatted(message.size())));
+      }
+      exchange.send(message);
+    }
+    anyOutput = true;
+    if (!schemaOnly) {
+      context.count("batches_out", 1);
+      context.count("rows_out", batch.getRowCount());
+    }
+    free(batch);
+  }
+
+  /** Spares the input and the dictionaries, which the function may still use. */
+  private void free(VectorSchemaRoot sent) {
+    Set<FieldVector> spared = Collections.newSetFromMap(new IdentityHashMap<>());
+    if (lent != null) {
+      collect(lent.getFieldVectors(), spared);
+    }
+    DictionaryProvider dictionaries = context.dictionaries();
+    for (long id : dictionaries.getDictionaryIds()) {
+      collect(List.of(dictionaries.lookup(id).getVector()), spared);
+    }
+    for (FieldVector vector : sent.getFieldVectors()) {
+      if (!spared.contains(vector)) {
+        vector.clear();
+      }
+    }
+  }
+
+  private static void collect(List<FieldVector> vectors, Set<FieldVector> into) {
+    for (FieldVector vector : vectors) {
+      into.add(vector);
+      collect(vector.getChildrenFromFields(), into);
+    }
+  }
+
+  private List<InputBatch> encode(VectorSchemaRoot batch, boolean schemaOnly) {
+    try {
+      return schemaOnly
+          ? encoder.begin(Schemas.of(batch, context.dictionaries()))
+          : encoder.encode(batch, context.dictionaries());
+    } catch (ArrowDataException e) {
+      throw fail(Errors.output(Objects.toString(e.getMessage())));
+    } catch (RuntimeException e) {
+      throw fail(Errors.output("Its vectors are freed or inconsistent: " + e));
+    }
+  }
+
+  private CancellationException fail(ExecutionError error) {
+    exchange.fail(error);
+    return new CancellationException("The session has failed");
+  }
+
+  private final class InputIterator implements Iterator<VectorSchemaRoot> {
+    private @Nullable VectorSchemaRoot ahead;
+
+    @Override
+    public boolean hasNext() {
+      if (ahead == null) {
+        ahead = nextInput();
+      }
+      return ahead != null;
+    }
+
+    @Override
+    public VectorSchemaRoot next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException("The input has ended");
+      }
+      VectorSchemaRoot batch = requireNonNull(ahead);
+      ahead = null;
+      return batch;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.udfdispatch.worker.run;
+
+import io.udfdispatch.worker.load.FunctionLoadException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Objects;
+import org.apache.spark.udf.worker.ExecutionError;
+import org.apache.spark.udf.worker.ProtocolError;
+import org.apache.spark.udf.worker.UserError;
+import org.apache.spark.udf.worker.WorkerError;
+
+/** Errors in the protocol's terms, which say whose problem they are. */
+public final class Errors {
+  /** An error must fit the 4 MiB that a stock gRPC client accepts. */
+  private static final int MAX_CHARACTERS = 100_000;
+
+  private Errors() {}
+
+  /** The engine broke a rule. */
+  public static ExecutionError protocol(String message) {
+    return ExecutionError.newBuilder()
+        .setProtocol(ProtocolError.newBuilder().setMessage(bounded(message)))
+        .build();
+  }
+
+  /** The worker cannot go on with this session. */
+  public static ExecutionError worker(String message) {
+    return ExecutionError.newBuilder()
+        .setWorker(WorkerError.newBuilder().setMessage(bounded(message)))
+        .build();
+  }
+
+  static ExecutionError worker(Throwable failure) {
+    StringWriter trace = new StringWriter();
+    failure.printStackTrace(new PrintWriter(trace));
+    return ExecutionError.newBuilder()
+        .setWorker(
+            WorkerError.newBuilder()
+                .setMessage(bounded("The Java worker failed: " + failure))
+                .setTraceback(bounded(trace.toString())))
+        .build();
+  }
+
+  /** Hosts know this error class, and treat it as wrong usage. */
+  static ExecutionError load(FunctionLoadException failure) {
+    return user("FunctionLoadError", Objects.toString(failure.getMessage())).build();
+  }
+
+  static ExecutionError output(String problem) {
+    return user("FunctionOutputError", "The function's output cannot be sent. " + problem).build();
+  }
+
+  static ExecutionError thrown(Throwable thrown) {
+    Class<?> type = thrown.getClass();
+    String name = type.isAnonymousClass() ? type.getName() : type.getSimpleName();
+    String message = Objects.toString(thrown.getMessage(), "");
+    ExecutionError.Builder error = user(name, message.isEmpty() ? name : message);
+    error.getUserBuilder().setTraceback(bounded(Traceback.of(thrown)));
+    return error.build();
+  }
+
+  private static ExecutionError.Builder user(String errorClass, String message) {
+    return ExecutionError.newBuilder()
+        .setUser(UserError.newBuilder().setErrorClass(errorClass).setMessage(bounded(message)));
+  }
+
+  private static String bounded(String text) {
+    return Traceback.abbreviate(text, MAX_CHARACTERS);
+  }
+}

@@ -1,0 +1,89 @@
+package io.udfdispatch.worker.run;
+
+import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.worker.BatchFunction;
+import io.udfdispatch.worker.StreamFunction;
+import io.udfdispatch.worker.load.FunctionLoadException;
+import io.udfdispatch.worker.load.LoadedFunction;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.udf.worker.ExecutionError;
+import org.apache.spark.udf.worker.Init;
+import org.jspecify.annotations.Nullable;
+
+/** The life of one function: load it, run it, close it, and free all that it held. */
+public final class Execution {
+  private final Init init;
+  private final Exchange exchange;
+  private final Metrics metrics;
+  private final AtomicLong allocatedBytes;
+  private @Nullable ExecutionError closeError;
+
+  /**
+   * Prepares, and runs nothing yet.
+   *
+   * @param init with the whole payload inline
+   * @param allocatedBytes the worker's count of Arrow memory, which this keeps up to date
+   */
+  public Execution(Init init, Exchange exchange, Metrics metrics, AtomicLong allocatedBytes) {
+    this.init = init;
+    this.exchange = exchange;
+    this.metrics = metrics;
+    this.allocatedBytes = allocatedBytes;
+  }
+
+  /**
+   * Returns once the input has ended or the session has stopped, and everything is freed.
+   *
+   * @return what the function's own {@code close} threw. Other errors go to the exchange.
+   */
+  public Optional<ExecutionError> run() {
+    try (SweepingAllocator allocator = new SweepingAllocator(allocatedBytes)) {
+      Context context = new Context(init, exchange, metrics, allocator);
+      try (LoadedFunction loaded = LoadedFunction.load(init.getUdf())) {
+        Thread.currentThread().setContextClassLoader(loaded.classLoader());
+        runUsersCode(loaded, context, new Batches(exchange, context, allocator));
+      }
+    } catch (ArrowDataException e) {
+      exchange.fail(Errors.protocol("A schema in Init cannot be used. " + e.getMessage()));
+    } catch (FunctionLoadException e) {
+      exchange.fail(Errors.load(e));
+    } catch (IOException | RuntimeException | Error e) {
+      exchange.fail(Errors.worker(e));
+    }
+    return Optional.ofNullable(closeError);
+  }
+
+  private void runUsersCode(LoadedFunction loaded, Context context, Batches batches) {
+    Object function = null;
+    try {
+      // No sooner: an interrupt can close files that the compiler shares between sessions.
+      exchange.becomeInterruptible();
+      function = loaded.instantiate();
+      exchange.accept(Addition.accept(context.agreed()));
+      if (function instanceof BatchFunction batchFunction) {
+        batches.run(batchFunction);
+      } else {
+        batches.run((StreamFunction) function);
+      }
+    } catch (Throwable thrown) {
+      exchange.fail(Errors.thrown(thrown));
+    } finally {
+      if (function instanceof AutoCloseable closeable) {
+        close(closeable);
+      }
+    }
+  }
+
+  private void close(AutoCloseable function) {
+    // The interrupt that stopped the function must not also break its clean-up.
+    Thread.interrupted();
+    try {
+      function.close();
+    } catch (Throwable thrown) {
+      closeError = Errors.thrown(thrown);
+    }
+  }
+}

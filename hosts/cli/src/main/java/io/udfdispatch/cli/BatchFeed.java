@@ -1,0 +1,109 @@
+package io.udfdispatch.cli;
+
+import io.udfdispatch.api.Input;
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.api.InputSource;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.arrow.BatchEncoder;
+import io.udfdispatch.cli.table.Batches;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** A table as a session's input, in messages that are bounded in rows and in bytes. */
+final class BatchFeed implements InputSource, AutoCloseable {
+  /** Leaves room under the 4 MiB that a stock gRPC server takes. A larger row goes alone. */
+  static final int MAX_MESSAGE_BYTES = 3 << 20;
+
+  private final Batches table;
+  private final BatchEncoder encoder;
+  private final int maxRows;
+  private final boolean canCut;
+  private final BufferAllocator allocator;
+  private final Queue<InputBatch> ready;
+
+  /** The memory behind the messages that are ready, unless they are a whole batch of the table. */
+  private VectorSchemaRoot slice = VectorSchemaRoot.of();
+
+  private int unsentRows;
+  private int rowsToTry;
+
+  BatchFeed(Batches table, BatchEncoder encoder, int maxRows, BufferAllocator allocator) {
+    this.table = table;
+    this.encoder = encoder;
+    this.maxRows = maxRows;
+    this.allocator = allocator;
+    ready = new ArrayDeque<>(encoder.begin(table.schema()));
+    rowsToTry = maxRows;
+    canCut = !hasUnion(table.root().getSchema().getFields());
+  }
+
+  @Override
+  public Input next() {
+    while (ready.isEmpty()) {
+      if (unsentRows > 0) {
+        cut();
+      } else if (table.next()) {
+        unsentRows = table.root().getRowCount();
+      } else {
+        return Input.END;
+      }
+    }
+    return ready.remove();
+  }
+
+  /** Encodes leading rows, fewer each time, until they fit. Only encoding tells the true size. */
+  private void cut() {
+    while (true) {
+      int rows = canCut ? Math.min(rowsToTry, unsentRows) : unsentRows;
+      List<InputBatch> messages = encode(rows);
+      InputBatch batch = messages.get(messages.size() - 1);
+      // The encoder gives a dictionary only once, so it is sent even if this batch is not.
+      ready.addAll(messages.subList(0, messages.size() - 1));
+      if (batch.size() <= MAX_MESSAGE_BYTES || rows == 1 || !canCut) {
+        ready.add(batch);
+        unsentRows -= rows;
+        rowsToTry = (int) Math.min(maxRows, 2L * rowsToTry);
+        return;
+      }
+      rowsToTry = (int) Math.max(1, 0.9 * rows * MAX_MESSAGE_BYTES / batch.size());
+    }
+  }
+
+  private List<InputBatch> encode(int rows) {
+    VectorSchemaRoot batch = table.root();
+    try {
+      if (rows < batch.getRowCount()) {
+        slice.close();
+        slice = VectorSchemaRoot.create(batch.getSchema(), allocator);
+        for (int column = 0; column < batch.getFieldVectors().size(); column++) {
+          batch
+              .getVector(column)
+              .makeTransferPair(slice.getVector(column))
+              .splitAndTransfer(batch.getRowCount() - unsentRows, rows);
+        }
+        slice.setRowCount(rows);
+        batch = slice;
+      }
+      return encoder.encode(batch, table.dictionaries());
+    } catch (ArrowDataException failure) {
+      throw Failure.usage("Cannot send the input. " + failure.getMessage());
+    }
+  }
+
+  /** Arrow Java mixes up a union's type ids when it takes a part of one. */
+  private static boolean hasUnion(List<Field> fields) {
+    return fields.stream()
+        .anyMatch(
+            field -> field.getType() instanceof ArrowType.Union || hasUnion(field.getChildren()));
+  }
+
+  @Override
+  public void close() {
+    slice.close();
+  }
+}

@@ -1,0 +1,51 @@
+package io.udfdispatch.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.api.WorkerSpecification;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The folder that holds the command's jar, its native libraries and the Java worker. */
+final class Installation {
+  private static final int FIRST_JAVA_THAT_WARNS_OF_UNSAFE = 24;
+
+  private Installation() {}
+
+  /** Spares Arrow from copying its library to the temp folder. DuckDB's lies beside its jar. */
+  static void locateNativeLibraries() {
+    String processor = System.getProperty("os.arch").equals("aarch64") ? "aarch_64" : "x86_64";
+    System.setProperty(
+        "arrow.cdata.library.path", home().resolve("lib/arrow_cdata_jni/" + processor).toString());
+  }
+
+  /** The Java worker, on the Java that runs this command. */
+  static WorkerSpecification javaWorker() {
+    List<String> words = new ArrayList<>();
+    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    if (Runtime.version().feature() >= FIRST_JAVA_THAT_WARNS_OF_UNSAFE) {
+      words.add("--enable-native-access=ALL-UNNAMED");
+      words.add("--sun-misc-unsafe-memory-access=allow");
+    }
+    // One function runs on one thread, and this collector starts fastest.
+    words.add("-XX:+UseSerialGC");
+    // The counters' file would outlive a worker that has to be killed.
+    words.add("-XX:-UsePerfData");
+    words.add("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
+    words.add("-jar");
+    words.add(home().resolve("worker/udf-worker.jar").toString());
+    return WorkerSpecification.builder().runner(Command.of(words)).build();
+  }
+
+  private static Path home() {
+    try {
+      Path jar = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      return requireNonNull(jar.getParent());
+    } catch (URISyntaxException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package io.udfdispatch.cli;
+
+import io.udfdispatch.api.DispatcherInfo;
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.cli.table.Batches;
+import io.udfdispatch.cli.table.DecodedBatches;
+import io.udfdispatch.cli.table.Output;
+import io.udfdispatch.cli.table.Tables;
+import io.udfdispatch.embedded.Platform;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code udf run}. */
+@Command(
+    name = "run",
+    description = "Runs a function on a table.",
+    sortOptions = false,
+    customSynopsis = {
+      "udf run FUNCTION --input FILE [--output FILE] [OPTIONS]",
+      "       udf run --spec FILE --payload FILE --payload-format TAG",
+      "               [--returns COLUMNS] --input FILE [--output FILE] [OPTIONS]"
+    },
+    footer = "%nThe extension gives a table's format: .csv .tsv .jsonl .parquet .arrow .arrows")
+final class RunCommand implements Runnable {
+  private static final int DEFAULT_BATCH_ROWS = 8192;
+  private static final int MAX_BATCH_ROWS = 1_000_000;
+
+  /** Set by the launcher when stdout is a terminal, which Java 17 cannot tell. */
+  private static final String TERMINAL_WIDTH = "udf.terminal.width";
+
+  @Option(names = "--input", required = true, paramLabel = "FILE", description = "The table.")
+  Path input = Path.of("");
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      description = "Where the result goes. Default: CSV on stdout, or a preview on a terminal.")
+  @Nullable Path output;
+
+  @Mixin FunctionOptions function = new FunctionOptions();
+
+  @Option(
+      names = "--returns",
+      paramLabel = "COLUMNS",
+      description = "The result's columns: input, or such as 'a bigint, b varchar'.")
+  @Nullable String returns;
+
+  @Option(
+      names = "--batch-rows",
+      paramLabel = "N",
+      description = "The most rows in a batch. Default: " + DEFAULT_BATCH_ROWS + ".")
+  int batchRows = DEFAULT_BATCH_ROWS;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      converter = TimeoutConverter.class,
+      description = "Fails once the worker makes no progress for this long, such as 5s.")
+  @Nullable Duration timeout;
+
+  private final Interruption interruption;
+  private final PrintWriter out;
+
+  RunCommand(Interruption interruption, PrintWriter out) {
+    this.interruption = interruption;
+    this.out = out;
+  }
+
+  @Override
+  public void run() {
+    if (batchRows < 1 || batchRows > MAX_BATCH_ROWS) {
+      throw Failure.usage("--batch-rows must be from 1 to 1,000,000, not " + batchRows + ".");
+    }
+    Udf.Builder udf = function.function();
+    if (timeout != null) {
+      udf.progressTimeout(timeout);
+    }
+    Optional<String> summary;
+    try (StartingPlatform platform = new StartingPlatform()) {
+      summary = run(udf, platform);
+    }
+    // Only now has the worker printed its last line.
+    summary.ifPresent(System.err::println);
+  }
+
+  private Optional<String> run(Udf.Builder udf, StartingPlatform starting) {
+    Installation.locateNativeLibraries();
+    // Never closed: it ends with the process, and a complaint of its would hide the real failure.
+    BufferAllocator allocator = new RootAllocator();
+    try (Tables tables = new Tables(allocator);
+        Output target = openOutput(tables)) {
+      interruption.cancelWith(tables::cancel);
+      interruption.asLastResort(target::close);
+      try (Batches table = tables.read(input, batchRows)) {
+        Call call = new Call(udf, table, declaredColumns(tables, table));
+        Platform platform = starting.get();
+        WorkerSpecification worker = function.worker(platform.specifications());
+        try (WorkerSession session =
+                platform.manager().open(worker, WorkerScope.DEFAULT, call.udf());
+            DecodedBatches result = call.start(session, batchRows, allocator)) {
+          return target.write(result)
+              ? Optional.of(summary(result.rows(), session.dispatcher()))
+              : Optional.empty();
+        }
+      }
+    }
+  }
+
+  private Output openOutput(Tables tables) {
+    if (output != null) {
+      return tables.toFile(output);
+    }
+    Integer width = Integer.getInteger(TERMINAL_WIDTH);
+    return width == null ? tables.toStandardOutput() : tables.toPreview(out::println, width);
+  }
+
+  private @Nullable Schema declaredColumns(Tables tables, Batches table) {
+    if (returns == null) {
+      return null;
+    }
+    return returns.equals("input") ? table.schema() : tables.parseColumns(returns);
+  }
+
+  private static String summary(long rows, DispatcherInfo dispatcher) {
+    return String.format(
+        Locale.ROOT,
+        "%,d %s in %.1f s through %s%s",
+        rows,
+        rows == 1 ? "row" : "rows",
+        ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0,
+        dispatcher.factory().name(),
+        dispatcher.description().isEmpty() ? "" : " (" + dispatcher.description() + ")");
+  }
+}

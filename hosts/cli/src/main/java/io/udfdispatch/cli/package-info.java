@@ -1,0 +1,5 @@
+/** The {@code udf} command. */
+@NullMarked
+package io.udfdispatch.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,162 @@
+package io.udfdispatch.cli.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.arrow.BatchDecoder;
+import io.udfdispatch.arrow.Schemas;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.arrow.flatbuf.Footer;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.message.ArrowBlock;
+import org.apache.arrow.vector.ipc.message.ArrowFooter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the messages in Arrow's file and stream formats. People mix up the two extensions, so the
+ * bytes decide. Arrow's own readers are not used: they trust every length and offset in a file.
+ */
+final class ArrowInput implements DecodedBatches.Messages {
+  static final ByteBuffer FILE_MAGIC = ByteBuffer.wrap("ARROW1".getBytes(UTF_8)).asReadOnlyBuffer();
+  static final int CONTINUATION = -1;
+  private static final int PREFIX_BYTES = 2 * Integer.BYTES;
+
+  private final Path file;
+  private final FileChannel channel;
+  private final BufferAllocator allocator;
+  private ArrowBuf buffer;
+  private long position;
+
+  /** In the file format, the messages that the footer lists. */
+  private @Nullable Iterator<ArrowBlock> blocks;
+
+  private ArrowInput(Path file, BufferAllocator allocator) throws IOException {
+    this.file = file;
+    this.allocator = allocator;
+    channel = FileChannel.open(file);
+    buffer = allocator.getEmpty();
+  }
+
+  static Batches open(Path file, BufferAllocator allocator) {
+    try {
+      return new DecodedBatches(
+          new ArrowInput(file, allocator),
+          BatchDecoder.forInput(null, Set.of(Addition.DICTIONARIES), allocator));
+    } catch (IOException failure) {
+      throw TableException.reading(file, FileErrors.describe(failure));
+    }
+  }
+
+  @Override
+  public Optional<ByteBuffer> next() {
+    try {
+      if (blocks != null) {
+        return blocks.hasNext()
+            ? Optional.of(messageAt(blocks.next().getOffset()).orElseThrow(this::damaged))
+            : Optional.empty();
+      }
+      return position == 0 ? Optional.of(schemaMessage()) : messageAt(position);
+    } catch (IOException failure) {
+      throw TableException.reading(file, FileErrors.describe(failure));
+    } catch (TableException | ArrowDataException explained) {
+      throw explained;
+    } catch (RuntimeException wildMetadata) {
+      throw damaged();
+    }
+  }
+
+  private ByteBuffer schemaMessage() throws IOException {
+    int magic = FILE_MAGIC.remaining();
+    if (channel.size() >= PREFIX_BYTES && read(0, Integer.BYTES).getInt() == CONTINUATION) {
+      return messageAt(0).orElseThrow(this::damaged);
+    }
+    if (channel.size() < PREFIX_BYTES || !read(0, magic).equals(FILE_MAGIC)) {
+      throw TableException.reading(
+          file, "it is not an Arrow file or stream. Give it the extension of its format.");
+    }
+    long footerEnd = channel.size() - magic - Integer.BYTES;
+    if (!read(channel.size() - magic, magic).equals(FILE_MAGIC)) {
+      throw damaged();
+    }
+    int length = read(footerEnd, Integer.BYTES).getInt();
+    ArrowFooter footer = new ArrowFooter(Footer.getRootAsFooter(read(footerEnd - length, length)));
+    blocks =
+        Stream.concat(footer.getDictionaries().stream(), footer.getRecordBatches().stream())
+            .iterator();
+    return Schemas.encode(footer.getSchema());
+  }
+
+  private Optional<ByteBuffer> messageAt(long start) throws IOException {
+    if (start == channel.size()) {
+      return Optional.empty();
+    }
+    ByteBuffer prefix = read(start, PREFIX_BYTES);
+    if (prefix.getInt() != CONTINUATION) {
+      throw damaged();
+    }
+    int metadata = prefix.getInt();
+    if (metadata == 0) {
+      if (start + PREFIX_BYTES < channel.size()) {
+        throw TableException.reading(
+            file, "more follows the end of its stream. Put each stream in a file of its own.");
+      }
+      return Optional.empty();
+    }
+    long body = Message.getRootAsMessage(read(start + PREFIX_BYTES, metadata)).bodyLength();
+    long length = body + metadata + PREFIX_BYTES;
+    position = start + length;
+    return Optional.of(read(start, length));
+  }
+
+  /** Bytes of the file, lent until the next read. */
+  private ByteBuffer read(long start, long length) throws IOException {
+    if (start < 0 || length <= 0 || length > channel.size() - start) {
+      throw damaged();
+    }
+    if (length > Integer.MAX_VALUE) {
+      throw TableException.reading(file, "it has a batch of over 2 GiB. Write smaller batches.");
+    }
+    if (buffer.capacity() < length) {
+      ArrowBuf larger = allocator.buffer(length);
+      buffer.close();
+      buffer = larger;
+    }
+    ByteBuffer bytes = buffer.nioBuffer(0, (int) length).order(ByteOrder.LITTLE_ENDIAN);
+    while (bytes.hasRemaining()) {
+      if (channel.read(bytes, start + bytes.position()) < 0) {
+        throw damaged();
+      }
+    }
+    return bytes.flip();
+  }
+
+  private TableException damaged() {
+    return TableException.reading(file, "it is damaged or cut short. Write or copy it again.");
+  }
+
+  @Override
+  public RuntimeException blame(ArrowDataException failure) {
+    return TableException.reading(file, String.valueOf(failure.getMessage()));
+  }
+
+  @Override
+  public void close() {
+    buffer.close();
+    try {
+      channel.close();
+    } catch (IOException ignored) {
+      // Nothing was written, so nothing is lost.
+    }
+  }
+}

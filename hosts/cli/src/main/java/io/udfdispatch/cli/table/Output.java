@@ -1,0 +1,16 @@
+package io.udfdispatch.cli.table;
+
+/** Where a table goes. */
+public interface Output extends AutoCloseable {
+  /**
+   * Writes the whole table, once, and then publishes it. What the table throws is rethrown as it
+   * is.
+   *
+   * @return false if the reader at the other end went away first
+   */
+  boolean write(Batches table);
+
+  /** Discards whatever was not published. May be repeated, and called from any thread. */
+  @Override
+  default void close() {}
+}

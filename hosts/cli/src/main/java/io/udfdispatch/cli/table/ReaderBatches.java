@@ -1,0 +1,68 @@
+package io.udfdispatch.cli.table;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+
+/** The batches of one of Arrow's readers, with its failures put into the user's terms. */
+final class ReaderBatches implements Batches {
+  private final ArrowReader reader;
+  private final Function<Exception, RuntimeException> explain;
+  private final VectorSchemaRoot root;
+  private Consumer<Long> atEnd = rows -> {};
+  private long rows;
+
+  /** Takes over the reader, even if this throws. */
+  ReaderBatches(ArrowReader reader, Function<Exception, RuntimeException> explain) {
+    this.reader = reader;
+    this.explain = explain;
+    try {
+      root = reader.getVectorSchemaRoot();
+    } catch (IOException | RuntimeException failure) {
+      close();
+      throw explain.apply(failure);
+    }
+  }
+
+  /** Adds a check, which gets the number of rows before the end is reported. */
+  ReaderBatches atEnd(Consumer<Long> check) {
+    atEnd = check;
+    return this;
+  }
+
+  @Override
+  public VectorSchemaRoot root() {
+    return root;
+  }
+
+  @Override
+  public DictionaryProvider dictionaries() {
+    return reader;
+  }
+
+  @Override
+  public boolean next() {
+    try {
+      if (reader.loadNextBatch()) {
+        rows += root.getRowCount();
+        return true;
+      }
+    } catch (IOException | RuntimeException failure) {
+      throw explain.apply(failure);
+    }
+    atEnd.accept(rows);
+    return false;
+  }
+
+  @Override
+  public void close() {
+    try {
+      reader.close();
+    } catch (IOException ignored) {
+      // Nothing was written, so nothing is lost.
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.udfdispatch.cli.table;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * The one place that reads input, and the owner of the databases that reading and writing need.
+ * Close it after everything that it has handed out. Only {@link #cancel} may be called from another
+ * thread.
+ */
+public final class Tables implements AutoCloseable {
+  private final BufferAllocator allocator;
+  private final List<DuckDb> databases = new CopyOnWriteArrayList<>();
+
+  public Tables(BufferAllocator allocator) {
+    this.allocator = allocator;
+  }
+
+  /**
+   * Opens a table in the format that its extension names.
+   *
+   * @param batchRows the size of the batches, where the file has none of its own
+   */
+  public Batches read(Path file, int batchRows) {
+    Optional<String> obstacle = FileErrors.whyUnreadable(file);
+    if (obstacle.isPresent()) {
+      throw TableException.reading(file, obstacle.get());
+    }
+    Supplier<DuckDb> database = () -> database(cause -> TableException.reading(file, cause));
+    return switch (Format.of(file)) {
+      case CSV -> CsvInput.open(database.get(), file, ',', batchRows);
+      case TSV -> CsvInput.open(database.get(), file, '\t', batchRows);
+      case JSONL -> JsonLinesInput.open(database.get(), file, batchRows);
+      case PARQUET -> ParquetInput.open(database.get(), file, batchRows);
+      case ARROW, ARROWS -> ArrowInput.open(file, allocator);
+    };
+  }
+
+  /** The schema of a list of columns in DuckDB's words, such as {@code a bigint, b varchar}. */
+  public Schema parseColumns(String columns) {
+    DuckDb database =
+        database(
+            cause ->
+                new TableException(
+                    ("Cannot understand the columns '%s': %s\n"
+                            + "Give names and DuckDB types, such as 'a bigint, b varchar'.")
+                        .formatted(columns, cause)));
+    // from_json takes a type's name as a value, so the text is never part of the query.
+    String query =
+        "SELECT parsed.* FROM (SELECT from_json('{}', to_json(%s)) AS parsed)"
+            .formatted(Sql.literal("STRUCT(" + columns + ")"));
+    try (Batches empty = database.stream(query, 1)) {
+      return empty.root().getSchema();
+    }
+  }
+
+  /** A file in the format that its extension names. A target that cannot be written fails here. */
+  public Output toFile(Path target) {
+    return new FileOutput(target, Format.of(target), converter(target));
+  }
+
+  /** CSV on the process's stdout. */
+  public Output toStandardOutput() {
+    return new StandardOutput(converter("the output"));
+  }
+
+  /** The first rows, laid out for a terminal of this many columns. */
+  public Output toPreview(Consumer<String> terminal, int width) {
+    return new Preview(converter("the preview"), terminal, width);
+  }
+
+  /** Makes the queries under way fail. */
+  public void cancel() {
+    databases.forEach(DuckDb::cancel);
+  }
+
+  @Override
+  public void close() {
+    databases.forEach(DuckDb::close);
+  }
+
+  private Converter converter(Object target) {
+    return new Converter(
+        allocator, target, () -> database(cause -> TableException.writing(target, cause)));
+  }
+
+  private DuckDb database(Function<String, TableException> failure) {
+    DuckDb database = new DuckDb(allocator, failure);
+    databases.add(database);
+    return database;
+  }
+}

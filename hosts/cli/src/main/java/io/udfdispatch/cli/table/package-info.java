@@ -1,0 +1,5 @@
+/** Table files to Arrow batches and back. Knows nothing of workers or of the command line. */
+@NullMarked
+package io.udfdispatch.cli.table;
+
+import org.jspecify.annotations.NullMarked;

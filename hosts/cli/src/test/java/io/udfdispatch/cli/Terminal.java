@@ -1,0 +1,115 @@
+package io.udfdispatch.cli;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.udfdispatch.cli.table.Contents;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A user's folder, from which bin/udf is run as a real process. */
+final class Terminal {
+  static final Path CHECKOUT = Path.of("../..").toAbsolutePath().normalize();
+  static final Path HOME = Path.of("target/udf").toAbsolutePath();
+  static final String TRIPS = CHECKOUT.resolve("examples/trips.csv").toString();
+  static final String TIP_PERCENT = CHECKOUT.resolve("examples/TipPercent.java").toString();
+
+  record Result(int exitCode, String out, String err) {
+    Result succeeded() {
+      assertThat(exitCode).as(err).isZero();
+      return this;
+    }
+
+    /** One message of ours, with these words and no stack trace of ours. */
+    void failed(int expectedCode, String... words) {
+      assertThat(exitCode).as(err).isEqualTo(expectedCode);
+      assertThat(err).containsOnlyOnce("udf: ").contains(words).doesNotContain("at io.udfdispatch");
+    }
+  }
+
+  final Path folder;
+  private final Path root;
+  private final Path temp;
+
+  Terminal(Path root) throws IOException {
+    this.root = root;
+    folder = Files.createDirectory(root.resolve("my work"));
+    temp = Files.createDirectory(root.resolve("tmp"));
+  }
+
+  Path write(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text);
+  }
+
+  /** Writes F.java, a batch function with this body, whose first line is line 5. */
+  void writeFunction(String body) throws IOException {
+    write(
+        "F.java",
+        """
+        import io.udfdispatch.worker.*;
+        import org.apache.arrow.vector.*;
+        public class F implements BatchFunction {
+          public VectorSchemaRoot apply(VectorSchemaRoot batch, FunctionContext context) throws Exception {
+            %s
+          }
+        }
+        """
+            .formatted(body));
+  }
+
+  /** Writes worker.json, which starts the Java worker as any other engine would. */
+  void writeSpecification(String properties) throws IOException {
+    write(
+        "worker.json",
+        """
+        { "capabilities": { "supportedDataFormats": ["ARROW"],
+                            "supportedCommunicationPatterns": ["BIDIRECTIONAL_STREAMING"] },
+          "direct": { "runner": { "command": ["%s/bin/java", "-jar", "%s/worker/udf-worker.jar"] },
+                      "properties": { "connection": { "unixDomainSocket": {} } } },
+          "properties": { %s } }
+        """
+            .formatted(System.getProperty("java.home"), HOME, properties));
+  }
+
+  ProcessBuilder command(String... arguments) {
+    List<String> words = new ArrayList<>(List.of(CHECKOUT.resolve("bin/udf").toString()));
+    words.addAll(List.of(arguments));
+    ProcessBuilder command = new ProcessBuilder(words).directory(folder.toFile());
+    command.environment().put("UDF_HOME", HOME.toString());
+    command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    command.environment().put("TMPDIR", temp.toString());
+    // These runs are too short to repay the optimizing compiler.
+    command.environment().put("UDF_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+    return command
+        .redirectOutput(root.resolve("stdout").toFile())
+        .redirectError(root.resolve("stderr").toFile());
+  }
+
+  Result run(String... arguments) throws Exception {
+    return finish(command(arguments).start());
+  }
+
+  String errorsSoFar() throws IOException {
+    return Files.readString(root.resolve("stderr"));
+  }
+
+  /** Waits for the command, and insists that it has left no temp file and no worker. */
+  Result finish(Process process) throws Exception {
+    try {
+      assertThat(process.waitFor(90, SECONDS)).as("ended").isTrue();
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+    assertThat(Contents.namesIn(temp)).isEmpty();
+    assertThat(Contents.namesIn(folder)).noneMatch(name -> name.startsWith("."));
+    assertThat(ProcessHandle.allProcesses().map(each -> each.info().commandLine().orElse("")))
+        .noneMatch(line -> line.contains(temp.toString()));
+    Path out = root.resolve("stdout");
+    return new Result(
+        process.exitValue(), Files.exists(out) ? Files.readString(out) : "", errorsSoFar());
+  }
+}

@@ -67,6 +67,10 @@ final class StrictJson {
         }
         reader.endArray();
       }
+      case STRING -> {
+        // Skipping a string would not check what it holds.
+        var unused = reader.nextString();
+      }
       default -> reader.skipValue();
     }
   }

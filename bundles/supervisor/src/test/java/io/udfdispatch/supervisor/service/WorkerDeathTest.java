@@ -1,0 +1,108 @@
+package io.udfdispatch.supervisor.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import java.time.Duration;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WorkerDeathTest extends SupervisorRig {
+  @ParameterizedTest
+  @CsvSource({
+    "exit 3, exited with code 3, 3,",
+    "exit 0, exited with code 0, 0,",
+    "kill -SEGV $$, was killed by SIGSEGV, 139, SIGSEGV",
+    "kill -ABRT $$, was killed by SIGABRT, 134, SIGABRT",
+    "kill -KILL $$, was killed by SIGKILL, 137, SIGKILL"
+  })
+  void aDeathSaysWhatHappenedToWhichFunction(String end, String words, int code, String signal) {
+    Client client = open(worker("ulimit -c 0; " + READY + until("go") + "printf farewell; " + end));
+    client.awaitReady();
+
+    // The connection breaks first, as it does in life.
+    connector.links.get(0).breakStream();
+    touch("go");
+
+    UdfException failure = client.awaitFailure();
+    assertThat(failure.kind()).isEqualTo(Kind.WORKER_DIED);
+    assertThat(failure.summary()).startsWith("The worker running f " + words);
+    assertThat(failure.exitCode()).hasValue(code);
+    assertThat(failure.signal()).isEqualTo(Optional.ofNullable(signal));
+    assertThat(failure.lastOutput()).isEqualTo("farewell");
+  }
+
+  @Test
+  void aDeathIsReportedEvenIfTheConnectionNeverBreaks() {
+    Client client = open(worker(READY + until("go") + "exit 4")).awaitReady();
+
+    touch("go");
+
+    assertThat(client.awaitFailure().exitCode()).hasValue(4);
+    await().untilAsserted(this::assertNothingLeft);
+  }
+
+  @Test
+  void aBrokenConnectionToALivingWorkerStaysATransportFailure() {
+    Client client = open(worker(SERVE)).awaitReady();
+
+    connector.links.get(0).breakStream();
+    expire(Duration.ofSeconds(1));
+
+    assertThat(client.awaitFailure().kind()).isEqualTo(Kind.TRANSPORT);
+  }
+
+  private void beat(int times) {
+    for (int i = 0; i < times; i++) {
+      expire(HEARTBEAT);
+    }
+  }
+
+  @Test
+  void aWorkerThatAnswersHeartbeatsIsLeftAlone() {
+    Client client = open(worker(SERVE)).awaitReady();
+
+    beat(8);
+
+    await().until(() -> connector.links.get(0).heartbeats.get() == 8);
+    assertThat(client.failed).isNotDone();
+  }
+
+  @Test
+  void aSilentIdleWorkerIsKilledAsHung() {
+    connector.answersHeartbeats = false;
+    Client client = open(worker(SERVE)).awaitReady();
+
+    await()
+        .until(
+            () -> {
+              timer.advance(HEARTBEAT);
+              return client.failed.isDone();
+            });
+
+    assertThat(client.awaitFailure())
+        .hasMessageContaining("hung: for 21 s it answered no heartbeat");
+    await().untilAsserted(this::assertNothingLeft);
+  }
+
+  @Test
+  void aSilentWorkerWhoseProcessorTimeAdvancesIsSpared() {
+    connector.answersHeartbeats = false;
+    Client client = open(worker(READY + "while :; do :; done")).awaitReady();
+    ProcessHandle process = ProcessHandle.of(connector.links.get(0).pid).orElseThrow();
+
+    for (int i = 0; i < 6; i++) {
+      await().until(() -> timer.pending().contains(HEARTBEAT));
+      Optional<Duration> before = process.info().totalCpuDuration();
+      await().until(() -> !process.info().totalCpuDuration().equals(before));
+      beat(1);
+    }
+
+    assertThat(process.isAlive()).isTrue();
+    assertThat(client.failed).isNotDone();
+  }
+}

@@ -1,0 +1,176 @@
+package io.udfdispatch.supervisor.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.fixtures.Census;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.spi.WorkerStream.Ending;
+import io.udfdispatch.support.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WorkerStartTest extends SupervisorRig {
+  @Test
+  void theWorkerGetsItsArgumentsThenFourTokensAndItsVariables() throws IOException {
+    Command runner =
+        shell("printf '%s\\n' \"$@\" \"$FROM_CONNECTION\" > args; shift; " + SERVE)
+            .withArguments(List.of("a b; $HOME"));
+    open(WorkerSpecification.builder().runner(runner)).awaitReady();
+
+    Path socket = connector.links.get(0).path;
+    String id = UUID.fromString(lines("args").get(2)).toString();
+    assertThat(lines("args"))
+        .containsExactly("a b; $HOME", "--id", id, "--connection", socket.toString(), "token");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket.getParent())))
+        .isEqualTo("rwx------");
+  }
+
+  @Test
+  void parallelStartsGetDistinctWorkers() {
+    WorkerDispatcher dispatcher = supervise(worker("echo $2 >> ids; " + SERVE));
+
+    Stream.generate(() -> new Client(dispatcher)).limit(8).toList().forEach(Client::awaitReady);
+
+    assertThat(lines("ids")).hasSize(8).doesNotHaveDuplicates();
+    assertThat(connector.links).extracting(link -> link.pid).doesNotHaveDuplicates();
+    assertThat(connector.links).extracting(link -> link.path).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void anEarlyExitReportsItsCodeAndTheLastFiftyLines() {
+    UdfException failure = open(worker("seq 1 80; echo last >&2; exit 3")).awaitFailure();
+
+    assertThat(failure.kind()).isEqualTo(Kind.WORKER_START);
+    assertThat(failure.summary()).contains("for f (sh -c", "exited with code 3 before");
+    assertThat(failure.exitCode()).hasValue(3);
+    assertThat(failure.lastOutput().lines()).hasSize(50).startsWith("32").endsWith("last");
+    assertNothingLeft();
+  }
+
+  @Test
+  void aWorkerThatNeverListensTimesOutNamingTheLimit() {
+    Client client = open(worker("echo waiting; echo > started; exec sleep 600"));
+    awaitLine("started");
+
+    expire(START);
+
+    assertThat(client.awaitFailure()).hasMessageContainingAll("within 10 s", "waiting");
+    assertNothingLeft();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 3", "0, 10", "-1, 10", "3600, 30"})
+  void theStartTimeOutIsTheSpecificationsWithinTheCap(int asked, int granted) {
+    Client client = open(worker("exec sleep 600").initializationTimeout(Duration.ofSeconds(asked)));
+
+    expire(Duration.ofSeconds(granted));
+
+    assertThat(client.awaitFailure()).hasMessageContaining("within " + granted + " s");
+  }
+
+  @Test
+  void aProgramThatCannotRunIsExplained() throws IOException {
+    Path plain = Files.writeString(folder.resolve("plain"), "#!/bin/sh\n");
+    Path shebang = Files.writeString(folder.resolve("shebang"), "#!/no/such/shell\n");
+    assertThat(shebang.toFile().setExecutable(true)).isTrue();
+
+    Map.of(
+            "no-such-program",
+            "there is no no-such-program on the host's PATH",
+            folder + "/missing",
+            "there is no file " + folder + "/missing",
+            folder.toString(),
+            "is a folder",
+            plain.toString(),
+            "is not executable",
+            shebang.toString(),
+            "check the interpreter on its #! line")
+        .forEach(
+            (program, expected) -> {
+              var specification = WorkerSpecification.builder().runner(Command.of(program)).build();
+              Client client = new Client(supervisor.supervise(specification, new FileConnector()));
+              assertThat(client.awaitFailure()).hasMessageContaining(expected);
+            });
+    assertNothingLeft();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"prepare", "connect", "open"})
+  void aFailureWhileBuildingTheConnectionOrStreamLeavesNothing(String failingStep) {
+    connector.onStep =
+        step -> {
+          if (step.equals(failingStep)) {
+            throw new NoClassDefFoundError("at " + step);
+          }
+        };
+
+    assertThat(open(worker(SERVE)).awaitFailure()).hasMessageContaining("at " + failingStep);
+
+    await().untilAsserted(this::assertNothingLeft);
+    await().untilAsserted(() -> assertThat(Census.threads()).isEmpty());
+  }
+
+  @Test
+  void closingTheStreamAbortsAStartUnderWay() {
+    Client client = open(worker("echo > started; exec sleep 600"));
+    awaitLine("started");
+
+    client.close(Ending.BROKEN);
+
+    await().untilAsserted(this::assertNothingLeft);
+  }
+
+  @Test
+  void theShortestUsableFolderHoldsTheSocket() throws IOException {
+    Path longer = Files.createDirectory(folder.resolve("longer"));
+    supervisor.configure(settings(longer.toString(), "/nowhere", sockets.toString()));
+
+    open(worker(SERVE)).awaitReady();
+
+    assertThat(connector.links.get(0).path).startsWithRaw(sockets);
+  }
+
+  @Test
+  void aSocketPathThatIsTooLongNamesTheLimitAndTheSetting() throws IOException {
+    Path deep = Files.createDirectory(folder.resolve("a folder ".repeat(15).strip()));
+    supervisor.configure(settings(deep.toString()));
+
+    assertThat(open(worker(SERVE)).awaitFailure().summary())
+        .containsPattern("would have \\d+ bytes; the limit is 10[37]")
+        .contains("socketDirectory");
+    assertThat(deep).isEmptyDirectory();
+  }
+
+  @Test
+  void theNextWorkerStartsAfterATempCleanerHasBeenThere() throws IOException {
+    WorkerDispatcher dispatcher = supervise(worker(SERVE));
+    new Client(dispatcher).awaitReady();
+    Folders.delete(connector.links.get(0).path.getParent());
+
+    assertThat(new Client(dispatcher).awaitReady().ready).isDone();
+  }
+
+  @Test
+  void aRefusedSpecificationStillClosesTheConnector() {
+    assertThatThrownBy(() -> supervise(WorkerSpecification.builder().property("worker", "remote")))
+        .hasMessageContaining("needs a runner");
+    assertThat(connector.closes).hasValue(1);
+  }
+}

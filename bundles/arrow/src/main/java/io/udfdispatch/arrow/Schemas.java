@@ -94,7 +94,9 @@ public final class Schemas {
       return false;
     }
     return switch (layout.shape()) {
-      case SPARSE_UNION, DENSE_UNION -> Layout.typeIds(field).size() == children.size();
+      case SPARSE_UNION, DENSE_UNION ->
+          Layout.typeIds(field).size() == children.size()
+              && Layout.typeIds(field).stream().allMatch(id -> id >= 0 && id < Byte.MAX_VALUE);
       case RUNS ->
           children.get(0).getType() instanceof ArrowType.Int ends && ends.getBitWidth() > Byte.SIZE;
       default -> true;

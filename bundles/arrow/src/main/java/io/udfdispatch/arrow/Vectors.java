@@ -79,8 +79,17 @@ final class Vectors {
     List<FieldVector> vectors = new ArrayList<>(fields.size());
     try {
       for (int i = 0; i < fields.size(); i++) {
-        vectors.add(create(fields.get(i), allocator));
-        fill(vectors.get(i), columns.get(i));
+        try {
+          vectors.add(create(fields.get(i), allocator));
+          fill(vectors.get(i), columns.get(i));
+        } catch (IllegalArgumentException
+            | IllegalStateException
+            | UnsupportedOperationException e) {
+          throw new ArrowDataException(
+              "Arrow Java cannot hold field \"%s\": %s"
+                  .formatted(fields.get(i).getName(), e.getMessage()),
+              e);
+        }
       }
       return new VectorSchemaRoot(new Schema(fields, schema.getCustomMetadata()), vectors, rows);
     } catch (RuntimeException | Error e) {

@@ -1,0 +1,134 @@
+package io.udfdispatch.arrow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.apache.arrow.flatbuf.Decimal;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RefusalTest extends Wire {
+  private static Schema schema(Field... fields) {
+    return new Schema(List.of(fields));
+  }
+
+  @Test
+  void mismatchNamesFieldExpectedAndActual() {
+    Field number = Field.nullable("a", new ArrowType.Int(64, true));
+    Field text = Field.nullable("b", new ArrowType.Utf8());
+    assertThatThrownBy(() -> Schemas.requireMatch(schema(number, text), schema(text, number)))
+        .hasMessageEndingWith("column 1 should be \"a\" Int(64, true), but is \"b\" Utf8");
+    assertThatThrownBy(() -> Schemas.requireMatch(schema(number), schema(number, text)))
+        .hasMessageEndingWith("column 2 should be absent, but is \"b\" Utf8");
+  }
+
+  @Test
+  void nameOfAListsElementsDoesNotCount() {
+    Field item = Field.nullable("item", new ArrowType.Int(64, true));
+    Schema declared = schema(Schemas.withChildren(Samples.LISTS.field(), List.of(item)));
+    assertThat(encode(BatchEncoder.forOutput(declared, PLAIN), batch(Samples.LISTS))).hasSize(1);
+  }
+
+  @Test
+  void nullInADeclaredNonNullFieldIsRefusedAtBothEnds() {
+    Schema declared = schema(Field.notNullable("text", new ArrowType.Utf8()));
+    VectorSchemaRoot batch = batch(Samples.TEXT);
+    String message = "field \"text\" should have no nulls, but has 1";
+    assertThatThrownBy(() -> encode(BatchEncoder.forOutput(declared, PLAIN), batch))
+        .hasMessageEndingWith(message);
+    BatchDecoder decoder = own(BatchDecoder.forOutput(declared, PLAIN, allocator));
+    assertThatThrownBy(() -> decode(decoder, encode(BatchEncoder.forOutput(null, PLAIN), batch)))
+        .hasMessageEndingWith(message);
+  }
+
+  @Test
+  void forgottenValueCountNamesTheRepair() {
+    VectorSchemaRoot batch = batch(Samples.TEXT).addVector(1, own(new IntVector("tip", allocator)));
+    assertThatThrownBy(() -> encode(BatchEncoder.forInput(PLAIN), batch))
+        .hasMessageContainingAll("\"tip\" has 0 values in a batch of 3", "setValueCount");
+  }
+
+  @Test
+  void narrowDecimalIsRefusedByName() {
+    ByteBuffer message =
+        Schemas.encode(schema(Field.nullable("d", new ArrowType.Decimal(5, 2, 256))));
+    message.order(ByteOrder.LITTLE_ENDIAN);
+    for (int at = 8; at < message.limit() && bitWidth(message) != 32; at += 4) {
+      if (message.getInt(at) == 256 && message.getInt(at + 4) == 2) {
+        message.putInt(at, 32);
+      }
+    }
+    assertThatThrownBy(() -> Schemas.decode(message))
+        .hasMessageContaining("Field \"d\" has type decimal32");
+  }
+
+  private static int bitWidth(ByteBuffer message) {
+    var schema = new org.apache.arrow.flatbuf.Schema();
+    Message.getRootAsMessage(message.slice(8, message.limit() - 8)).header(schema);
+    return ((Decimal) schema.fields(0).type(new Decimal())).bitWidth();
+  }
+
+  @Test
+  void messageOutOfPlaceIsNamed() {
+    VectorSchemaRoot batch = batch(Samples.TEXT);
+    BatchDecoder decoder =
+        own(BatchDecoder.forOutput(null, Set.of(Addition.INFER_OUTPUT_SCHEMA), allocator));
+    assertThatThrownBy(() -> decode(decoder, encode(BatchEncoder.forInput(PLAIN), batch)))
+        .hasMessage("Expected an Arrow Schema message, but got a RecordBatch message");
+  }
+
+  @Test
+  void secondBatchInOneMessageIsNotDropped() {
+    VectorSchemaRoot batch = batch(Samples.TEXT);
+    ByteBuffer one = encode(BatchEncoder.forInput(PLAIN), batch).get(0);
+    ByteBuffer two = ByteBuffer.allocate(2 * one.remaining()).put(one.duplicate()).put(one).flip();
+    assertThatThrownBy(
+            () -> own(BatchDecoder.forInput(batch.getSchema(), PLAIN, allocator)).decode(two))
+        .hasMessageContaining("exactly one IPC message");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void damagedMessagesGiveBatchesOrAClearErrorAndNoHugeAllocation(Samples sample) {
+    List<ByteBuffer> intact =
+        encode(
+            BatchEncoder.forInput(ENCODED),
+            VectorSchemaRoot.of(encoded(1, batch(sample).getVector(0), 2, 0, null)));
+    allocator.setLimit(allocator.getAllocatedMemory() + (1 << 20));
+    Random random = new Random(sample.ordinal());
+    int refused = 0;
+    for (int round = 0; round < 3000; round++) {
+      int victim = random.nextInt(intact.size());
+      try (BatchDecoder decoder = BatchDecoder.forInput(null, ENCODED, allocator)) {
+        for (int i = 0; i < intact.size(); i++) {
+          ByteBuffer message = i == victim ? damage(intact.get(i), random) : intact.get(i);
+          decoder.decode(message).ifPresent(VectorSchemaRoot::close);
+        }
+      } catch (ArrowDataException e) {
+        refused++;
+      }
+    }
+    assertThat(refused).isBetween(300, 2900);
+  }
+
+  private static ByteBuffer damage(ByteBuffer message, Random random) {
+    ByteBuffer copy = ByteBuffer.allocate(message.remaining()).put(message.duplicate()).flip();
+    for (int left = random.nextInt(3); left >= 0; left--) {
+      copy.put(
+          random.nextInt(copy.limit()), (byte) random.nextInt(random.nextBoolean() ? 256 : 28));
+    }
+    return copy;
+  }
+}

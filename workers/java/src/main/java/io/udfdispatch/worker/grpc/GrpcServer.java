@@ -12,7 +12,6 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.udfdispatch.worker.protocol.Worker;
-import io.udfdispatch.worker.run.Exchange;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -30,8 +29,11 @@ public final class GrpcServer {
   private static final String SERVICE = "org.apache.spark.udf.worker.UdfWorker";
   private static final int WINDOW_BYTES = 16 << 20;
 
-  /** A little more than the most data, which leaves room for an Init around an inline payload. */
-  private static final int MAX_MESSAGE_BYTES = Exchange.MAX_DATA_BYTES + (1 << 20);
+  /**
+   * Beyond this gRPC resets the stream and gives no reason, so it lies far above the limit that
+   * {@link RequestReader} explains.
+   */
+  private static final int MAX_MESSAGE_BYTES = 1 << 30;
 
   private final NettyTransport transport;
   private final EventLoopGroup loop;

@@ -23,9 +23,16 @@ import org.apache.spark.udf.worker.UdfRequest;
  * a data message stays there: protobuf, which would copy it to the heap, sees only the others.
  */
 final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Session>> {
+  /** A little more than the most data, which leaves room for an Init around an inline payload. */
+  private static final int MAX_MESSAGE_BYTES = Exchange.MAX_DATA_BYTES + (1 << 20);
+
   @Override
   public Consumer<Session> parse(InputStream stream) {
-    ByteBuf message = PooledByteBufAllocator.DEFAULT.directBuffer(knownLength(stream));
+    int length = knownLength(stream);
+    if (length > MAX_MESSAGE_BYTES) {
+      return tooLarge(length);
+    }
+    ByteBuf message = PooledByteBufAllocator.DEFAULT.directBuffer(length);
     try {
       gather(stream, message);
       ByteBuffer bytes = message.nioBuffer();
@@ -55,9 +62,15 @@ final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Sessio
       return session -> session.onData(data);
     }
     data.close();
+    return tooLarge(size);
+  }
+
+  private static Consumer<Session> tooLarge(int size) {
     return session ->
         session.onUnreadable(
-            "A batch of %s bytes exceeds the Java worker's limit of 128 MiB".formatted(size));
+            ("A message of %s bytes exceeds the Java worker's limit of 128 MiB. Send smaller"
+                    + " batches, or a payload in chunks.")
+                .formatted(size));
   }
 
   private static int knownLength(InputStream stream) {

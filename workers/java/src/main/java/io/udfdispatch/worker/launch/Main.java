@@ -39,6 +39,8 @@ public final class Main {
     acknowledgeUnsafeMemoryAccess();
     // At INFO, gRPC logs a stack trace whenever an engine drops its connection.
     GRPC_LOG.setLevel(Level.WARNING);
+    // Netty would otherwise load the flight recorder at every start.
+    System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
     Worker worker = new Worker(options.id());
     String token = Objects.toString(System.getenv("UDF_DISPATCH_TOKEN"), "");
     GrpcServer server;
@@ -49,7 +51,11 @@ public final class Main {
       complain("cannot listen on " + options.connection() + ": " + cause.getMessage());
       return CANNOT_LISTEN;
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(server::stop, "udf-worker-stop"));
+    try {
+      Runtime.getRuntime().addShutdownHook(new Thread(server::stop, "udf-worker-stop"));
+    } catch (IllegalStateException e) {
+      // A signal came during the start, and the JVM is ending already.
+    }
     server.drain(worker.awaitShutdown());
     return 0;
   }

@@ -1,0 +1,116 @@
+package io.udfdispatch.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import org.apache.spark.udf.worker.UdfResponse;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VolumeIT {
+  private static final int MEBIBYTE_ROWS = 1 << 17;
+  private static final int MEBIBYTES = 400;
+  private static final String[] SMALL_MEMORY = {"-Xmx96m", "-XX:MaxDirectMemorySize=96m"};
+
+  @TempDir Path folder;
+
+  @Test
+  void engineIsHeldBackWhileTheFunctionDoesNotRead() throws IOException {
+    String body =
+        """
+        while (!Files.exists(file(context, "go"))) Thread.sleep(10);
+        for (var batch : input) {}
+        """;
+    try (WorkerProcess worker = WorkerProcess.start(folder, SMALL_MEMORY)) {
+      Call call = worker.open(Functions.stream(body).putSessionConf("folder", folder.toString()));
+      ByteString batch = Numbers.batch(new long[MEBIBYTE_ROWS]);
+      AtomicInteger sent = new AtomicInteger();
+      Callable<Integer> sendWhatFits =
+          () -> {
+            for (; sent.get() < MEBIBYTES && call.grpc.isReady(); sent.incrementAndGet()) {
+              call.data(batch);
+            }
+            return sent.get();
+          };
+      assertThat(awaitStandstill(sendWhatFits)).isBetween(1, 40);
+      assertThat(worker.metric("sessions")).isEqualTo(1);
+      Files.createFile(folder.resolve("go"));
+      await()
+          .atMost(WorkerProcess.PATIENCE)
+          .pollInterval(Duration.ofMillis(1))
+          .until(sendWhatFits, count -> count == MEBIBYTES);
+      assertThat(call.finish().expectFinished().getMetricsMap())
+          .containsEntry("batches_in", "" + MEBIBYTES);
+      worker.assertIdle();
+    }
+  }
+
+  @Test
+  void functionIsHeldBackWhileTheEngineDoesNotRead() throws IOException {
+    String body =
+        """
+        Files.createFile(file(context, "sent"));
+        while (true) {
+          output.accept(numbers(context, new long[1 << 17]));
+          Files.write(file(context, "sent"), new byte[1], StandardOpenOption.APPEND);
+        }
+        """;
+    try (WorkerProcess worker = WorkerProcess.start(folder, SMALL_MEMORY)) {
+      Call call = worker.open(Functions.stream(body).putSessionConf("folder", folder.toString()));
+      Functions.awaitFile(folder, "sent");
+      assertThat(awaitStandstill(() -> (int) Files.size(folder.resolve("sent")))).isBetween(1, 40);
+      for (int i = 0; i < MEBIBYTES; i++) {
+        call.expectData();
+      }
+      assertThat(worker.metric("arrow_bytes")).isLessThan(8 << 20);
+      call.cancel();
+      WorkerProcess.eventually(() -> worker.metric("functions_running") == 0);
+      UdfResponse response = call.next();
+      while (response.hasData()) {
+        response = call.next();
+      }
+      assertThat(response.getControl().hasCancel()).isTrue();
+      worker.assertIdle();
+    }
+  }
+
+  @Test
+  void batchesPassUpToTheLimitAndAreRefusedBeyondIt() throws IOException {
+    try (WorkerProcess worker = WorkerProcess.start(folder, "-Xmx1g")) {
+      long[] values = LongStream.range(0, 125L * MEBIBYTE_ROWS).toArray();
+      Call call = worker.open(Functions.identity()).numbers(values).finish();
+      assertThat(Arrays.equals(Numbers.values(call.expectData()), values)).isTrue();
+      call.expectFinished();
+
+      call = worker.open(Functions.batch("return numbers(context, new long[1 << 24]);"));
+      assertThat(call.numbers(1).failure().getUser().getMessage()).contains("128 MiB");
+
+      for (int size : new int[] {(128 << 20) + 1, 140 << 20}) {
+        call = worker.open(Functions.identity()).data(ByteString.copyFrom(new byte[size]));
+        assertThat(call.expectError().getProtocol().getMessage()).contains("128 MiB");
+        call.expectCancelled();
+      }
+      worker.assertIdle();
+    }
+  }
+
+  /** The count, once it is positive and has not moved for a second. */
+  private static int awaitStandstill(Callable<Integer> count) {
+    AtomicInteger last = new AtomicInteger();
+    await()
+        .atMost(WorkerProcess.PATIENCE)
+        .pollInterval(Duration.ofMillis(5))
+        .during(Duration.ofSeconds(1))
+        .until(count, now -> last.getAndSet(now) == now && now > 0);
+    return last.get();
+  }
+}

@@ -36,12 +36,13 @@ final class ExecuteStream implements WorkerStream {
   private static final int READY_THRESHOLD = 1 << 20;
 
   /** Control messages carry tracebacks and schemas, however small batches have to be. */
-  private static final int SMALLEST_INBOUND_LIMIT = 4 << 20;
+  private static final int SMALLEST_INBOUND_LIMIT = CallFailures.STOCK_LIMIT;
 
   private final WorkerChannel worker;
   private final StreamOptions options;
   private final StreamListener listener;
   private final int inboundLimit;
+  private final CallFailures failures;
   private final Queue<EngineEvent> unsent = new ArrayDeque<>();
   private @Nullable ClientCall<InputStream, InputStream> call;
   private boolean closed;
@@ -52,6 +53,7 @@ final class ExecuteStream implements WorkerStream {
     this.listener = listener;
     long limit = (long) options.maxMessageBytes() + ExecuteCodec.DATA_OVERHEAD;
     inboundLimit = (int) Math.max(SMALLEST_INBOUND_LIMIT, Math.min(limit, Integer.MAX_VALUE));
+    failures = new CallFailures(options, inboundLimit);
   }
 
   void start() {
@@ -114,14 +116,19 @@ final class ExecuteStream implements WorkerStream {
     List<ByteBuffer> pieces = ExecuteCodec.encode(event);
     if (event instanceof EngineEvent.Data data) {
       int size = data.batch().bytes().remaining();
-      call().sendMessage(new OutboundMessage(pieces, data.batch()::release));
+      transmit(new OutboundMessage(pieces, data.batch()::release));
       listener.onSent(size);
       return;
     }
-    call().sendMessage(new OutboundMessage(pieces, () -> {}));
+    transmit(new OutboundMessage(pieces, () -> {}));
     if (event instanceof EngineEvent.PayloadChunk chunk) {
       listener.onSent(chunk.bytes().remaining());
     }
+  }
+
+  private void transmit(OutboundMessage message) {
+    failures.noteSent(message.available());
+    call().sendMessage(message);
   }
 
   private void discardUnsent() {
@@ -175,7 +182,15 @@ final class ExecuteStream implements WorkerStream {
       try {
         event = ExecuteCodec.decode(RawMethods.read(message, worker.buffers()));
       } catch (IOException e) {
-        throw StatusFailures.explain(Status.fromThrowable(e), options, inboundLimit);
+        throw failures.explain(Status.fromThrowable(e));
+      } catch (UdfException e) {
+        throw failures.unreadable(e);
+      }
+      // gRPC's own check leaves room for framing and for control messages, so it is not exact.
+      if (event.orElse(null) instanceof WorkerEvent.Data data
+          && data.batch().bytes().remaining() > options.maxMessageBytes()) {
+        data.batch().release();
+        throw failures.outputTooLarge();
       }
       event.ifPresent(listener::onEvent);
       if (!(event.orElse(null) instanceof WorkerEvent.Data)) {
@@ -189,7 +204,7 @@ final class ExecuteStream implements WorkerStream {
       if (status.isOk()) {
         listener.onEnd();
       } else if (!closed) {
-        listener.onFailure(StatusFailures.explain(status, options, inboundLimit));
+        listener.onFailure(failures.explain(status));
       }
     }
   }

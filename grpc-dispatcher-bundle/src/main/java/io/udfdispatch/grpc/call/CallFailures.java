@@ -1,0 +1,97 @@
+package io.udfdispatch.grpc.call;
+
+import io.grpc.Status;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.protocol.ExecuteCodec;
+import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.support.Words;
+import java.util.regex.Pattern;
+
+/** Says what the failure of one call means for its session, and whose problem it is. */
+final class CallFailures {
+  /** The largest message that a gRPC server takes unless it is told otherwise. */
+  static final int STOCK_LIMIT = 4 << 20;
+
+  /** How grpc-java, and how the other gRPC stacks, refuse a message for its size. */
+  private static final Pattern TOO_LARGE = Pattern.compile("exceeds maximum size|larger than max");
+
+  private static final String SEND_LESS = " Send smaller batches, or raise the worker's limit.";
+
+  private final StreamOptions options;
+  private final String function;
+  private final int inboundLimit;
+  private int largestSent;
+
+  /** {@code inboundLimit} is the call's own, by which gRPC's refusal is told from the worker's. */
+  CallFailures(StreamOptions options, int inboundLimit) {
+    this.options = options;
+    this.inboundLimit = inboundLimit;
+    function = options.function();
+  }
+
+  void noteSent(int messageBytes) {
+    largestSent = Math.max(largestSent, messageBytes);
+  }
+
+  UdfException outputTooLarge() {
+    return UdfException.of(
+        Kind.LIMIT,
+        "%s returned a batch over this host's limit of %s. Return smaller batches, or raise maxMessageBytes."
+            .formatted(function, Words.bytes(options.maxMessageBytes())));
+  }
+
+  /** Adds the function's name, which the codec does not know. */
+  UdfException unreadable(UdfException refusal) {
+    return refusal.toBuilder().summary(function + " failed. " + refusal.summary()).build();
+  }
+
+  UdfException explain(Status status) {
+    String detail =
+        status.getCode() + (status.getDescription() == null ? "" : ": " + status.getDescription());
+    UdfException failure =
+        switch (status.getCode()) {
+          case RESOURCE_EXHAUSTED -> exhausted(detail);
+          case CANCELLED -> largestSent > STOCK_LIMIT ? resetAfterLargeMessage() : broken(detail);
+          case UNIMPLEMENTED ->
+              UdfException.of(
+                  Kind.PROTOCOL,
+                  "The server started for %s is no UDF worker: it lacks %s (%s)."
+                      .formatted(function, ExecuteCodec.METHOD, detail));
+          case UNAUTHENTICATED, PERMISSION_DENIED ->
+              UdfException.of(
+                  Kind.WORKER,
+                  "The worker for %s refused this host (%s). It must expect the token that the host gives it, if any."
+                      .formatted(function, detail));
+          default -> broken(detail);
+        };
+    return failure.toBuilder().cause(status.getCause()).build();
+  }
+
+  private UdfException exhausted(String detail) {
+    if (detail.contains("maximum size " + inboundLimit)) {
+      return outputTooLarge();
+    }
+    return UdfException.of(
+        Kind.LIMIT,
+        TOO_LARGE.matcher(detail).find()
+            ? "A message for %s is over the worker's own limit (%s).".formatted(function, detail)
+                + SEND_LESS
+            : "The worker for %s has reached a limit of its own (%s).".formatted(function, detail));
+  }
+
+  /** A grpc-java server keeps the reason for refusing a message to itself, and only resets. */
+  private UdfException resetAfterLargeMessage() {
+    return UdfException.of(
+        Kind.LIMIT,
+        "The worker running %s reset the stream after a message of %s. That is most likely over the worker's own limit, which gRPC sets to %s by default."
+                .formatted(function, Words.bytes(largestSent), Words.bytes(STOCK_LIMIT))
+            + SEND_LESS);
+  }
+
+  private UdfException broken(String detail) {
+    return UdfException.of(
+        Kind.TRANSPORT,
+        "The connection to the worker running %s failed (%s).".formatted(function, detail));
+  }
+}

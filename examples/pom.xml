@@ -14,8 +14,8 @@
   <description>Functions for bin/udf run. They need no build: this module only checks them.</description>
 
   <properties>
-    <!-- The examples are in no package, so that each is one file that can lie anywhere. -->
-    <nullaway.scope>-XepOpt:NullAway:AnnotatedPackages= -Xep:DefaultPackage:OFF</nullaway.scope>
+    <!-- The examples are in no package. NullAway matches this pattern against their class names. -->
+    <nullaway.scope>-XepOpt:NullAway:AnnotatedPackages=[A-Z][A-Za-z0-9]* -Xep:DefaultPackage:OFF</nullaway.scope>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

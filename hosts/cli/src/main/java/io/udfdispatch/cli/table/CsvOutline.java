@@ -39,6 +39,7 @@ final class CsvOutline {
   private String lineEnding = "";
   private long linesBeforeHeader;
   private long rows;
+  private int longestRowBytes;
 
   private CsvOutline(Path file, InputStream input) {
     this.file = file;
@@ -77,6 +78,10 @@ final class CsvOutline {
 
   long rows() {
     return rows;
+  }
+
+  int longestRowBytes() {
+    return longestRowBytes;
   }
 
   private void readHeader(char usualDelimiter) throws IOException {
@@ -173,6 +178,7 @@ final class CsvOutline {
   }
 
   private void endLine() throws IOException {
+    longestRowBytes = Math.max(longestRowBytes, rowBytes);
     if (peek() == END) {
       return;
     }

@@ -1,10 +1,12 @@
 package io.udfdispatch.cli.table;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Gives columns of text the types that hold every one of their values unchanged.
@@ -14,7 +16,7 @@ import java.util.Set;
  * at, and a column that fits no type stays text.
  */
 final class TextTypes {
-  private static final int SAMPLE_ROWS = 10_000;
+  private static final int SAMPLE_ROWS = 100;
   private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
   private static final String CLOCK = "([01]\\d|2[0-3]):\\d\\d";
   private static final String SECONDS_PART = ":\\d\\d(\\.\\d{1,6}0*)?";
@@ -23,29 +25,35 @@ final class TextTypes {
   enum Shape {
     /** Short enough to be exact in a double too. */
     SHORT_INTEGER("0|-?[1-9]\\d{0,14}", "true"),
-    LONG_INTEGER("-?[1-9]\\d*", "try_cast(# AS BIGINT) IS NOT NULL"),
+    LONG_INTEGER("-?[1-9]\\d*", "try_cast(trim(cell) AS BIGINT) IS NOT NULL"),
     /** No double is printed with more than 17 significant digits, so more would be lost. */
     FRACTION(
         "-?((0|[1-9]\\d*)(\\.\\d+)?|\\.\\d+)([eE][-+]?[0-2]?\\d?\\d)?|nan|NaN|-?inf|-?Infinity",
-        "(strlen(#) <= 17 OR strlen(ltrim(regexp_replace(#, '[eE].*|[-.]', '', 'g'), '0')) <= 17)"),
+        "(strlen(cell) <= 17 OR strlen(ltrim(regexp_replace(cell, '[eE].*|[-. ]', '', 'g'), '0')) <= 17)"),
     BOOLEAN("true|false|True|False|TRUE|FALSE", "true"),
-    DATE(DAY, "try_cast(# AS DATE) IS NOT NULL"),
+    DATE(DAY, "try_cast(trim(cell) AS DATE) IS NOT NULL"),
     TIMESTAMP(
-        DAY + "[ T]" + CLOCK + "(" + SECONDS_PART + ")?", "try_cast(# AS TIMESTAMP) IS NOT NULL"),
+        DAY + "[ T]" + CLOCK + "(" + SECONDS_PART + ")?",
+        "try_cast(trim(cell) AS TIMESTAMP) IS NOT NULL"),
     INSTANT(
         DAY + "[ T]" + CLOCK + SECONDS_PART + "(Z|[-+]\\d\\d(:?\\d\\d)?)",
-        "try_cast(# AS TIMESTAMPTZ) IS NOT NULL"),
-    TIME(CLOCK + SECONDS_PART, "try_cast(# AS TIME) IS NOT NULL");
+        "try_cast(trim(cell) AS TIMESTAMPTZ) IS NOT NULL"),
+    TIME(CLOCK + SECONDS_PART, "try_cast(trim(cell) AS TIME) IS NOT NULL");
 
     private final String test;
 
     Shape(String pattern, String condition) {
-      test = "regexp_full_match(#, " + Sql.literal(pattern) + ") AND " + condition;
+      test =
+          "regexp_full_match(cell, " + Sql.literal(" *(" + pattern + ") *") + ") AND " + condition;
     }
 
     @SuppressWarnings("EnumOrdinal") // The bits never leave one query.
     private int bit() {
       return 1 << ordinal();
+    }
+
+    private static int bits(Set<Shape> shapes) {
+      return shapes.stream().mapToInt(Shape::bit).sum();
     }
   }
 
@@ -62,7 +70,7 @@ final class TextTypes {
     private final int shapes;
 
     Type(Shape... shapes) {
-      this.shapes = Arrays.stream(shapes).mapToInt(Shape::bit).sum();
+      this.shapes = Shape.bits(Set.of(shapes));
     }
 
     static Optional<Type> covering(int shapes) {
@@ -80,50 +88,62 @@ final class TextTypes {
    */
   static String typedQuery(
       DuckDb database, String table, List<String> names, List<Set<Shape>> candidates) {
-    int columns = names.size();
-    List<Set<Shape>> open = new ArrayList<>(candidates);
+    List<Integer> open =
+        IntStream.range(0, names.size())
+            .filter(at -> !candidates.get(at).isEmpty())
+            .boxed()
+            .toList();
     // Most columns of prose show it at once, and need not be matched to the end.
-    List<String> sample = survey(database, "(FROM " + table + " LIMIT " + SAMPLE_ROWS + ")", open);
-    for (int column = 0; column < columns; column++) {
-      if (Type.covering(Integer.parseInt(sample.get(column))).isEmpty()) {
-        open.set(column, Set.of());
-      }
+    Map<Integer, Integer> sample =
+        survey(database, "(FROM " + table + " LIMIT " + SAMPLE_ROWS + ")", open);
+    open =
+        open.stream()
+            .filter(at -> mayBeTyped(sample.getOrDefault(at, 0), candidates.get(at)))
+            .toList();
+    Map<Integer, Integer> shapes = survey(database, table, open);
+    String columns =
+        Sql.list(
+            names.size(),
+            at ->
+                cast(at, shapes.getOrDefault(at, 0), candidates.get(at))
+                    + " AS "
+                    + Sql.identifier(names.get(at)));
+    return "SELECT " + columns + " FROM " + table;
+  }
+
+  private static boolean mayBeTyped(int shapes, Set<Shape> candidates) {
+    return (shapes & ~Shape.bits(candidates)) == 0 && Type.covering(shapes).isPresent();
+  }
+
+  private static String cast(int column, int shapes, Set<Shape> candidates) {
+    return shapes != 0 && mayBeTyped(shapes, candidates)
+        ? "trim(" + Sql.column(column) + ")::" + Type.covering(shapes).orElseThrow()
+        : Sql.column(column);
+  }
+
+  /**
+   * The bits of the shapes in each of these columns, or all bits if a value has none. The columns
+   * are stacked into one: patterns for each of thousands would take a minute to plan.
+   */
+  private static Map<Integer, Integer> survey(
+      DuckDb database, String table, List<Integer> columns) {
+    if (columns.isEmpty()) {
+      return Map.of();
     }
-    boolean sawAll = Long.parseLong(sample.get(columns)) < SAMPLE_ROWS;
-    List<String> shapes =
-        sawAll || open.stream().allMatch(Set::isEmpty) ? sample : survey(database, table, open);
-    return "SELECT %s FROM %s"
-        .formatted(
-            Sql.list(
+    String query =
+        """
+        SELECT number, bit_or(CASE WHEN cell IS NULL THEN 0 %s ELSE -1 END)
+        FROM (SELECT unnest(%s) AS number, unnest([%s]) AS cell FROM %s) GROUP BY number"""
+            .formatted(
+                Arrays.stream(Shape.values())
+                    .map(shape -> " WHEN " + shape.test + " THEN " + shape.bit())
+                    .collect(Collectors.joining()),
                 columns,
-                column ->
-                    cast(column, Integer.parseInt(shapes.get(column)))
-                        + " AS "
-                        + Sql.identifier(names.get(column))),
-            table);
-  }
-
-  private static String cast(int column, int shapes) {
-    String value = Sql.column(column);
-    return shapes == 0
-        ? value
-        : Type.covering(shapes).map(type -> value + "::" + type).orElse(value);
-  }
-
-  /** The bits of the shapes that each column has, and then the number of rows. */
-  private static List<String> survey(DuckDb database, String table, List<Set<Shape>> candidates) {
-    String unions = Sql.list(candidates.size(), column -> union(column, candidates.get(column)));
-    return database.rows("SELECT " + unions + ", count(*) FROM " + table).get(0);
-  }
-
-  private static String union(int column, Set<Shape> candidates) {
-    if (candidates.isEmpty()) {
-      return "0";
-    }
-    StringBuilder shape = new StringBuilder("CASE WHEN # IS NULL THEN 0");
-    candidates.stream()
-        .sorted()
-        .forEach(each -> shape.append(" WHEN " + each.test + " THEN " + each.bit()));
-    return ("coalesce(bit_or(" + shape + " ELSE -1 END), 0)").replace("#", Sql.column(column));
+                Sql.list(columns.size(), at -> Sql.column(columns.get(at))),
+                table);
+    return database.rows(query).stream()
+        .collect(
+            Collectors.toMap(
+                row -> Integer.valueOf(row.get(0)), row -> Integer.valueOf(row.get(1))));
   }
 }

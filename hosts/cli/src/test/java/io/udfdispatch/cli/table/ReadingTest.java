@@ -81,6 +81,7 @@ class ReadingTest {
         "a,b\r1,x\r2,\r",
         "\uFEFF\"a\",\"b\"\n\"1\",\"x\"\n\"2\",\"\"\n",
         "a;b\n1;x\n2;\n",
+        "a,b\n 1 ,x\n 2,\n",
         "\n\na, b\n1,x\n\n2,\n\n",
         "\r\na,b\r\n1,x\r\n2,\r\n"
       })
@@ -89,6 +90,15 @@ class ReadingTest {
         .isEqualTo(
             new Contents(
                 List.of("a", "b"), List.of("Int(64, true)", "Utf8"), List.of("1|x", "2|null")));
+  }
+
+  @Test
+  void aTableMayHaveThousandsOfColumns() throws IOException {
+    String row = "1,".repeat(2999) + "x\n";
+    assertThat(read("t.csv", row + row).types())
+        .hasSize(3000)
+        .startsWith("Int(64, true)")
+        .endsWith("Utf8");
   }
 
   @Test

@@ -25,8 +25,9 @@ public interface WorkerSession extends AutoCloseable {
    * are not paired: one pull may take no input, or all of it. Output that the worker sent before it
    * failed is returned before the failure is thrown; a cancel discards it.
    *
-   * <p>The batch is read-only, and is lent until the next pull or {@link #close}. Nothing else
-   * invalidates it: not a cancel, a release, nor the worker's death.
+   * <p>The batch is read-only, and is lent until the next pull, or until this thread calls {@link
+   * #close}. Nothing else invalidates it: not a cancel, a release, the worker's death, nor a close
+   * from another thread.
    *
    * @param input asked on this thread, and never again once it has returned {@link Input#END}. If
    *     it throws, the session is cancelled and the same exception is rethrown.
@@ -56,8 +57,8 @@ public interface WorkerSession extends AutoCloseable {
 
   /**
    * Cancels the session unless it has ended, and waits for the outcome, for at most the cancel
-   * time-out. Wakes a blocked {@link #pull} or {@link #initData}, and takes back the lent batch.
-   * Never throws, and may be repeated.
+   * time-out. Wakes a {@link #pull} or {@link #initData} that is waiting for the worker. Never
+   * throws, and may be repeated.
    */
   @Override
   void close();

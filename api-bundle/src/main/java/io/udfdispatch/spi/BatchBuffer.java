@@ -5,7 +5,9 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A transport's memory for one batch. It has one owner at a time, who releases it once, from any
- * thread. Until then it stays valid, even after its stream, worker and dispatcher are gone.
+ * thread. Until then it stays valid, even after its stream, worker and dispatcher are gone. A batch
+ * that is still on loan when its session is closed may never be released, and the garbage collector
+ * must then be able to reclaim it.
  */
 @ConsumerType
 public interface BatchBuffer {

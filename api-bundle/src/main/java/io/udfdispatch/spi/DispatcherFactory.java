@@ -9,7 +9,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  *
  * <p>Among the factories whose filter matches a specification, the highest {@code service.ranking}
  * wins, and within one name the newest bundle version. When the service is unregistered, the
- * manager closes its dispatchers before it lets go.
+ * manager closes its dispatchers, and waits up to two minutes for that.
  */
 @ConsumerType
 public interface DispatcherFactory {

@@ -24,6 +24,13 @@ public interface StreamListener {
    */
   void onSent(int bytes);
 
+  /**
+   * The worker's process has ended, so nothing more will come than the transport already holds. The
+   * manager then requests all of that, however slow its caller, to reach the stream's end.
+   * Optional.
+   */
+  void onWorkerGone();
+
   /** The worker ended its side of the stream in good order. */
   void onEnd();
 

@@ -42,6 +42,14 @@ public interface WorkerStream {
    */
   void request();
 
+  /**
+   * The end of what the worker has printed, as evidence for a failure that the manager finds
+   * itself. Like {@link #allocate}, it may overlap any other method, or follow {@link #close}.
+   */
+  default String lastOutput() {
+    return "";
+  }
+
   /** Ends the stream and gives up its worker. Called exactly once, however the stream went. */
   void close(Ending ending);
 }

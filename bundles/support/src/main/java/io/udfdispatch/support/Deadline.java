@@ -19,8 +19,9 @@ public final class Deadline {
     this.endNanos = endNanos;
   }
 
+  /** A limit beyond 292 years is cut to that. The sum may wrap, since only differences are used. */
   public static Deadline after(Duration limit) {
-    return new Deadline(System.nanoTime() + limit.toNanos());
+    return new Deadline(System.nanoTime() + NANOSECONDS.convert(limit));
   }
 
   /** A wait that says whether what it waited for has happened. */

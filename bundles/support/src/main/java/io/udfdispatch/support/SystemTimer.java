@@ -9,7 +9,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 /** The real clock. Its thread exists only while there is something to time. */
 public final class SystemTimer implements Timer, AutoCloseable {
   private static final Duration THREAD_LINGER = Duration.ofSeconds(1);
-  private static final Duration LONGEST_DELAY = Duration.ofDays(365L * 100);
 
   private final ScheduledThreadPoolExecutor executor;
 
@@ -24,7 +23,7 @@ public final class SystemTimer implements Timer, AutoCloseable {
 
   @Override
   public Timeout schedule(Duration delay, Runnable task) {
-    long nanos = (delay.compareTo(LONGEST_DELAY) < 0 ? delay : LONGEST_DELAY).toNanos();
+    long nanos = NANOSECONDS.convert(delay);
     ScheduledFuture<?> scheduled = executor.schedule(() -> runLoudly(task), nanos, NANOSECONDS);
     return () -> scheduled.cancel(false);
   }

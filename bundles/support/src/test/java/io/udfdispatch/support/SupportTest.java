@@ -1,5 +1,6 @@
 package io.udfdispatch.support;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -76,5 +77,12 @@ class SupportTest {
     assertThat(
             LongStream.of(1500, 90_000, 600_000).mapToObj(Duration::ofMillis).map(Words::duration))
         .containsExactly("1500 ms", "90 s", "10 min");
+  }
+
+  @Test
+  void theLongestSettingIsAUsableDeadline() {
+    var soon = new CompletableFuture<>().completeOnTimeout(true, 20, MILLISECONDS);
+
+    assertThat(Deadline.after(Duration.ofMillis(Long.MAX_VALUE)).await(soon)).isTrue();
   }
 }

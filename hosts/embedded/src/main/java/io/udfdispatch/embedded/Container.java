@@ -123,6 +123,9 @@ final class Container {
         // Netty's native code looks up a class there, and the JDK does not export the package.
         Constants.FRAMEWORK_BOOTDELEGATION,
         "sun.nio.ch",
+        // A pool of resolver threads would outlive the framework.
+        "felix.resolver.parallelism",
+        "1",
         // Otherwise Felix replaces the whole JVM's URL handlers, and lets bundles see the class
         // path.
         "felix.service.urlhandlers",

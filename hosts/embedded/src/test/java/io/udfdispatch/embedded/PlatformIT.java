@@ -2,6 +2,8 @@ package io.udfdispatch.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.FactoryInfo;
@@ -22,7 +24,9 @@ import org.junit.jupiter.api.Test;
 class PlatformIT {
   private static final Udf UDF = Udf.builder("none", new byte[0]).name("probe").build();
   private static final WorkerSpecification EXITS =
-      WorkerSpecification.builder().runner(Command.of("sh", "-c", "echo no luck; exit 7")).build();
+      WorkerSpecification.builder()
+          .runner(Command.of("sh", "-c", "echo no luck at $3; exit 7"))
+          .build();
 
   @Test
   void startsWithTheDefaultDispatcherAndReadsSpecifications() {
@@ -45,15 +49,28 @@ class PlatformIT {
   @Test
   void closeLeavesNoThreadProcessOrFile() throws IOException {
     List<Path> before = ourTempFiles();
+    Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
     Platform platform = Platform.start();
-    assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
-        .hasMessageContainingAll("exited with code 7", "no luck");
+    UdfException failure =
+        catchThrowableOfType(
+            UdfException.class, () -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF));
+    Path socket = Path.of(failure.lastOutput().substring("no luck at ".length()));
     assertThat(ourTempFiles()).isNotEqualTo(before);
 
     platform.close();
     platform.close();
 
     assertThat(Census.threads()).isEmpty();
+    // Felix's last threads end just after it has said that it stopped. The JDK keeps its reapers.
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> !threadsBefore.contains(thread))
+                    .extracting(Thread::getName)
+                    .allMatch(name -> name.matches("process reaper.*|awaitility.*")));
+    assertThat(socket).hasFileName("w.sock");
+    assertThat(socket.getParent()).doesNotExist();
     assertThat(Census.processes()).isEmpty();
     assertThat(ourTempFiles()).isEqualTo(before);
     assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, UDF))

@@ -18,8 +18,10 @@ final class OutputQueue {
   private final ByteBudget budget;
   private final Effects effects;
   private @Nullable BatchBuffer lent;
+  private @Nullable Thread borrower;
   private boolean receiving;
   private boolean discarding;
+  private boolean limitLifted;
   private boolean requested;
 
   OutputQueue(long limitBytes, Effects effects) {
@@ -37,6 +39,12 @@ final class OutputQueue {
    */
   void discardArrivals() {
     discarding = true;
+    liftLimit();
+  }
+
+  /** For when arrivals are dropped, or bounded by what a dead worker's transport holds. */
+  void liftLimit() {
+    limitLifted = true;
     requestIfRoom();
   }
 
@@ -69,6 +77,7 @@ final class OutputQueue {
     }
     Entry next = takeNext();
     lent = next.batch();
+    borrower = Thread.currentThread();
     requestIfRoom();
     return Optional.of(next.bytes());
   }
@@ -77,6 +86,14 @@ final class OutputQueue {
     if (lent != null) {
       effects.release(lent);
       lent = null;
+      borrower = null;
+    }
+  }
+
+  /** The borrower may be reading at this moment, unless it is the one who asks. */
+  void takeBackOwnLoan() {
+    if (Thread.currentThread().equals(borrower)) {
+      takeBackLent();
     }
   }
 
@@ -94,7 +111,7 @@ final class OutputQueue {
   }
 
   private void requestIfRoom() {
-    if (receiving && !requested && (discarding || budget.hasRoom())) {
+    if (receiving && !requested && (limitLifted || budget.hasRoom())) {
       requested = true;
       effects.request();
     }

@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a session: opening it, pulling from it, and ending it. */
@@ -48,6 +49,7 @@ public final class Session implements WorkerSession {
   private final SessionMonitor monitor;
   private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
   private final AtomicBoolean callerInside = new AtomicBoolean();
+  private final AtomicReference<@Nullable Outcome> outcome = new AtomicReference<>();
   private volatile boolean closed;
 
   /** Does nothing yet, so that its owner can record it, and so abort it, before it is opened. */
@@ -106,15 +108,15 @@ public final class Session implements WorkerSession {
         boolean wantsRoom = feeding;
         monitor.await(() -> closed || !output.isEmpty() || (wantsRoom && machine.takesInput()));
         // The outcome is read first: once there is one, no more output can arrive.
-        Optional<Outcome> outcome = outcome();
+        Optional<Outcome> ended = outcome();
         Optional<ByteBuffer> batch = monitor.update(output::lendNext);
         if (batch.isPresent()) {
           return batch;
         }
-        if (closed || outcome.flatMap(Outcome::failure).isPresent()) {
+        if (closed || ended.flatMap(Outcome::failure).isPresent()) {
           throw failure();
         }
-        if (outcome.isPresent()) {
+        if (ended.isPresent()) {
           return Optional.empty();
         }
         if (feeding && monitor.read(machine::takesInput)) {
@@ -205,7 +207,18 @@ public final class Session implements WorkerSession {
 
   @Override
   public Optional<Outcome> outcome() {
-    return monitor.read(machine::outcome);
+    return monitor.read(machine::outcome).map(this::withEvidence);
+  }
+
+  /** The evidence comes from the dispatcher, so it is added outside the lock, and only once. */
+  private Outcome withEvidence(Outcome bare) {
+    if (outcome.get() == null) {
+      outcome.compareAndSet(
+          null,
+          new SessionOutcome(
+              bare.failure().map(calls::withEvidence), bare.finishData(), bare.metrics()));
+    }
+    return requireNonNull(outcome.get());
   }
 
   @Override
@@ -222,7 +235,7 @@ public final class Session implements WorkerSession {
             machine.abort(cancellation("was closed before it finished"));
           }
           output.clear();
-          output.takeBackLent();
+          output.takeBackOwnLoan();
         });
     Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released);
   }
@@ -242,7 +255,7 @@ public final class Session implements WorkerSession {
   private UdfException failure() {
     return monitor
         .read(machine::failure)
-        .map(failure -> failure.toBuilder().build())
+        .map(failure -> calls.withEvidence(failure).toBuilder().build())
         .orElseGet(() -> cancellation("is closed"));
   }
 

@@ -36,6 +36,11 @@ final class SessionListener implements StreamListener {
   }
 
   @Override
+  public void onWorkerGone() {
+    monitor.update(machine::onWorkerGone);
+  }
+
+  @Override
   public void onEnd() {
     monitor.update(machine::onEnd);
   }

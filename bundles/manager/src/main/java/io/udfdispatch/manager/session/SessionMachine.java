@@ -148,6 +148,10 @@ final class SessionMachine {
     sendChunks();
   }
 
+  void onWorkerGone() {
+    output.liftLimit();
+  }
+
   void onEnd() {
     violation("ended the stream without " + (initAnswered ? "a terminator" : "answering Init"));
   }

@@ -2,11 +2,14 @@ package io.udfdispatch.manager.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.spi.WorkerStream.Ending;
 import io.udfdispatch.support.SerialQueue;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,6 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StreamCalls implements Effects {
   private static final Logger LOG = LoggerFactory.getLogger(StreamCalls.class);
+  private static final Set<Kind> WORKERS_FAULTS = Set.of(Kind.TIMEOUT, Kind.PROTOCOL, Kind.WORKER);
 
   private final SerialQueue calls = new SerialQueue();
   private final Consumer<Throwable> onThrown;
@@ -45,6 +49,22 @@ final class StreamCalls implements Effects {
 
   BatchBuffer allocate(int size) {
     return requireNonNull(stream).allocate(size);
+  }
+
+  /** Adds the worker's last output to a failure that is the worker's, and that has none. */
+  UdfException withEvidence(UdfException failure) {
+    WorkerStream target = stream;
+    if (target == null
+        || !WORKERS_FAULTS.contains(failure.kind())
+        || !failure.lastOutput().isEmpty()) {
+      return failure;
+    }
+    try {
+      return failure.toBuilder().lastOutput(target.lastOutput()).build();
+    } catch (RuntimeException e) {
+      LOG.warn("A dispatcher's stream threw.", e);
+      return failure;
+    }
   }
 
   @Override

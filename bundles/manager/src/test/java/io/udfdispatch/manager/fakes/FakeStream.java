@@ -34,6 +34,8 @@ public class FakeStream implements WorkerStream {
   public final AtomicInteger requests = new AtomicInteger();
   public final AtomicInteger buffersOut = new AtomicInteger();
 
+  public volatile String printed = "";
+
   /** What the worker does on each event. */
   public volatile Consumer<EngineEvent> worker = event -> {};
 
@@ -70,6 +72,11 @@ public class FakeStream implements WorkerStream {
   @Override
   public void close(Ending ending) {
     exclusively(() -> endings.add(ending));
+  }
+
+  @Override
+  public String lastOutput() {
+    return printed;
   }
 
   private void exclusively(Runnable call) {

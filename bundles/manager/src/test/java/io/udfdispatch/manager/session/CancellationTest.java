@@ -257,6 +257,8 @@ class CancellationTest {
     var pull = rig.finishing();
     rig.stream.data("one");
     pull.get();
+    rig.stream.data("two");
+    rig.pullText();
     rig.stream.data("unread");
     rig.stream.finished();
 
@@ -271,9 +273,13 @@ class CancellationTest {
     rig.stream.answeringCancel().initialized();
     var pull = rig.pulling(NOT_YET);
 
+    rig.stream.printed = "waiting for the database";
     rig.timer.advance(STALL);
 
-    assertThat(pull.failure(UdfException.class)).hasMessageContainingAll("f timed out", "10 s");
+    assertThat(pull.failure(UdfException.class))
+        .hasMessageContainingAll("f timed out", "10 s", "the database");
+    assertThat(rig.session.outcome().orElseThrow().failure().orElseThrow().lastOutput())
+        .isEqualTo("waiting for the database");
     assertThat(rig.pullFailure().kind()).isEqualTo(Kind.TIMEOUT);
     rig.assertEnded(CLEAN);
   }

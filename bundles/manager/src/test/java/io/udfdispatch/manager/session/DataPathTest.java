@@ -305,4 +305,49 @@ class DataPathTest {
     assertThatThrownBy(() -> rig.session.pull(NOT_YET)).isInstanceOf(IllegalStateException.class);
     assertThat(rig.session.outcome()).isEmpty();
   }
+
+  @Test
+  void aLentBatchOutlivesACloseFromAnotherThread() {
+    SessionRig rig = SessionRig.streaming();
+    rig.stream.answeringCancel().data("lent");
+    ByteBuffer lent = rig.session.pull(NOT_YET).orElseThrow();
+
+    Background.run(rig.session::close).get();
+
+    assertThat(text(lent)).isEqualTo("lent");
+    rig.assertEnded(CLEAN);
+  }
+
+  @Test
+  void aRequestThatWaitingOutputOvertakesSaysSoAndGoesWithTheNextPull() {
+    SessionRig rig = mapping(text -> List.of(text + "!"));
+    rig.stream.data("schema");
+    InputSource.Request request = InputSource.request(batch("a"));
+
+    assertThat(rig.session.pull(request).map(SessionRig::text)).contains("schema");
+    assertThat(request.isSent()).isFalse();
+    assertThat(rig.session.pull(request).map(SessionRig::text)).contains("a!");
+    assertThat(request.isSent()).isTrue();
+  }
+
+  @Test
+  void aChainRefusesInputThatAwaitsOutputRatherThanHang() {
+    SessionRig first = mapping(text -> List.of());
+    SessionRig second = mapping(List::of);
+    InputSource chain = InputSource.outputOf(first.session, InputSource.request(batch("a")));
+
+    assertThatThrownBy(() -> second.session.pull(chain)).hasMessageContaining("in turn");
+  }
+
+  @Test
+  void onceTheWorkerIsGoneWhatTheTransportHoldsIsTakenWithoutTheCallersHelp() {
+    SessionRig rig = SessionRig.streaming();
+    rig.stream.data("x".repeat(5000));
+    assertThat(rig.stream.requests).hasValue(0);
+
+    rig.stream.listener.onWorkerGone();
+    rig.stream.data("x".repeat(5000));
+
+    assertThat(rig.stream.requests).hasValue(1);
+  }
 }

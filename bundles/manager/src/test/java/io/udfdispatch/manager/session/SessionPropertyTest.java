@@ -91,9 +91,8 @@ class SessionPropertyTest {
     assertThat(stream.breaches).isEmpty();
     assertThat(stream.buffersOut).hasValue(0);
     assertThat(stream.transcript()).matches("Init( PayloadChunk)*( Data)*( Finish)?( Cancel)?");
+    assertThat(worker.output.subList(0, pulled.size())).isEqualTo(pulled);
     if (!closedEarly) {
-      // A close from another thread takes back a batch that the caller may be reading.
-      assertThat(worker.output.subList(0, pulled.size())).isEqualTo(pulled);
       assertThat(sawTheEnd).isEqualTo(outcome.failure().isEmpty());
     }
     if (outcome.failure().isEmpty()) {

@@ -23,7 +23,7 @@ public final class ChildProcess {
   private static final Duration REAPING = Duration.ofSeconds(5);
 
   /** A descendant may hold the pipe open, so its end is not waited for any longer than this. */
-  private static final Duration LAST_WORDS = Duration.ofMillis(250);
+  private static final Duration LAST_WORDS = Duration.ofMillis(500);
 
   /** Only a parent is told of an exit, so other descendants have to be polled. */
   private static final long POLL_NANOS = Duration.ofMillis(10).toNanos();
@@ -36,7 +36,7 @@ public final class ChildProcess {
   private ChildProcess(Process process, Consumer<String> onLine) {
     this.process = process;
     tree = new ProcessTree(process.toHandle());
-    tail = new OutputTail(onLine);
+    tail = new OutputTail(process.getInputStream(), onLine);
   }
 
   /**
@@ -58,8 +58,7 @@ public final class ChildProcess {
     try {
       process.getOutputStream().close();
       ChildProcess child = new ChildProcess(process, onLine);
-      Thread reader =
-          threads.start(name + "-output", () -> child.tail.read(process.getInputStream()));
+      Thread reader = threads.start(name + "-output", child.tail::follow);
       // Process.onExit would depend on the common pool, which the application may have filled.
       threads.start(name + "-exit", () -> child.awaitExit(reader));
       return child;
@@ -72,7 +71,9 @@ public final class ChildProcess {
   private void awaitExit(Thread reader) {
     try {
       ExitStatus status = new ExitStatus(process.waitFor());
-      Deadline.after(LAST_WORDS).join(reader);
+      Deadline deadline = Deadline.after(LAST_WORDS);
+      tail.catchUp(deadline);
+      deadline.join(reader);
       exit.complete(status);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -3,8 +3,8 @@ package io.udfdispatch.supervisor.process;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** How an owner's thread waits: for the first of several things, or for a time-out. */
 public final class Race {
@@ -12,9 +12,14 @@ public final class Race {
 
   /** Returns once any of the futures is done, in whatever way, or the time is up. */
   public static void await(Timer timer, Duration limit, CompletableFuture<?>... futures) {
-    CompletableFuture<@Nullable Object> first = CompletableFuture.anyOf(futures);
-    Timeout timeout = timer.schedule(limit, () -> first.complete(null));
-    first.handle((result, failure) -> true).join();
+    // The time-out is one of the racers: only then does anyOf take its hooks off the losers.
+    CompletableFuture<Boolean> timeUp = new CompletableFuture<>();
+    CompletableFuture<?>[] racers = Arrays.copyOf(futures, futures.length + 1);
+    racers[futures.length] = timeUp;
+    CompletableFuture<Boolean> first =
+        CompletableFuture.anyOf(racers).handle((result, failure) -> true);
+    Timeout timeout = timer.schedule(limit, () -> timeUp.complete(true));
+    first.join();
     timeout.cancel();
   }
 }

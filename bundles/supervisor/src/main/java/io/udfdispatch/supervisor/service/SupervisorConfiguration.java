@@ -13,6 +13,9 @@ public @interface SupervisorConfiguration {
   /** The most that a specification may ask for either of those. */
   long maxSpecificationTimeoutMillis() default 30_000;
 
+  /** How long a worker has to leave after the protocol's Shutdown, before it gets SIGTERM. */
+  long shutdownTimeoutMillis() default 1_000;
+
   /** How long a verification, installation or clean-up may run. */
   long environmentCommandTimeoutMillis() default 600_000;
 

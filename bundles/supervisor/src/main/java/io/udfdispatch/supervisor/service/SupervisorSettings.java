@@ -22,6 +22,7 @@ record SupervisorSettings(Duration environmentCommandTimeout, WorkerLimits worke
         millis("environmentCommandTimeoutMillis", given.environmentCommandTimeoutMillis()),
         new WorkerLimits(
             millis("workerStartTimeoutMillis", given.workerStartTimeoutMillis()),
+            millis("shutdownTimeoutMillis", given.shutdownTimeoutMillis()),
             millis("terminationGraceMillis", given.terminationGraceMillis()),
             millis("maxSpecificationTimeoutMillis", given.maxSpecificationTimeoutMillis()),
             millis("heartbeatIntervalMillis", given.heartbeatIntervalMillis()),
@@ -31,7 +32,7 @@ record SupervisorSettings(Duration environmentCommandTimeout, WorkerLimits worke
 
   /** The longest that workers take to end, once they have been told to. */
   Duration workersEndLimit() {
-    return workerLimits.cap().plus(workerLimits.grace()).plus(MARGIN);
+    return workerLimits.shutdown().plus(workerLimits.cap()).plus(workerLimits.grace()).plus(MARGIN);
   }
 
   Duration cleanUpLimit() {

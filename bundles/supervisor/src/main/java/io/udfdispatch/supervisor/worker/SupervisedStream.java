@@ -68,6 +68,7 @@ public final class SupervisedStream implements WorkerStream {
     }
     if (wanted) {
       listener.onReady();
+      var unused = worker.death().thenRun(listener::onWorkerGone);
     } else {
       opened.close(Ending.BROKEN);
     }
@@ -91,6 +92,11 @@ public final class SupervisedStream implements WorkerStream {
   @Override
   public void request() {
     requireNonNull(transport).request();
+  }
+
+  @Override
+  public String lastOutput() {
+    return worker.lastOutput();
   }
 
   @Override
@@ -138,13 +144,20 @@ public final class SupervisedStream implements WorkerStream {
     }
 
     @Override
+    public void onWorkerGone() {
+      listener.onWorkerGone();
+    }
+
+    @Override
     public void onEnd() {
       listener.onEnd();
     }
 
     @Override
     public void onFailure(UdfException failure) {
-      if (failure.kind() == Kind.TRANSPORT && !isClosed()) {
+      // A transport cannot always tell a worker's limit from its death.
+      boolean mayHaveDied = failure.kind() == Kind.TRANSPORT || failure.kind() == Kind.LIMIT;
+      if (mayHaveDied && !isClosed()) {
         diagnose(failure);
       } else {
         listener.onFailure(failure);

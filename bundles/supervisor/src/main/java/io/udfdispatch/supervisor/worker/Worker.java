@@ -36,9 +36,6 @@ public final class Worker implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final Logger OUTPUT = LoggerFactory.getLogger("io.udfdispatch.worker.output");
 
-  /** How long a worker has to leave of its own accord after Shutdown, before it gets SIGTERM. */
-  private static final Duration ASKING = Duration.ofSeconds(1);
-
   /** After an exit, the transport has this long to deliver what the worker sent last. */
   private static final Duration LAST_MESSAGES = Duration.ofSeconds(1);
 
@@ -90,7 +87,7 @@ public final class Worker implements Runnable {
     return failures.explain(thrown, lastOutput());
   }
 
-  private String lastOutput() {
+  String lastOutput() {
     ChildProcess launched = process;
     return launched == null ? "" : launched.lastOutput();
   }
@@ -187,7 +184,7 @@ public final class Worker implements Runnable {
   private void tearDown() {
     WorkerConnection link = connection;
     ChildProcess child = process;
-    Deadline asking = Deadline.after(ASKING);
+    Deadline asking = Deadline.after(limits.shutdown());
     boolean clean = stop.getNow(Ending.BROKEN) == Ending.CLEAN;
     boolean leaving = link != null && child != null && clean && ask(link, child, asking);
     if (link != null) {

@@ -8,6 +8,7 @@ import java.util.List;
  * The host's limits for a worker.
  *
  * @param start how long it may take to accept connections
+ * @param shutdown how long it has to leave of its own accord, before it gets SIGTERM
  * @param grace the time from SIGTERM to SIGKILL
  * @param cap the most that a specification may ask for either
  * @param heartbeatInterval the time between heartbeats
@@ -16,6 +17,7 @@ import java.util.List;
  */
 public record WorkerLimits(
     Duration start,
+    Duration shutdown,
     Duration grace,
     Duration cap,
     Duration heartbeatInterval,
@@ -26,6 +28,7 @@ public record WorkerLimits(
   WorkerLimits tunedBy(WorkerSpecification specification) {
     return new WorkerLimits(
         specification.initializationTimeout().map(this::capped).orElse(start),
+        shutdown,
         specification.gracefulTerminationTimeout().map(this::capped).orElse(grace),
         cap,
         heartbeatInterval,

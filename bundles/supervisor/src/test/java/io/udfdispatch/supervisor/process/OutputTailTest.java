@@ -3,19 +3,28 @@ package io.udfdispatch.supervisor.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.udfdispatch.fixtures.Background;
+import io.udfdispatch.support.Deadline;
 import java.io.ByteArrayInputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class OutputTailTest {
   private final List<String> logged = new ArrayList<>();
-  private final OutputTail tail = new OutputTail(logged::add);
+
+  private OutputTail read(byte[] output) {
+    OutputTail tail = new OutputTail(new ByteArrayInputStream(output), logged::add);
+    tail.follow();
+    return tail;
+  }
 
   @Test
   void linesAreLoggedWithoutTheirEndingsAndAnUnfinishedOneToo() {
-    tail.read(new ByteArrayInputStream("één\r\n\ntwee".getBytes(UTF_8)));
+    OutputTail tail = read("één\r\n\ntwee".getBytes(UTF_8));
 
     assertThat(logged).containsExactly("één", "", "twee");
     assertThat(tail.text()).isEqualTo("één\n\ntwee");
@@ -26,7 +35,7 @@ class OutputTailTest {
     byte[] flood = new byte[2 << 20];
     Arrays.fill(flood, (byte) 0xFF);
 
-    tail.read(new ByteArrayInputStream(flood));
+    OutputTail tail = read(flood);
 
     assertThat(logged).allMatch(line -> line.length() <= OutputTail.LONGEST_LINE);
     assertThat(tail.text().lines()).hasSize(OutputTail.KEPT_LINES);
@@ -36,8 +45,29 @@ class OutputTailTest {
   void aLongLineIsNotCutInsideACharacter() {
     String head = "x".repeat(OutputTail.LONGEST_LINE - 1) + "😀";
 
-    tail.read(new ByteArrayInputStream((head + "rest").getBytes(UTF_8)));
+    read((head + "rest").getBytes(UTF_8));
 
     assertThat(logged).containsExactly(head, "rest");
+  }
+
+  @Test
+  void aStuckLoggerDoesNotCostTheTailItsLastLines() {
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    byte[] output = ("filler\n".repeat(9000) + "FATAL\n").getBytes(UTF_8);
+    OutputTail tail =
+        new OutputTail(
+            new ByteArrayInputStream(output),
+            line -> {
+              gate.join();
+              logged.add(line);
+            });
+    var follower = Background.run(tail::follow).awaitBlocked();
+
+    tail.catchUp(Deadline.after(Duration.ofSeconds(30)));
+
+    assertThat(tail.text()).endsWith("FATAL");
+    gate.complete(null);
+    follower.get();
+    assertThat(logged).hasSize(9001).endsWith("FATAL");
   }
 }

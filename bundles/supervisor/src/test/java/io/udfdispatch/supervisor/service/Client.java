@@ -20,7 +20,8 @@ final class Client implements StreamListener {
 
   final CompletableFuture<Void> ready = new CompletableFuture<>();
   final CompletableFuture<UdfException> failed = new CompletableFuture<>();
-  private final WorkerStream stream;
+  final CompletableFuture<Void> gone = new CompletableFuture<>();
+  final WorkerStream stream;
 
   Client(WorkerDispatcher dispatcher) {
     stream = dispatcher.open(new Options(WorkerScope.DEFAULT, "f", 1000), this);
@@ -50,6 +51,11 @@ final class Client implements StreamListener {
 
   @Override
   public void onSent(int bytes) {}
+
+  @Override
+  public void onWorkerGone() {
+    gone.complete(null);
+  }
 
   @Override
   public void onEnd() {}

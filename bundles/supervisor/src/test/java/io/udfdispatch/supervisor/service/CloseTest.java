@@ -26,6 +26,7 @@ class CloseTest extends SupervisorRig {
 
   @Test
   void afterACleanEndingTheWorkerIsAskedAndGetsNoSignal() {
+    supervisor.configure(settings(Duration.ofMinutes(1), sockets.toString()));
     WorkerDispatcher dispatcher =
         supervise(worker(NOTES_SIGTERM + READY + until("\"$4.bye\"") + "echo left >> log"));
 

@@ -51,10 +51,15 @@ abstract class SupervisorRig {
   }
 
   static SupervisorSettings settings(String... socketFolders) {
+    return settings(Duration.ofMillis(300), socketFolders);
+  }
+
+  static SupervisorSettings settings(Duration shutdown, String... socketFolders) {
     return new SupervisorSettings(
         COMMAND,
         new WorkerLimits(
             START,
+            shutdown,
             Duration.ofSeconds(5),
             Duration.ofSeconds(30),
             HEARTBEAT,

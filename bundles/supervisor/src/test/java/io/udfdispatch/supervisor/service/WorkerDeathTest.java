@@ -38,11 +38,13 @@ class WorkerDeathTest extends SupervisorRig {
 
   @Test
   void aDeathIsReportedEvenIfTheConnectionNeverBreaks() {
-    Client client = open(worker(READY + until("go") + "exit 4")).awaitReady();
+    Client client = open(worker(READY + until("go") + "echo bye; exit 4")).awaitReady();
 
     touch("go");
 
     assertThat(client.awaitFailure().exitCode()).hasValue(4);
+    await().until(client.gone::isDone);
+    assertThat(client.stream.lastOutput()).isEqualTo("bye");
     await().untilAsserted(this::assertNothingLeft);
   }
 
@@ -104,5 +106,15 @@ class WorkerDeathTest extends SupervisorRig {
 
     assertThat(process.isAlive()).isTrue();
     assertThat(client.failed).isNotDone();
+  }
+
+  @Test
+  void aDeathOutranksWhatTheTransportTookForALimit() {
+    Client client = open(worker(READY + until("go") + "exit 3")).awaitReady();
+
+    connector.links.get(0).listener.onFailure(UdfException.of(Kind.LIMIT, "Too large?"));
+    touch("go");
+
+    assertThat(client.awaitFailure().kind()).isEqualTo(Kind.WORKER_DIED);
   }
 }

@@ -1,0 +1,34 @@
+package io.udfdispatch.itests.grpc;
+
+import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.api.InputSource;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.embedded.Platform;
+import io.udfdispatch.itests.grpc.worker.Journal;
+import java.nio.file.Path;
+
+/**
+ * An application that echoes a batch over each kind of connection, says how it got there, and ends
+ * with its sessions and its platform still open. Its argument is a journal's file.
+ */
+public final class ForgetfulHost {
+  private ForgetfulHost() {}
+
+  public static void main(String[] arguments) {
+    Journal journal = new Journal(Path.of(arguments[0]));
+    DispatcherManager manager = Platform.start().manager();
+    for (WorkerSpecification.Connection connection : WorkerSpecification.Connection.values()) {
+      WorkerSession session =
+          manager.open(
+              Scripts.worker(journal).connection(connection).build(),
+              WorkerScope.DEFAULT,
+              Scripts.udf("init echo").build());
+      InputSource request = InputSource.request(InputBatch.of(Scripts.batch(0, Scripts.MIB)));
+      Scripts.assertIntact(session.pull(request).orElseThrow(), 0, Scripts.MIB);
+      System.out.println(session.dispatcher().description());
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.udfdispatch.itests.felix;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.UdfException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Hashtable;
+import java.util.Map;
+import javax.inject.Inject;
+import org.junit.Rule;
+import org.junit.rules.Timeout;
+import org.junit.runner.RunWith;
+import org.ops4j.pax.exam.Configuration;
+import org.ops4j.pax.exam.Option;
+import org.ops4j.pax.exam.junit.PaxExam;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.cm.ConfigurationAdmin;
+
+/** A test that runs inside a Felix of its own, as one more bundle beside the platform's. */
+@RunWith(PaxExam.class)
+public abstract class OnFelix {
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  @Rule public final Timeout timeout = Timeout.seconds(300);
+
+  @Inject BundleContext context;
+  @Inject DispatcherManager manager;
+  @Inject ConfigurationAdmin configurations;
+
+  @Configuration
+  public Option[] deployment() {
+    return Deployment.platform();
+  }
+
+  /** Returns before the component has the new settings. */
+  void configure(String pid, Map<String, ?> settings) throws IOException {
+    configurations.getConfiguration(pid, "?").update(new Hashtable<String, Object>(settings));
+  }
+
+  static void eventually(Runnable assertion) {
+    await().atMost(PATIENCE).pollInSameThread().untilAsserted(assertion::run);
+  }
+
+  static UdfException failure(Runnable call) {
+    return catchThrowableOfType(UdfException.class, call::run);
+  }
+}

@@ -251,4 +251,23 @@ class FunctionIT extends SharedWorker {
     assertThat(error.getErrorClass()).isEqualTo("StackOverflowError");
     assertThat(error.getTraceback().lines()).hasSizeLessThan(70);
   }
+
+  @Test
+  void valuesWithoutACountAreAnErrorAndNotAnEmptyResult() {
+    String body =
+        "var n = new BigIntVector(\"n\", context.allocator()); n.setSafe(1, 7);"
+            + " return VectorSchemaRoot.of(n);";
+
+    assertThat(worker.open(Functions.batch(body)).numbers(1, 2).failure().getUser().getMessage())
+        .contains("\"n\" holds values, but its count is 0", "setValueCount");
+  }
+
+  @Test
+  void inputThatIsKeptPastItsTurnIsNamedAsFreed() {
+    String body =
+        "var kept = new ArrayList<VectorSchemaRoot>(); input.forEach(kept::add); kept.forEach(output);";
+    Call call = worker.open(Functions.stream(body)).numbers(1).numbers(2).finish();
+
+    assertThat(call.failure().getUser().getMessage()).contains("was freed", "TransferPair");
+  }
 }

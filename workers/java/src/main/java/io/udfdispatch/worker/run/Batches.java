@@ -18,6 +18,7 @@ import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -36,6 +37,9 @@ final class Batches {
   private final SweepingAllocator allocator;
   private final BatchEncoder encoder;
   private final boolean inferring;
+
+  /** Input vectors that have been freed, for as long as the function holds on to them. */
+  private final Set<FieldVector> reclaimed = Collections.newSetFromMap(new WeakHashMap<>());
 
   private @Nullable VectorSchemaRoot lent;
   private boolean anyInput;
@@ -118,6 +122,7 @@ final class Batches {
 
   private void takeBack() {
     if (lent != null) {
+      reclaimed.addAll(lent.getFieldVectors());
       lent.close();
       lent = null;
     }
@@ -127,6 +132,12 @@ final class Batches {
     if (batch == null) {
       throw fail(Errors.output("It is null. For no rows, give a batch without rows."));
     }
+    OutputMistakes.find(batch, lent, reclaimed)
+        .map(Errors::output)
+        .ifPresent(
+            error -> {
+              throw fail(error);
+            });
     for (InputBatch message : encode(batch, schemaOnly)) {
       if (message.size() > Exchange.MAX_DATA_BYTES) {
         throw fail(

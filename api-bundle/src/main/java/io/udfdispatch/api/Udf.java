@@ -197,7 +197,8 @@ public final class Udf {
 
     /**
      * How long the caller waits, at a stretch, for a worker that neither takes input nor gives
-     * output. Time spent in the caller does not count.
+     * output. Time spent in the caller does not count, and the host allows more for loading the
+     * function.
      *
      * @throws IllegalArgumentException if it is not positive
      */

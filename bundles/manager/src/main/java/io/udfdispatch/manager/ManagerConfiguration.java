@@ -14,6 +14,9 @@ public @interface ManagerConfiguration {
   /** How long a session may wait for its worker without progress; 0 for no limit. */
   long progressTimeoutMillis() default 0;
 
+  /** What loading a function may take, even if the progress time-out is shorter. */
+  long minLoadTimeoutMillis() default 30_000;
+
   int maxMessageBytes() default 128 << 20;
 
   /** For each session and direction. */

@@ -24,6 +24,7 @@ record ManagerSettings(Duration idleTime, int maxUnusedDispatchers, SessionLimit
             atLeast(1, "maxPayloadBytes", given.maxPayloadBytes()),
             atLeast(1, "payloadChunkBytes", given.payloadChunkBytes()),
             Duration.ofMillis(atLeast(1, "cancelTimeoutMillis", given.cancelTimeoutMillis())),
-            Optional.of(Duration.ofMillis(progressMillis)).filter(limit -> !limit.isZero())));
+            Optional.of(Duration.ofMillis(progressMillis)).filter(limit -> !limit.isZero()),
+            Duration.ofMillis(atLeast(0, "minLoadTimeoutMillis", given.minLoadTimeoutMillis()))));
   }
 }

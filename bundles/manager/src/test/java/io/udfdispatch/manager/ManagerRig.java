@@ -40,7 +40,8 @@ abstract class ManagerRig {
     return new ManagerSettings(
         idleTime,
         2,
-        new SessionLimits(1000, 1000, 100, 10, Duration.ofSeconds(2), Optional.empty()));
+        new SessionLimits(
+            1000, 1000, 100, 10, Duration.ofSeconds(2), Optional.empty(), Duration.ZERO));
   }
 
   static WorkerSpecification specification(String program) {

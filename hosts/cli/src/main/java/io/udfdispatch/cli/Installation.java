@@ -6,12 +6,16 @@ import io.udfdispatch.api.Command;
 import io.udfdispatch.api.WorkerSpecification;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The folder that holds the command's jar, its native libraries and the Java worker. */
 final class Installation {
   private static final int FIRST_JAVA_THAT_WARNS_OF_UNSAFE = 24;
+
+  /** A cold JVM on a busy machine can take longer than the default. */
+  private static final Duration JVM_START = Duration.ofSeconds(30);
 
   private Installation() {}
 
@@ -37,7 +41,10 @@ final class Installation {
     words.add("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
     words.add("-jar");
     words.add(home().resolve("worker/udf-worker.jar").toString());
-    return WorkerSpecification.builder().runner(Command.of(words)).build();
+    return WorkerSpecification.builder()
+        .runner(Command.of(words))
+        .initializationTimeout(JVM_START)
+        .build();
   }
 
   private static Path home() {

@@ -116,7 +116,7 @@ class FailureIT extends TerminalCase {
 
   @Test
   void aStuckFunctionTimesOut() throws Exception {
-    terminal.finish(start(SLEEP, "--timeout", "1s")).failed(1, "1 s");
+    terminal.finish(start(SLEEP, "--timeout", "1s")).failed(1, "asleep", "gave no output for 1 s");
   }
 
   @ParameterizedTest

@@ -13,6 +13,8 @@ import java.util.Optional;
  * @param payloadChunkBytes a larger payload travels in chunks of this size
  * @param cancelTimeout for a function that sets none
  * @param progressTimeout for a function that sets none
+ * @param shortestLoadTimeout what loading a function may take, even if the progress time-out is
+ *     less
  */
 public record SessionLimits(
     int messageBytes,
@@ -20,7 +22,8 @@ public record SessionLimits(
     long payloadBytes,
     int payloadChunkBytes,
     Duration cancelTimeout,
-    Optional<Duration> progressTimeout) {
+    Optional<Duration> progressTimeout,
+    Duration shortestLoadTimeout) {
 
   /** The longest that a session waits for the answer to a cancel, whatever it asks for. */
   public static final Duration LONGEST_CANCEL = Duration.ofSeconds(30);
@@ -34,6 +37,7 @@ public record SessionLimits(
         payloadBytes,
         payloadChunkBytes,
         cancel.compareTo(LONGEST_CANCEL) < 0 ? cancel : LONGEST_CANCEL,
-        udf.progressTimeout().or(() -> progressTimeout));
+        udf.progressTimeout().or(() -> progressTimeout),
+        shortestLoadTimeout);
   }
 }

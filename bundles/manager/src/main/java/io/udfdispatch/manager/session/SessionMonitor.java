@@ -7,6 +7,8 @@ import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -122,7 +124,12 @@ final class SessionMonitor {
     if (limits.progressTimeout().isEmpty() || machine.phase() == Phase.CONNECTING) {
       return Timeout.NONE;
     }
-    Duration limit = limits.progressTimeout().get();
+    Duration asked = limits.progressTimeout().get();
+    // A limit that suits one batch would not let a compiler or an import finish.
+    Duration limit =
+        machine.isInitialized()
+            ? asked
+            : Collections.max(List.of(asked, limits.shortestLoadTimeout()));
     long updatesAtStart = updates;
     return timer.schedule(
         limit,
@@ -136,10 +143,14 @@ final class SessionMonitor {
   }
 
   private UdfException stalled(Duration limit) {
+    String symptom =
+        machine.isInitialized()
+            ? "it took no input and gave no output for"
+            : "it had not loaded after";
     return UdfException.of(
         Kind.TIMEOUT,
-        "%s timed out: it took no input and gave no output for %s. If it is only slow, raise the time-out."
-            .formatted(function, Words.duration(limit)));
+        "%s timed out: %s %s. If it is only slow, raise the time-out."
+            .formatted(function, symptom, Words.duration(limit)));
   }
 
   private void timeCancel() {

@@ -318,4 +318,17 @@ class CancellationTest {
     assertThat(answer.map(SessionRig::text)).contains("in time");
     assertThat(rig.stream.transcript()).isEqualTo("Init");
   }
+
+  @Test
+  void loadingTheFunctionMayTakeLongerThanAShortTimeOut() {
+    SessionRig rig = SessionRig.opened(SessionRig.udf().progressTimeout(Duration.ofMillis(1)));
+    rig.stream.answeringCancel();
+    var pull = rig.pulling(NOT_YET);
+
+    rig.timer.advance(SessionRig.LIMITS.shortestLoadTimeout().minusMillis(1));
+    assertThat(rig.stream.transcript()).isEqualTo("Init");
+    rig.timer.advance(Duration.ofMillis(1));
+
+    assertThat(pull.failure(UdfException.class)).hasMessageContaining("had not loaded after 40 ms");
+  }
 }

@@ -34,7 +34,8 @@ final class SessionRig implements DispatcherLease {
 
   /** Room for four batches of 1,000 bytes: the fourth takes it past the limit. */
   static final SessionLimits LIMITS =
-      new SessionLimits(10_000, 4_000, 1_000_000, 1_000, CANCEL_TIMEOUT, Optional.empty());
+      new SessionLimits(
+          10_000, 4_000, 1_000_000, 1_000, CANCEL_TIMEOUT, Optional.empty(), Duration.ofMillis(40));
 
   static final InputSource NOT_YET = () -> Input.AFTER_OUTPUT;
 

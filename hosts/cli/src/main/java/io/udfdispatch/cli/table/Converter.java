@@ -46,9 +46,7 @@ final class Converter {
   /** Writes a file of a format that finds its columns by name. */
   void copy(Batches table, Path file, String options) throws IOException {
     List<String> names = names(table);
-    if (names.isEmpty()) {
-      throw noColumns();
-    }
+
     Set<String> seen = new HashSet<>();
     for (String name : names) {
       if (name.isEmpty() || !seen.add(name.toLowerCase(Locale.ROOT))) {

@@ -29,6 +29,11 @@ final class FileOutput implements Output {
 
   @Override
   public boolean write(Batches table) {
+    if (format != Format.ARROW && format != Format.ARROWS && Converter.names(table).isEmpty()) {
+      throw TableException.writing(
+          target,
+          "the result has no columns, which only an Arrow file can hold. If the function gave no batch, add --returns input or list its columns.");
+    }
     try {
       switch (format) {
         case CSV, TSV -> {

@@ -19,6 +19,10 @@ final class ParquetInput {
               .formatted(tooWide.get(0).get(0)));
     }
     return database.stream(
-        "FROM read_parquet(" + source + ", hive_partitioning = false)", batchRows);
+            "FROM read_parquet(" + source + ", hive_partitioning = false)", batchRows)
+        .rewording(
+            failure ->
+                new TableException(
+                    failure.getMessage() + "\nThe file looks damaged. Write or copy it again."));
   }
 }

@@ -10,7 +10,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 /** The batches of one of Arrow's readers, with its failures put into the user's terms. */
 final class ReaderBatches implements Batches {
   private final ArrowReader reader;
-  private final Function<Exception, RuntimeException> explain;
+  private Function<Exception, RuntimeException> explain;
   private final VectorSchemaRoot root;
   private Consumer<Long> atEnd = rows -> {};
   private long rows;
@@ -30,6 +30,12 @@ final class ReaderBatches implements Batches {
   /** Adds a check, which gets the number of rows before the end is reported. */
   ReaderBatches atEnd(Consumer<Long> check) {
     atEnd = check;
+    return this;
+  }
+
+  /** Changes the failures of later batches, for a format that knows what they mean. */
+  ReaderBatches rewording(Function<RuntimeException, RuntimeException> reword) {
+    explain = explain.andThen(reword);
     return this;
   }
 

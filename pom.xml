@@ -25,7 +25,14 @@
     <module>bundles/manager</module>
     <module>bundles/supervisor</module>
     <module>grpc-dispatcher-bundle</module>
+    <module>bundles/arrow</module>
+    <module>workers/java</module>
     <module>hosts/embedded</module>
+    <module>hosts/cli</module>
+    <module>examples</module>
+    <module>itests/grpc-direct</module>
+    <module>itests/felix</module>
+    <module>itests/node-worker</module>
   </modules>
 
   <properties>

@@ -7,6 +7,7 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.cli.table.Batches;
 import io.udfdispatch.cli.table.DecodedBatches;
+import io.udfdispatch.cli.table.InputOptions;
 import io.udfdispatch.cli.table.Output;
 import io.udfdispatch.cli.table.Tables;
 import io.udfdispatch.embedded.Platform;
@@ -42,8 +43,7 @@ final class RunCommand implements Runnable {
   /** Set by the launcher when stdout is a terminal, which Java 17 cannot tell. */
   private static final String TERMINAL_WIDTH = "udf.terminal.width";
 
-  @Option(names = "--input", required = true, paramLabel = "FILE", description = "The table.")
-  Path input = Path.of("");
+  @Mixin InputOptions input = new InputOptions();
 
   @Option(
       names = "--output",

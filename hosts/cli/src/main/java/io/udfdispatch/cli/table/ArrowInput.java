@@ -13,6 +13,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.arrow.flatbuf.Footer;
@@ -37,6 +38,8 @@ final class ArrowInput implements DecodedBatches.Messages {
   private final BufferAllocator allocator;
   private ArrowBuf buffer;
   private long position;
+  private long bytesRead;
+  private volatile double shareRead;
 
   /** In the file format, the messages that the footer lists. */
   private @Nullable Iterator<ArrowBlock> blocks;
@@ -116,6 +119,8 @@ final class ArrowInput implements DecodedBatches.Messages {
     long body = Message.getRootAsMessage(read(start + PREFIX_BYTES, metadata)).bodyLength();
     long length = body + metadata + PREFIX_BYTES;
     position = start + length;
+    bytesRead += length;
+    shareRead = Math.min(1, (double) bytesRead / channel.size());
     return Optional.of(read(start, length));
   }
 
@@ -139,6 +144,11 @@ final class ArrowInput implements DecodedBatches.Messages {
       }
     }
     return bytes.flip();
+  }
+
+  @Override
+  public OptionalDouble progress() {
+    return OptionalDouble.of(shareRead);
   }
 
   private TableException damaged() {

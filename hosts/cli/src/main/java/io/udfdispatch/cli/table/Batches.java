@@ -1,6 +1,7 @@
 package io.udfdispatch.cli.table;
 
 import io.udfdispatch.arrow.Schemas;
+import java.util.OptionalDouble;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -19,6 +20,11 @@ public interface Batches extends AutoCloseable {
   /** The schema as it travels: an encoded field has the type of its values. */
   default Schema schema() {
     return Schemas.of(root(), dictionaries());
+  }
+
+  /** The share of the table read so far, from 0 to 1, if known. Any thread may ask, at any time. */
+  default OptionalDouble progress() {
+    return OptionalDouble.empty();
   }
 
   @Override

@@ -44,6 +44,7 @@ final class CsvInput {
             outline.names(),
             Collections.nCopies(columns, EnumSet.allOf(Shape.class)));
     return database.stream(query, batchRows)
+        .expecting(outline.rows())
         .atEnd(
             rows -> {
               if (rows != outline.rows()) {

@@ -4,6 +4,7 @@ import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
@@ -16,6 +17,11 @@ public final class DecodedBatches implements Batches {
 
     /** Says whose fault a message is that cannot be decoded. */
     RuntimeException blame(ArrowDataException failure);
+
+    /** As {@link Batches#progress}. */
+    default OptionalDouble progress() {
+      return OptionalDouble.empty();
+    }
 
     @Override
     void close();
@@ -63,6 +69,11 @@ public final class DecodedBatches implements Batches {
     boolean loaded = firstIsWaiting || load();
     firstIsWaiting = false;
     return loaded;
+  }
+
+  @Override
+  public OptionalDouble progress() {
+    return messages.progress();
   }
 
   private boolean load() {

@@ -18,8 +18,11 @@ final class ParquetInput {
           "the column '%s' is a decimal of more than 38 digits. Use an Arrow file."
               .formatted(tooWide.get(0).get(0)));
     }
+    String rows =
+        database.rows("SELECT num_rows FROM parquet_file_metadata(" + source + ")").get(0).get(0);
     return database.stream(
             "FROM read_parquet(" + source + ", hive_partitioning = false)", batchRows)
+        .expecting(Long.parseLong(rows))
         .rewording(
             failure ->
                 new TableException(

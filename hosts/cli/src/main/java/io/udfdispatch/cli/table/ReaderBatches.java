@@ -1,6 +1,8 @@
 package io.udfdispatch.cli.table;
 
 import java.io.IOException;
+import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -13,7 +15,8 @@ final class ReaderBatches implements Batches {
   private Function<Exception, RuntimeException> explain;
   private final VectorSchemaRoot root;
   private Consumer<Long> atEnd = rows -> {};
-  private long rows;
+  private final AtomicLong rows = new AtomicLong();
+  private volatile long expectedRows;
 
   /** Takes over the reader, even if this throws. */
   ReaderBatches(ArrowReader reader, Function<Exception, RuntimeException> explain) {
@@ -31,6 +34,19 @@ final class ReaderBatches implements Batches {
   ReaderBatches atEnd(Consumer<Long> check) {
     atEnd = check;
     return this;
+  }
+
+  /** Says how many rows will come, which makes the progress known. */
+  ReaderBatches expecting(long rowCount) {
+    expectedRows = rowCount;
+    return this;
+  }
+
+  @Override
+  public OptionalDouble progress() {
+    return expectedRows == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(Math.min(1, (double) rows.get() / expectedRows));
   }
 
   /** Changes the failures of later batches, for a format that knows what they mean. */
@@ -53,13 +69,13 @@ final class ReaderBatches implements Batches {
   public boolean next() {
     try {
       if (reader.loadNextBatch()) {
-        rows += root.getRowCount();
+        rows.addAndGet(root.getRowCount());
         return true;
       }
     } catch (IOException | RuntimeException failure) {
       throw explain.apply(failure);
     }
-    atEnd.accept(rows);
+    atEnd.accept(rows.get());
     return false;
   }
 

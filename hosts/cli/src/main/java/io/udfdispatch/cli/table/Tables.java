@@ -23,12 +23,20 @@ public final class Tables implements AutoCloseable {
     this.allocator = allocator;
   }
 
+  /** Opens a file as if no flag about reading were given. */
+  public Batches read(Path file, int batchRows) {
+    InputOptions options = new InputOptions();
+    options.file = file;
+    return read(options, batchRows);
+  }
+
   /**
    * Opens a table in the format that its extension names.
    *
    * @param batchRows the size of the batches, where the file has none of its own
    */
-  public Batches read(Path file, int batchRows) {
+  public Batches read(InputOptions options, int batchRows) {
+    Path file = options.file();
     Optional<String> obstacle = FileErrors.whyUnreadable(file);
     if (obstacle.isPresent()) {
       throw TableException.reading(file, obstacle.get());

@@ -87,6 +87,21 @@ class WritingTest {
         .isEqualTo(new Contents(List.of("a", "b"), List.of("Utf8", "Utf8"), List.of()));
   }
 
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "JSONL")
+  void progressGrowsAsATableIsRead(Format format) throws IOException {
+    Path file = Contents.copy(csv("a\n" + "1\n".repeat(20_000)), out(format));
+    List<Double> shares = new ArrayList<>();
+    try (Tables tables = new Tables(allocator);
+        Batches table = tables.read(file, 1000)) {
+      while (table.next()) {
+        shares.add(table.progress().orElseThrow());
+      }
+    }
+    assertThat(shares).isSorted().first().matches(share -> share < 0.2);
+    assertThat(shares).last().matches(share -> share > 0.99 && share <= 1);
+  }
+
   @Test
   void namesThatComeTwiceAreKeptOrRefusedButNeverChanged() throws IOException {
     Path source = csv("a,A,a\n1,2,3\n");

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,18 @@ final class ExecuteStream implements WorkerStream {
 
   /** Control messages carry tracebacks and schemas, however small batches have to be. */
   private static final int SMALLEST_INBOUND_LIMIT = CallFailures.STOCK_LIMIT;
+
+  /**
+   * Once gRPC has refused a message for its size, it logs each frame of it that still arrives, by
+   * the hundred, to stderr. The field keeps the logger, and so its level, from being collected.
+   */
+  private static final Logger FRAME_LOG = Logger.getLogger("io.grpc.internal.AbstractClientStream");
+
+  static {
+    if (FRAME_LOG.getLevel() == null) {
+      FRAME_LOG.setLevel(Level.WARNING);
+    }
+  }
 
   private final WorkerChannel worker;
   private final StreamOptions options;

@@ -13,6 +13,11 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.itests.grpc.worker.ScriptedWorker;
+import java.io.ByteArrayOutputStream;
+import java.util.logging.Handler;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,13 +67,21 @@ class LimitsIT {
   /** The first is refused once it is read, and the second by its length alone. */
   @ParameterizedTest
   @ValueSource(ints = {1, MIB})
-  void aLargerOutputNamesTheHostsLimit(int excess) {
+  void aLargerOutputNamesTheHostsLimitAndFloodsNoLog(int excess) {
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    Handler handler = new StreamHandler(log, new SimpleFormatter());
+    Logger.getLogger("").addHandler(handler);
     try (WorkerSession session = rig.open("init data:" + (HOST_LIMIT + excess) + " sink")) {
       UdfException failure = failure(() -> session.pull(Scripts.SILENCE));
 
       assertThat(failure.summary())
           .contains(FUNCTION, "this host's limit of 128 MiB", "maxMessageBytes");
       assertThat(failure.kind()).isEqualTo(Kind.LIMIT);
+      Rig.eventually(rig::assertNoWorkerLeft);
+    } finally {
+      Logger.getLogger("").removeHandler(handler);
+      handler.close();
     }
+    assertThat(log.toString()).isEmpty();
   }
 }

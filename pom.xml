@@ -27,6 +27,7 @@
     <module>grpc-dispatcher-bundle</module>
     <module>bundles/arrow</module>
     <module>workers/java</module>
+    <module>workers/python</module>
     <module>hosts/embedded</module>
     <module>hosts/cli</module>
     <module>examples</module>

@@ -1,0 +1,60 @@
+"""The worker's command line."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_FLAGS = ("--id", "--connection")
+
+
+class UsageError(Exception):
+    """Has a message for the user."""
+
+
+class Options(NamedTuple):
+    worker_id: str
+    endpoint: int | str
+    """A TCP port, or the path of a Unix socket that does not exist yet."""
+
+
+def parse(arguments: Sequence[str]) -> Options:
+    values: dict[str, str] = {}
+    for flag, value in zip(arguments[::2], [*arguments[1::2], ""], strict=False):
+        if flag not in _FLAGS:
+            raise _wrong(f"unknown flag {flag}")
+        if not value or value in _FLAGS:
+            raise _wrong(f"{flag} needs a value")
+        if flag in values:
+            raise _wrong(f"{flag} is given twice")
+        values[flag] = value
+    for flag in _FLAGS:
+        if flag not in values:
+            raise _wrong(f"{flag} is missing")
+    return Options(values["--id"], _endpoint(values["--connection"]))
+
+
+def _endpoint(connection: str) -> int | str:
+    if connection.isascii() and connection.isdigit():
+        if len(connection) > 5 or not 1 <= int(connection) <= 65_535:
+            raise UsageError(f"port {connection} is not between 1 and 65535")
+        return int(connection)
+    limit = 107 if sys.platform == "linux" else 103
+    size = len(os.fsencode(connection))
+    if size > limit:
+        raise UsageError(
+            f"the socket path has {size} bytes, and the limit is {limit}: choose a shorter one"
+        )
+    # gRPC would replace a socket that another worker is listening on.
+    if os.path.lexists(connection):
+        raise UsageError(f"{connection} exists already: remove it, or choose another path")
+    if not os.path.isdir(os.path.dirname(connection) or "."):
+        raise UsageError(f"the folder of {connection} does not exist: create it")
+    return connection
+
+
+def _wrong(problem: str) -> UsageError:
+    return UsageError(
+        f"{problem}; usage: udf_worker.py --id ID --connection SOCKET_PATH|PORT,"
+        " or udf_worker.py --verify [MODULE...]"
+    )

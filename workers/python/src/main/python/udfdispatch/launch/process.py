@@ -1,0 +1,53 @@
+"""Makes the process fit to run other people's code, and ends it whatever that code left behind."""
+
+import atexit
+import contextlib
+import ctypes
+import faulthandler
+import io
+import os
+import signal
+import sys
+import threading
+from typing import NoReturn
+
+_EXIT_HANDLER_SECONDS = 2
+_UNBUFFERED = 2  # _IONBF
+
+
+def prepare() -> None:
+    # A handler written in Python would have to wait for a function that holds the interpreter.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    # A signal or a crash flushes nothing, and the last words are the ones that matter.
+    sys.stdout = _unbuffered(1)
+    sys.stderr = _unbuffered(2)
+    with contextlib.suppress(OSError, ValueError):
+        libc = ctypes.CDLL(None)
+        name = "__stdoutp" if sys.platform == "darwin" else "stdout"
+        libc.setvbuf(ctypes.c_void_p.in_dll(libc, name), None, _UNBUFFERED, ctypes.c_size_t(0))
+
+    # Engines show the last lines of output, so other threads must not push the culprit out.
+    brief = {"c_stack": False} if sys.version_info >= (3, 14) else {}
+    faulthandler.enable(file=2, all_threads=False, **brief)
+
+
+def quieten_grpc() -> None:
+    """Must precede the import of grpc."""
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Its fork handlers are for clients. In a server they only delay a function's subprocess.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
+
+def end(status: int) -> NoReturn:
+    """Gives exit handlers a moment. A normal exit would also wait for every function's threads."""
+    handlers = threading.Thread(target=atexit._run_exitfuncs, name="udf-exit", daemon=True)
+    handlers.start()
+    handlers.join(_EXIT_HANDLER_SECONDS)
+    os._exit(status)
+
+
+def _unbuffered(descriptor: int) -> io.TextIOWrapper:
+    raw = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(raw, encoding="utf-8", errors="backslashreplace", write_through=True)

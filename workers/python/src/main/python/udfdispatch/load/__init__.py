@@ -1,0 +1,1 @@
+"""From a payload to a function, and how to call it."""

@@ -1,0 +1,1 @@
+"""The worker's side of the protocol, for any transport."""

@@ -1,0 +1,110 @@
+"""All the sessions of this process, their threads, and the Manage requests about them."""
+
+import itertools
+import threading
+from collections.abc import Callable
+
+import pyarrow as pa
+from google.protobuf.message import DecodeError
+
+from udfdispatch.protocol import errors
+from udfdispatch.protocol.exchange import Execute
+from udfdispatch.protocol.messages import pb
+from udfdispatch.protocol.session import Session
+
+MAX_SESSIONS = 256
+
+# How long output that is already sent may take to reach a slow engine, after Shutdown.
+_DELIVERY_SECONDS = 30
+_ABORT_SECONDS = 1
+
+
+class Worker:
+    """A session calls in here under its own lock, so none is ever called under this one."""
+
+    def __init__(self, worker_id: str, execute: Execute) -> None:
+        self._thread_names = (f"udf-function-{worker_id}-{n}" for n in itertools.count(1))
+        self._execute = execute
+        self._changed = threading.Condition()
+        self._sessions: set[Session] = set()
+        self._functions_running = 0
+        self._shutting_down = False
+        self._aborted = False
+
+    def open(self) -> Session:
+        """The session for a new stream. One that is refused has only its last responses to give."""
+        session = Session(self, self._execute)
+        with self._changed:
+            if self._shutting_down:
+                refusal = "The worker is shutting down"
+            # A function that cannot be interrupted outlives a dropped session.
+            elif max(len(self._sessions), self._functions_running) >= MAX_SESSIONS:
+                refusal = f"The Python worker is at its limit of {MAX_SESSIONS} sessions at once"
+            else:
+                self._sessions.add(session)
+                return session
+        session.abort(errors.worker(refusal))
+        return session
+
+    def manage(self, message: bytes) -> bytes | None:
+        """Answers without waiting for any function. None for an operation that is unknown."""
+        try:
+            request = pb.WorkerRequest.FromString(message)
+        except DecodeError:
+            return None
+        if request.HasField("heartbeat"):
+            return pb.WorkerResponse(heartbeat=self._heartbeat()).SerializeToString()
+        if request.HasField("shutdown"):
+            return pb.WorkerResponse(shutdown=self._shutdown(request.shutdown)).SerializeToString()
+        return None
+
+    def await_shutdown(self) -> float:
+        """Waits until Shutdown has come and every session has ended, and briefly for clean-ups.
+
+        Returns the seconds that the transport may take to deliver what was sent.
+        """
+        with self._changed:
+            self._changed.wait_for(lambda: self._shutting_down and not self._sessions)
+            self._changed.wait_for(lambda: self._functions_running == 0, _ABORT_SECONDS)
+            return _ABORT_SECONDS if self._aborted else _DELIVERY_SECONDS
+
+    def start_function(self, function: Callable[[], None]) -> None:
+        """A new thread each time, so that no thread-local state passes between functions."""
+
+        def counted() -> None:
+            try:
+                function()
+            finally:
+                with self._changed:
+                    self._functions_running -= 1
+                    self._changed.notify_all()
+
+        with self._changed:
+            threading.Thread(target=counted, name=next(self._thread_names), daemon=True).start()
+            self._functions_running += 1
+
+    def forget(self, session: Session) -> None:
+        with self._changed:
+            self._sessions.discard(session)
+            self._changed.notify_all()
+
+    def _heartbeat(self) -> pb.HeartbeatResponse:
+        with self._changed:
+            metrics = {
+                "sessions": str(len(self._sessions)),
+                "functions_running": str(self._functions_running),
+                "arrow_bytes": str(pa.total_allocated_bytes()),
+            }
+        return pb.HeartbeatResponse(metrics=metrics)
+
+    def _shutdown(self, request: pb.ShutdownRequest) -> pb.ShutdownResponse:
+        with self._changed:
+            self._shutting_down = True
+            self._aborted |= request.cancel_sessions
+            sessions = list(self._sessions)
+            self._changed.notify_all()
+        if request.cancel_sessions:
+            reason = f": {request.reason}" if request.reason else ""
+            for session in sessions:
+                session.abort(errors.worker(f"The worker is shutting down{reason}"))
+        return pb.ShutdownResponse(sessions_settled=request.cancel_sessions or not sessions)

@@ -1,0 +1,1 @@
+"""Runs a function between a session's input and its output."""

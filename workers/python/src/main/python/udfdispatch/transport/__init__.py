@@ -1,0 +1,1 @@
+"""Carries a worker's serialized messages. Nothing else in the package knows how."""

@@ -1,0 +1,140 @@
+"""Serves a worker over gRPC."""
+
+import errno
+import hmac
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
+
+import grpc
+
+from udfdispatch.protocol.session import Session
+from udfdispatch.protocol.worker import MAX_SESSIONS, Worker
+
+_SERVICE = "/org.apache.spark.udf.worker.UdfWorker/"
+_GOODBYE_SECONDS = 0.5
+
+_OPTIONS = (
+    # Far above the session's own limit, which can refuse a message in words.
+    ("grpc.max_receive_message_length", 1 << 30),
+    # Left to itself, gRPC widens the window, and with it the input that waits in memory.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 16 << 20),
+    ("grpc.http2.max_frame_size", 4 << 20),
+    ("grpc.http2.max_ping_strikes", 0),
+    # Otherwise two workers could share a port, and each get some of the calls.
+    ("grpc.so_reuseport", 0),
+)
+
+
+class GrpcServer:
+    """Listens from the moment it is made. Raises OSError if it cannot."""
+
+    def __init__(self, worker: Worker, endpoint: int | str, token: str) -> None:
+        self._worker = worker
+        self._authorization = b"Bearer " + os.fsencode(token) if token else None
+        self._calls = 0
+        self._call_ended = threading.Condition()
+        # A stream keeps its thread. The rest are for Manage, and for streams that are ending.
+        threads = ThreadPoolExecutor(2 * MAX_SESSIONS, thread_name_prefix="udf-call")
+        self._server = grpc.server(threads, handlers=[self], options=_OPTIONS)
+        for address in _addresses(endpoint):
+            try:
+                self._server.add_insecure_port(address)
+            except RuntimeError as error:
+                raise OSError(f"gRPC cannot bind {address}") from error
+        self._server.start()
+
+    def drain(self, seconds: float) -> None:
+        """Lets what was sent reach the engine, and stops."""
+        with self._call_ended:
+            self._call_ended.wait_for(lambda: self._calls == 0, seconds)
+        self._server.stop(_GOODBYE_SECONDS).wait(2 * _GOODBYE_SECONDS)
+
+    def service(self, call: grpc.HandlerCallDetails) -> grpc.RpcMethodHandler | None:
+        """gRPC asks this before it reads any message. With no serializers, messages are bytes."""
+        if not self._is_authorized(call):
+            return grpc.stream_stream_rpc_method_handler(_turn_away)
+        if call.method == _SERVICE + "Execute":
+            return grpc.stream_stream_rpc_method_handler(self._execute)
+        if call.method == _SERVICE + "Manage":
+            return grpc.unary_unary_rpc_method_handler(self._manage)
+        return None
+
+    def _is_authorized(self, call: grpc.HandlerCallDetails) -> bool:
+        if self._authorization is None:
+            return True
+        given = dict(call.invocation_metadata).get("authorization", "")
+        return hmac.compare_digest(given.encode(errors="replace"), self._authorization)
+
+    def _execute(self, requests: Iterator[bytes], call: grpc.ServicerContext) -> Iterator[bytes]:
+        self._track(call)
+        session = self._worker.open()
+        if not call.add_callback(session.on_dropped):
+            session.on_dropped()
+        threading.Thread(
+            target=_read, args=(requests, session), name="udf-requests", daemon=True
+        ).start()
+        return iter(session.next_response, None)
+
+    def _manage(self, request: bytes, call: grpc.ServicerContext) -> bytes | None:
+        self._track(call)
+        response = self._worker.manage(request)
+        if response is None:
+            call.abort(grpc.StatusCode.UNIMPLEMENTED, "This worker knows Heartbeat and Shutdown")
+        return response
+
+    def _track(self, call: grpc.ServicerContext) -> None:
+        self._count(1)
+        if not call.add_callback(lambda: self._count(-1)):
+            self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._call_ended:
+            self._calls += change
+            self._call_ended.notify_all()
+
+
+def _read(requests: Iterator[bytes], session: Session) -> None:
+    try:
+        while session.await_room():
+            session.on_request(next(requests))
+    except StopIteration:
+        session.on_half_close()
+    except grpc.RpcError:
+        session.on_dropped()
+    except BaseException:
+        session.on_dropped()
+        raise
+
+
+def _turn_away(_requests: Iterator[bytes], call: grpc.ServicerContext) -> None:
+    call.abort(
+        grpc.StatusCode.UNAUTHENTICATED,
+        'This worker needs the header "authorization: Bearer TOKEN" with its token',
+    )
+
+
+def _addresses(endpoint: int | str) -> list[str]:
+    """Tries each address first, because gRPC does not say why it cannot bind one."""
+    if isinstance(endpoint, str):
+        if not os.access(os.path.dirname(endpoint) or ".", os.W_OK | os.X_OK):
+            raise OSError("its folder is not writable")
+        return ["unix:" + quote(os.fsencode(endpoint))]
+    _try_binding(socket.AF_INET, "127.0.0.1", endpoint)
+    try:
+        _try_binding(socket.AF_INET6, "::1", endpoint)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise
+        return [f"127.0.0.1:{endpoint}"]
+    return [f"127.0.0.1:{endpoint}", f"[::1]:{endpoint}"]
+
+
+def _try_binding(family: socket.AddressFamily, host: str, port: int) -> None:
+    with socket.socket(family) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind((host, port))

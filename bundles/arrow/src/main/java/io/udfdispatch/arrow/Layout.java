@@ -72,6 +72,8 @@ record Layout(Shape shape, int width, List<Field> children) {
               ? new Layout(Shape.DENSE_UNION, 4, children)
               : new Layout(Shape.SPARSE_UNION, 0, children);
       case RunEndEncoded -> new Layout(Shape.RUNS, 0, children);
+      case Decimal ->
+          new Layout(Shape.FIXED, ((ArrowType.Decimal) type).getBitWidth() / 8, children);
       case FixedSizeBinary ->
           new Layout(Shape.FIXED, ((ArrowType.FixedSizeBinary) type).getByteWidth(), children);
       default ->

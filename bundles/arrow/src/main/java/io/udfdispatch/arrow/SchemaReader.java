@@ -1,11 +1,21 @@
 package io.udfdispatch.arrow;
 
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.arrow.flatbuf.Decimal;
 import org.apache.arrow.flatbuf.Endianness;
 import org.apache.arrow.flatbuf.KeyValue;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.Type;
 import org.apache.arrow.flatbuf.Union;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +35,10 @@ final class SchemaReader {
   }
 
   static Schema read(ReceivedMessage message) {
-    var header = message.header(MessageHeader.Schema, new org.apache.arrow.flatbuf.Schema());
+    return read(message.header(MessageHeader.Schema, new org.apache.arrow.flatbuf.Schema()));
+  }
+
+  static Schema read(org.apache.arrow.flatbuf.Schema header) {
     if (header.endianness() != Endianness.Little) {
       throw new ArrowDataException("The data is big-endian, which Arrow Java does not support");
     }
@@ -38,12 +51,62 @@ final class SchemaReader {
     }
     Schema schema;
     try {
-      schema = Schema.convertSchema(header);
+      schema =
+          new Schema(
+              convert(header.fieldsLength(), header::fields),
+              metadata(header.customMetadataLength(), header::customMetadata));
     } catch (RuntimeException e) {
       throw new ArrowDataException("Malformed Arrow message: its schema is corrupt", e);
     }
     Schemas.requireSupported(schema);
     return schema;
+  }
+
+  private static List<Field> convert(
+      int count, IntFunction<org.apache.arrow.flatbuf.Field> fields) {
+    return IntStream.range(0, count).mapToObj(fields).map(SchemaReader::convert).toList();
+  }
+
+  /** Arrow Java converts every field that neither is nor holds a narrow decimal. */
+  private static Field convert(org.apache.arrow.flatbuf.Field field) {
+    if (!holdsNarrowDecimal(field)) {
+      return Field.convertField(field);
+    }
+    ArrowType type = NarrowDecimals.typeOf(field).orElseGet(() -> ArrowType.getTypeForField(field));
+    Map<String, String> metadata = metadata(field.customMetadataLength(), field::customMetadata);
+    return new Field(
+        field.name(),
+        new FieldType(field.nullable(), type, encoding(field.dictionary()), metadata),
+        convert(field.childrenLength(), field::children));
+  }
+
+  private static boolean holdsNarrowDecimal(org.apache.arrow.flatbuf.Field field) {
+    return NarrowDecimals.typeOf(field).isPresent()
+        || IntStream.range(0, field.childrenLength())
+            .anyMatch(child -> holdsNarrowDecimal(field.children(child)));
+  }
+
+  private static @Nullable DictionaryEncoding encoding(
+      org.apache.arrow.flatbuf.@Nullable DictionaryEncoding encoding) {
+    if (encoding == null) {
+      return null;
+    }
+    var index = encoding.indexType();
+    return new DictionaryEncoding(
+        encoding.id(),
+        encoding.isOrdered(),
+        index == null ? null : new ArrowType.Int(index.bitWidth(), index.isSigned()));
+  }
+
+  private static Map<String, String> metadata(int count, IntFunction<KeyValue> entries) {
+    Map<String, String> metadata = new LinkedHashMap<>();
+    IntStream.range(0, count)
+        .mapToObj(entries)
+        .forEach(
+            entry ->
+                metadata.put(
+                    Objects.toString(entry.key(), ""), Objects.toString(entry.value(), "")));
+    return metadata;
   }
 
   private void measure(org.apache.arrow.flatbuf.Field field, int depth) {
@@ -58,10 +121,11 @@ final class SchemaReader {
     }
     if (field.typeType() == Type.Decimal
         && field.type(new Decimal()) instanceof Decimal decimal
+        && !NarrowDecimals.isNarrow(decimal.bitWidth())
         && decimal.bitWidth() != 128
         && decimal.bitWidth() != 256) {
       throw new ArrowDataException(
-          "Field \"%s\" has type decimal%s, which Arrow Java does not support. Use decimal128."
+          "Field \"%s\" has type decimal%s, which Arrow Java does not support."
               .formatted(field.name(), decimal.bitWidth()));
     }
     if (field.typeType() == Type.Union && field.type(new Union()) instanceof Union union) {

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Schemas as they travel: a dictionary-encoded field has the type of its values. In a {@link
- * VectorSchemaRoot} it has the type of its indices instead; {@link #of} converts.
+ * VectorSchemaRoot} it has the type of its indices instead, and a decimal32 or decimal64 is
+ * fixed-size binary; {@link #of} converts.
  *
  * <p>Every refusal is an {@link ArrowDataException}.
  */
@@ -33,6 +35,11 @@ public final class Schemas {
   /** Reads the buffer's remaining bytes as one IPC Schema message. Its position stays. */
   public static Schema decode(ByteBuffer message) {
     return ReceivedMessage.read(message, SchemaReader::read);
+  }
+
+  /** Reads the schema in the footer of an Arrow file. */
+  public static Schema decode(Footer footer) {
+    return SchemaReader.read(footer.schema());
   }
 
   /** The schema of a batch, whose encoded fields refer to these dictionaries. */
@@ -64,6 +71,20 @@ public final class Schemas {
   /** Refuses, by name, a type that Arrow Java would misread or cannot hold. */
   public static void requireSupported(Schema schema) {
     schema.getFields().forEach(Schemas::requireSupported);
+  }
+
+  /** Refuses, by name, a type that can be passed along, but whose values Arrow Java cannot read. */
+  public static void requireReadable(Schema schema) {
+    schema.getFields().forEach(Schemas::requireReadable);
+  }
+
+  private static void requireReadable(Field field) {
+    if (field.getType() instanceof ArrowType.Decimal decimal && NarrowDecimals.isNarrow(decimal)) {
+      throw new ArrowDataException(
+          "Field \"%s\" has type decimal%s, which Arrow Java does not support. Use decimal128."
+              .formatted(field.getName(), decimal.getBitWidth()));
+    }
+    field.getChildren().forEach(Schemas::requireReadable);
   }
 
   private static void requireSupported(Field field) {
@@ -114,12 +135,12 @@ public final class Schemas {
   }
 
   private static Field withValueTypes(Field field, DictionaryProvider dictionaries) {
+    boolean encoded = field.getDictionary() != null;
     Field values =
-        field.getDictionary() == null
-            ? field
-            : dictionary(field, dictionaries).getVector().getField();
+        NarrowDecimals.reveal(
+            encoded ? dictionary(field, dictionaries).getVector().getField() : field);
     return retype(
-        field,
+        encoded ? field : values,
         values.getType(),
         field.getDictionary(),
         values.getChildren().stream().map(child -> withValueTypes(child, dictionaries)).toList());

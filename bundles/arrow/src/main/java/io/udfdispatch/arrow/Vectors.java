@@ -105,7 +105,7 @@ final class Vectors {
           field, field.getDictionary().getIndexType(), field.getDictionary(), List.of());
     }
     return field.getChildren().isEmpty()
-        ? field
+        ? NarrowDecimals.disguise(field)
         : Schemas.withChildren(field, field.getChildren().stream().map(Vectors::inMemory).toList());
   }
 

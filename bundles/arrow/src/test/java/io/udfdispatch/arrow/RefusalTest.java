@@ -4,20 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import org.apache.arrow.flatbuf.Decimal;
-import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusalTest extends Wire {
   private static Schema schema(Field... fields) {
@@ -60,24 +62,33 @@ class RefusalTest extends Wire {
         .hasMessageContainingAll("\"tip\" has 0 values in a batch of 3", "setValueCount");
   }
 
-  @Test
-  void narrowDecimalIsRefusedByName() {
-    ByteBuffer message =
-        Schemas.encode(schema(Field.nullable("d", new ArrowType.Decimal(5, 2, 256))));
-    message.order(ByteOrder.LITTLE_ENDIAN);
-    for (int at = 8; at < message.limit() && bitWidth(message) != 32; at += 4) {
-      if (message.getInt(at) == 256 && message.getInt(at + 4) == 2) {
-        message.putInt(at, 32);
+  @ParameterizedTest
+  @ValueSource(ints = {32, 64})
+  void narrowDecimalIsCarriedUnchangedButRefusedByNameForReading(int bits) {
+    Field price = Field.nullable("d", new ArrowType.Decimal(5, 2, bits));
+    Schema schema =
+        Schemas.decode(
+            Schemas.encode(
+                schema(
+                    new Field("s", FieldType.nullable(new ArrowType.Struct()), List.of(price)))));
+    assertThat(schema.getFields().get(0).getChildren()).containsExactly(price);
+    byte[] value = Arrays.copyOf(new byte[] {57, 48}, bits / 8);
+
+    try (BatchDecoder decoder = BatchDecoder.forInput(schema, PLAIN, allocator);
+        VectorSchemaRoot batch = decoder.emptyBatch().orElseThrow()) {
+      StructVector struct = (StructVector) batch.getVector(0);
+      struct.setIndexDefined(1);
+      ((FixedSizeBinaryVector) struct.getChild("d")).setSafe(1, value);
+      batch.setRowCount(2);
+      assertThat(Schemas.of(batch, Dictionaries.none())).isEqualTo(schema);
+      ByteBuffer message =
+          Schemas.bytes(BatchEncoder.forInput(PLAIN).encode(batch, Dictionaries.none()).get(0));
+      try (VectorSchemaRoot copy = decoder.decode(message).orElseThrow()) {
+        assertThat(((StructVector) copy.getVector(0)).getChild("d").getObject(1)).isEqualTo(value);
       }
     }
-    assertThatThrownBy(() -> Schemas.decode(message))
-        .hasMessageContaining("Field \"d\" has type decimal32");
-  }
-
-  private static int bitWidth(ByteBuffer message) {
-    var schema = new org.apache.arrow.flatbuf.Schema();
-    Message.getRootAsMessage(message.slice(8, message.limit() - 8)).header(schema);
-    return ((Decimal) schema.fields(0).type(new Decimal())).bitWidth();
+    assertThatThrownBy(() -> Schemas.requireReadable(schema))
+        .hasMessageContaining("Field \"d\" has type decimal" + bits);
   }
 
   @Test

@@ -11,17 +11,19 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.flatbuf.Block;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.message.ArrowBlock;
-import org.apache.arrow.vector.ipc.message.ArrowFooter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,7 @@ final class ArrowInput implements DecodedBatches.Messages {
   private volatile double shareRead;
 
   /** In the file format, the messages that the footer lists. */
-  private @Nullable Iterator<ArrowBlock> blocks;
+  private @Nullable Iterator<Long> blocks;
 
   private ArrowInput(Path file, BufferAllocator allocator) throws IOException {
     this.file = file;
@@ -66,7 +68,7 @@ final class ArrowInput implements DecodedBatches.Messages {
     try {
       if (blocks != null) {
         return blocks.hasNext()
-            ? Optional.of(messageAt(blocks.next().getOffset()).orElseThrow(this::damaged))
+            ? Optional.of(messageAt(blocks.next()).orElseThrow(this::damaged))
             : Optional.empty();
       }
       return position == 0 ? Optional.of(schemaMessage()) : messageAt(position);
@@ -93,11 +95,16 @@ final class ArrowInput implements DecodedBatches.Messages {
       throw damaged();
     }
     int length = read(footerEnd, Integer.BYTES).getInt();
-    ArrowFooter footer = new ArrowFooter(Footer.getRootAsFooter(read(footerEnd - length, length)));
+    Footer footer = Footer.getRootAsFooter(read(footerEnd - length, length));
+    // The offsets are copied out, since the footer's bytes are only lent.
     blocks =
-        Stream.concat(footer.getDictionaries().stream(), footer.getRecordBatches().stream())
+        Stream.concat(
+                IntStream.range(0, footer.dictionariesLength()).mapToObj(footer::dictionaries),
+                IntStream.range(0, footer.recordBatchesLength()).mapToObj(footer::recordBatches))
+            .map(Block::offset)
+            .collect(Collectors.toCollection(ArrayList::new))
             .iterator();
-    return Schemas.encode(footer.getSchema());
+    return Schemas.encode(Schemas.decode(footer));
   }
 
   private Optional<ByteBuffer> messageAt(long start) throws IOException {

@@ -12,7 +12,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** Refuses the Arrow data that DuckDB would crash on, or would alter without a word. */
 final class Convertibility {
-  private static final int WIDEST_DECIMAL_BITS = 128;
+  private static final int DECIMAL_BITS = 128;
   private static final int NANOS_PER_MICROSECOND = 1000;
 
   private final Object target;
@@ -26,8 +26,7 @@ final class Convertibility {
     if (type instanceof ArrowType.ListView
         || type instanceof ArrowType.LargeListView
         || type instanceof ArrowType.Union
-        || (type instanceof ArrowType.Decimal decimal
-            && decimal.getBitWidth() > WIDEST_DECIMAL_BITS)) {
+        || (type instanceof ArrowType.Decimal decimal && decimal.getBitWidth() != DECIMAL_BITS)) {
       throw refusal(field, "has the type " + type + ", which cannot be converted");
     }
     List<Field> children = field.getChildren();

@@ -45,9 +45,12 @@ final class Context implements FunctionContext {
   }
 
   private static Optional<Schema> schema(ByteString message) {
-    return message.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Schemas.decode(message.asReadOnlyByteBuffer()));
+    if (message.isEmpty()) {
+      return Optional.empty();
+    }
+    Schema schema = Schemas.decode(message.asReadOnlyByteBuffer());
+    Schemas.requireReadable(schema);
+    return Optional.of(schema);
   }
 
   /** Everything on offer, except to infer a schema that is declared. */

@@ -33,6 +33,10 @@
       <artifactId>udf-dispatch-embedded</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-support</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

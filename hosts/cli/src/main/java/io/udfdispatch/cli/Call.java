@@ -7,20 +7,25 @@ import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.cli.table.BatchFeed;
 import io.udfdispatch.cli.table.Batches;
 import io.udfdispatch.cli.table.DecodedBatches;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A function applied to a table: what the worker is offered, and how its answer is read. */
+/**
+ * A function applied to a table, or to each of its parts: what the worker is offered, and how its
+ * answer is read. Thread-safe.
+ */
 final class Call {
   private final Udf udf;
-  private final Batches table;
+  private final LongAdder rowsSent = new LongAdder();
   private final @Nullable Schema declared;
   private final Set<Addition> offered = EnumSet.of(Addition.DICTIONARIES);
 
@@ -29,10 +34,10 @@ final class Call {
    *
    * @param declared the result's columns, or null to let the worker infer them
    */
-  Call(Udf.Builder function, Batches table, @Nullable Schema declared) {
-    this.table = table;
+  Call(Udf.Builder function, Schema input, @Nullable Schema declared) {
+
     this.declared = declared;
-    function.inputSchema(bytes(table.schema())).timezone("UTC");
+    function.inputSchema(bytes(input)).timezone("UTC");
     if (declared == null) {
       offered.add(Addition.INFER_OUTPUT_SCHEMA);
     } else {
@@ -46,8 +51,13 @@ final class Call {
     return udf;
   }
 
+  long rowsSent() {
+    return rowsSent.sum();
+  }
+
   /** The result, for a session of {@link #udf}. Reading it is what sends the table. */
-  DecodedBatches start(WorkerSession session, int batchRows, BufferAllocator allocator) {
+  DecodedBatches start(
+      WorkerSession session, Batches table, int batchRows, BufferAllocator allocator) {
     Set<Addition> agreed = Addition.accepted(offered, session.initData());
     if (declared == null && !agreed.contains(Addition.INFER_OUTPUT_SCHEMA)) {
       throw Failure.usage(
@@ -55,7 +65,9 @@ final class Call {
               + " the input's, or list them, as in --returns 'a bigint, b varchar'.");
     }
     BatchDecoder decoder = BatchDecoder.forOutput(declared, agreed, allocator);
-    BatchFeed feed = new BatchFeed(table, BatchEncoder.forInput(agreed), batchRows, allocator);
+    BatchFeed feed =
+        new BatchFeed(table, BatchEncoder.forInput(agreed), batchRows, allocator)
+            .counting(rowsSent::add);
     return new DecodedBatches(
         new DecodedBatches.Messages() {
           @Override

@@ -20,6 +20,9 @@ public final class ConsoleLog implements SLF4JServiceProvider {
   /** Its arguments are a worker's id, its scope and one line that it printed. */
   private static final String WORKER_OUTPUT = "io.udfdispatch.worker.output";
 
+  /** Its arguments are the command's role and one line that it printed. */
+  private static final String ENVIRONMENT_OUTPUT = "io.udfdispatch.environment.output";
+
   private static final int REMEMBERED_LINES = 200;
   private static final Deque<String> SHOWN = new ArrayDeque<>();
   private static volatile boolean warningsSilenced;
@@ -43,7 +46,7 @@ public final class ConsoleLog implements SLF4JServiceProvider {
       }
       SHOWN.addLast(line);
     }
-    System.err.println(line);
+    ProgressBar.above(() -> System.err.println(line));
   }
 
   @Override
@@ -83,10 +86,10 @@ public final class ConsoleLog implements SLF4JServiceProvider {
         String pattern,
         Object @Nullable [] arguments,
         @Nullable Throwable cause) {
-      if (level == Level.INFO && arguments != null && arguments.length == 3) {
-        show(String.valueOf(arguments[2]));
+      if (level == Level.INFO && arguments != null && arguments.length > 0) {
+        show(String.valueOf(arguments[arguments.length - 1]));
       } else {
-        System.err.println(
+        show(
             "udf: warning: "
                 + MessageFormatter.basicArrayFormat(pattern, arguments)
                 + (cause == null ? "" : " (" + cause + ")"));
@@ -105,7 +108,7 @@ public final class ConsoleLog implements SLF4JServiceProvider {
 
     @Override
     public boolean isInfoEnabled() {
-      return name.equals(WORKER_OUTPUT);
+      return name.equals(WORKER_OUTPUT) || name.equals(ENVIRONMENT_OUTPUT);
     }
 
     @Override

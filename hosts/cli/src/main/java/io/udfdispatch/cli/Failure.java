@@ -2,6 +2,8 @@ package io.udfdispatch.cli;
 
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.cli.parallel.PartsDifferException;
+import io.udfdispatch.cli.parallel.SpoolException;
 import io.udfdispatch.cli.table.TableException;
 import java.util.Arrays;
 
@@ -38,6 +40,9 @@ final class Failure extends RuntimeException {
     }
     if (cause instanceof TableException || cause instanceof ArrowDataException) {
       return usage(String.valueOf(cause.getMessage()));
+    }
+    if (cause instanceof SpoolException || cause instanceof PartsDifferException) {
+      return ofWorker(String.valueOf(cause.getMessage()));
     }
     if (cause instanceof OutOfMemoryError) {
       return new Failure(

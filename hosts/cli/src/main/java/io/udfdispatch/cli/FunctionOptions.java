@@ -1,16 +1,17 @@
 package io.udfdispatch.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.udfdispatch.api.SpecificationReader;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.cli.table.FileErrors;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,16 +20,16 @@ final class FunctionOptions {
   private static final long MAX_PAYLOAD_BYTES = 1L << 30;
   private static final Pattern CLASS_IN_JAR = Pattern.compile("(?is)(.+\\.jar):([^/]+)");
 
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "FUNCTION",
-      description = "A Java source file, F.java, or a class in a jar, lib.jar:com.acme.F.")
+  private static final Pattern NAME_IN_PYTHON_FILE = Pattern.compile("(?s)(.+\\.py)(:[^/:]+)?");
+  private static final String FORMS = "f.py:name, F.java or lib.jar:com.acme.F";
+
+  @Parameters(arity = "0..1", paramLabel = "FUNCTION", description = "The function: " + FORMS + ".")
   @Nullable String function;
 
   @Option(
       names = "--spec",
       paramLabel = "FILE",
-      description = "The specification of a worker to use in place of the Java worker.")
+      description = "The specification of a worker to use in place of ours.")
   @Nullable Path specification;
 
   @Option(
@@ -49,18 +50,24 @@ final class FunctionOptions {
       description = "Uses this dispatcher and no other. 'udf dispatchers' lists them.")
   @Nullable String dispatcher;
 
+  @Mixin PythonOptions python = new PythonOptions();
+
   /** Reads the function's file. */
   Udf.Builder function() {
+    if (python.isGiven() && (specification != null || pythonFunction().isEmpty())) {
+      throw Failure.usage(
+          "--python and --requirements are for f.py:name without --spec. Leave them out.");
+    }
     if (function != null) {
       if (payload != null || payloadFormat != null) {
         throw Failure.usage("Give either FUNCTION or --payload with --payload-format, not both.");
       }
-      return javaFunction(function);
+      String named = function;
+      return pythonFunction().map(PythonFunction::read).orElseGet(() -> javaFunction(named));
     }
     if (specification == null && payload == null && payloadFormat == null) {
       throw Failure.usage(
-          "Name a function: F.java, lib.jar:com.acme.F, or --spec with --payload and"
-              + " --payload-format.");
+          "Name a function as in " + FORMS + ", or give --spec, --payload and --payload-format.");
     }
     if (specification == null || payload == null) {
       throw missing(specification == null ? "--spec" : "--payload");
@@ -73,8 +80,7 @@ final class FunctionOptions {
 
   /** The worker's specification, pinned to the dispatcher that was asked for. */
   WorkerSpecification worker(SpecificationReader reader) {
-    WorkerSpecification worker =
-        specification == null ? Installation.javaWorker() : reader.read(specification);
+    WorkerSpecification worker = specification == null ? ownWorker() : reader.read(specification);
     if (dispatcher == null) {
       return worker;
     }
@@ -87,6 +93,32 @@ final class FunctionOptions {
     return worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
   }
 
+  private WorkerSpecification ownWorker() {
+    Optional<PythonFunction> named = pythonFunction();
+    if (named.isEmpty()) {
+      return Installation.javaWorker();
+    }
+    String source = new String(UserFiles.read(named.get().file(), MAX_PAYLOAD_BYTES), UTF_8);
+    return python.worker(Installation.pythonWorkerFolder(), source);
+  }
+
+  private Optional<PythonFunction> pythonFunction() {
+    Matcher named = NAME_IN_PYTHON_FILE.matcher(function == null ? "" : function);
+    return named.matches()
+        ? Optional.of(
+            new PythonFunction(Path.of(named.group(1)), Objects.toString(named.group(2), "")))
+        : Optional.empty();
+  }
+
+  /** The suffix is a colon and the function's name, or empty for the file's only function. */
+  private record PythonFunction(Path file, String suffix) {
+    Udf.Builder read() {
+      return fromFile("python-source", file)
+          .name(file.getFileName() + suffix)
+          .sessionConf("udfdispatch.python.file", file.toAbsolutePath().toString());
+    }
+  }
+
   private static Udf.Builder javaFunction(String function) {
     Matcher classInJar = CLASS_IN_JAR.matcher(function);
     if (classInJar.matches()) {
@@ -95,28 +127,12 @@ final class FunctionOptions {
     if (function.endsWith(".java")) {
       return fromFile("java-source", Path.of(function));
     }
-    throw Failure.usage(
-        "Cannot run '%s'. Name a source file, as in F.java, or a jar and a class, as in %s."
-            .formatted(function, "lib.jar:com.acme.F"));
+    throw Failure.usage("Cannot run '" + function + "'. Name a function as in " + FORMS + ".");
   }
 
   private static Udf.Builder fromFile(String format, Path file) {
-    Optional<String> obstacle = FileErrors.whyUnreadable(file);
-    if (obstacle.isPresent()) {
-      throw unreadable(file, obstacle.get());
-    }
-    try {
-      if (Files.size(file) > MAX_PAYLOAD_BYTES) {
-        throw unreadable(file, "a function may take at most 1 GiB.");
-      }
-      return Udf.builder(format, Files.readAllBytes(file)).name(String.valueOf(file.getFileName()));
-    } catch (IOException failure) {
-      throw unreadable(file, FileErrors.describe(failure));
-    }
-  }
-
-  private static Failure unreadable(Path file, String cause) {
-    return Failure.usage("Cannot read " + file + ": " + cause);
+    return Udf.builder(format, UserFiles.read(file, MAX_PAYLOAD_BYTES))
+        .name(String.valueOf(file.getFileName()));
   }
 
   private static Failure missing(String flag) {

@@ -10,12 +10,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The folder that holds the command's jar, its native libraries and the Java worker. */
+/** The folder that holds the command's jar, its native libraries and the workers. */
 final class Installation {
   private static final int FIRST_JAVA_THAT_WARNS_OF_UNSAFE = 24;
 
-  /** A cold JVM on a busy machine can take longer than the default. */
-  private static final Duration JVM_START = Duration.ofSeconds(30);
+  /** A worker that starts cold on a busy machine can take longer than the default. */
+  static final Duration COLD_START = Duration.ofSeconds(30);
 
   private Installation() {}
 
@@ -43,8 +43,12 @@ final class Installation {
     words.add(home().resolve("worker/udf-worker.jar").toString());
     return WorkerSpecification.builder()
         .runner(Command.of(words))
-        .initializationTimeout(JVM_START)
+        .initializationTimeout(COLD_START)
         .build();
+  }
+
+  static Path pythonWorkerFolder() {
+    return home().resolve("python");
   }
 
   private static Path home() {

@@ -6,7 +6,6 @@ import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.cli.table.Batches;
-import io.udfdispatch.cli.table.DecodedBatches;
 import io.udfdispatch.cli.table.InputOptions;
 import io.udfdispatch.cli.table.Output;
 import io.udfdispatch.cli.table.Tables;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -39,9 +39,13 @@ import picocli.CommandLine.Option;
 final class RunCommand implements Runnable {
   private static final int DEFAULT_BATCH_ROWS = 8192;
   private static final int MAX_BATCH_ROWS = 1_000_000;
+  private static final int MAX_PARALLEL = 64;
 
   /** Set by the launcher when stdout is a terminal, which Java 17 cannot tell. */
   private static final String TERMINAL_WIDTH = "udf.terminal.width";
+
+  /** The same for stderr. */
+  private static final String PROGRESS_WIDTH = "udf.progress.width";
 
   @Mixin InputOptions input = new InputOptions();
 
@@ -58,6 +62,12 @@ final class RunCommand implements Runnable {
       paramLabel = "COLUMNS",
       description = "The result's columns: input, or such as 'a bigint, b varchar'.")
   @Nullable String returns;
+
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "Gives each of N workers a part of the table. The rows keep their order.")
+  int parallel = 1;
 
   @Option(
       names = "--batch-rows",
@@ -85,19 +95,31 @@ final class RunCommand implements Runnable {
     if (batchRows < 1 || batchRows > MAX_BATCH_ROWS) {
       throw Failure.usage("--batch-rows must be from 1 to 1,000,000, not " + batchRows + ".");
     }
+    if (parallel < 1 || parallel > MAX_PARALLEL) {
+      throw Failure.usage(
+          "--parallel must be from 1 to " + MAX_PARALLEL + ", not " + parallel + ".");
+    }
     Udf.Builder udf = function.function();
     if (timeout != null) {
       udf.progressTimeout(timeout);
     }
-    Optional<String> summary;
-    try (StartingPlatform platform = new StartingPlatform()) {
-      summary = run(udf, platform);
+    Optional<Job.Summary> summary;
+    try (StartingPlatform platform = new StartingPlatform();
+        ProgressBar progress = new ProgressBar(progressWidth())) {
+      summary = run(udf, platform, progress);
     }
     // Only now has the worker printed its last line.
-    summary.ifPresent(System.err::println);
+    summary.map(RunCommand::describe).ifPresent(System.err::println);
   }
 
-  private Optional<String> run(Udf.Builder udf, StartingPlatform starting) {
+  /** No bar while CSV goes down a pipe, whose reader may be writing to the same terminal. */
+  private int progressWidth() {
+    boolean piped = output == null && Integer.getInteger(TERMINAL_WIDTH) == null;
+    return piped ? 0 : Integer.getInteger(PROGRESS_WIDTH, 0);
+  }
+
+  private Optional<Job.Summary> run(
+      Udf.Builder udf, StartingPlatform starting, ProgressBar progress) {
     Installation.locateNativeLibraries();
     // Never closed: it ends with the process, and a complaint of its would hide the real failure.
     BufferAllocator allocator = new RootAllocator();
@@ -106,16 +128,12 @@ final class RunCommand implements Runnable {
       interruption.cancelWith(tables::cancel);
       interruption.asLastResort(target::close);
       try (Batches table = tables.read(input, batchRows)) {
-        Call call = new Call(udf, table, declaredColumns(tables, table));
+        Call call = new Call(udf, table.schema(), declaredColumns(tables, table));
         Platform platform = starting.get();
         WorkerSpecification worker = function.worker(platform.specifications());
-        try (WorkerSession session =
-                platform.manager().open(worker, WorkerScope.DEFAULT, call.udf());
-            DecodedBatches result = call.start(session, batchRows, allocator)) {
-          return target.write(result)
-              ? Optional.of(summary(result.rows(), session.dispatcher()))
-              : Optional.empty();
-        }
+        Supplier<WorkerSession> sessions =
+            () -> platform.manager().open(worker, WorkerScope.DEFAULT, call.udf());
+        return new Job(sessions, call, batchRows, allocator, progress).run(table, target, parallel);
       }
     }
   }
@@ -125,7 +143,9 @@ final class RunCommand implements Runnable {
       return tables.toFile(output);
     }
     Integer width = Integer.getInteger(TERMINAL_WIDTH);
-    return width == null ? tables.toStandardOutput() : tables.toPreview(out::println, width);
+    return width == null
+        ? tables.toStandardOutput()
+        : tables.toPreview(line -> ProgressBar.above(() -> out.println(line)), width);
   }
 
   private @Nullable Schema declaredColumns(Tables tables, Batches table) {
@@ -135,13 +155,15 @@ final class RunCommand implements Runnable {
     return returns.equals("input") ? table.schema() : tables.parseColumns(returns);
   }
 
-  private static String summary(long rows, DispatcherInfo dispatcher) {
+  private static String describe(Job.Summary summary) {
+    DispatcherInfo dispatcher = summary.dispatcher();
     return String.format(
         Locale.ROOT,
-        "%,d %s in %.1f s through %s%s",
-        rows,
-        rows == 1 ? "row" : "rows",
+        "%,d %s in %.1f s%s through %s%s",
+        summary.rows(),
+        summary.rows() == 1 ? "row" : "rows",
         ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0,
+        summary.workers() == 1 ? "" : " on " + summary.workers() + " workers",
         dispatcher.factory().name(),
         dispatcher.description().isEmpty() ? "" : " (" + dispatcher.description() + ")");
   }

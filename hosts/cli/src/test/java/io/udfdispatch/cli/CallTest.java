@@ -11,6 +11,7 @@ import io.udfdispatch.api.Outcome;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.cli.table.BatchFeed;
 import io.udfdispatch.cli.table.Batches;
 import io.udfdispatch.cli.table.Contents;
 import io.udfdispatch.cli.table.Tables;
@@ -50,11 +51,11 @@ class CallTest {
       Call call =
           new Call(
               Udf.builder("echo", new byte[0]),
-              table,
+              table.schema(),
               returns == null ? null : tables.parseColumns(returns));
       assertThat(Schemas.decode(call.udf().inputSchema().orElseThrow())).isEqualTo(table.schema());
       List<String> rows = new ArrayList<>();
-      try (Batches result = call.start(new PlainSession(), maxRows, allocator)) {
+      try (Batches result = call.start(new PlainSession(), table, maxRows, allocator)) {
         while (result.next()) {
           batchRows.add(result.root().getRowCount());
           rows.addAll(Contents.rows(result.root()));

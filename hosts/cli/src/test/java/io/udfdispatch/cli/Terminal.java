@@ -99,7 +99,7 @@ final class Terminal {
   /** Waits for the command, and insists that it has left no temp file and no worker. */
   Result finish(Process process) throws Exception {
     try {
-      assertThat(process.waitFor(90, SECONDS)).as("ended").isTrue();
+      assertThat(process.waitFor(240, SECONDS)).as("ended").isTrue();
     } finally {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();

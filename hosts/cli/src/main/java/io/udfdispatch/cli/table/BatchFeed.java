@@ -1,23 +1,23 @@
-package io.udfdispatch.cli;
+package io.udfdispatch.cli.table;
 
 import io.udfdispatch.api.Input;
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.api.InputSource;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchEncoder;
-import io.udfdispatch.cli.table.Batches;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.LongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** A table as a session's input, in messages that are bounded in rows and in bytes. */
-final class BatchFeed implements InputSource, AutoCloseable {
+public final class BatchFeed implements InputSource, AutoCloseable {
   /** Leaves room under the 4 MiB that a stock gRPC server takes. A larger row goes alone. */
-  static final int MAX_MESSAGE_BYTES = 3 << 20;
+  public static final int MAX_MESSAGE_BYTES = 3 << 20;
 
   private final Batches table;
   private final BatchEncoder encoder;
@@ -29,10 +29,11 @@ final class BatchFeed implements InputSource, AutoCloseable {
   /** The memory behind the messages that are ready, unless they are a whole batch of the table. */
   private VectorSchemaRoot slice = VectorSchemaRoot.of();
 
+  private LongConsumer onRows = rows -> {};
   private int unsentRows;
   private int rowsToTry;
 
-  BatchFeed(Batches table, BatchEncoder encoder, int maxRows, BufferAllocator allocator) {
+  public BatchFeed(Batches table, BatchEncoder encoder, int maxRows, BufferAllocator allocator) {
     this.table = table;
     this.encoder = encoder;
     this.maxRows = maxRows;
@@ -40,6 +41,12 @@ final class BatchFeed implements InputSource, AutoCloseable {
     ready = new ArrayDeque<>(encoder.begin(table.schema()));
     rowsToTry = maxRows;
     canCut = !hasUnion(table.root().getSchema().getFields());
+  }
+
+  /** Tells the counter of each batch's rows, as the batch is handed on. */
+  public BatchFeed counting(LongConsumer counter) {
+    onRows = counter;
+    return this;
   }
 
   @Override
@@ -67,6 +74,7 @@ final class BatchFeed implements InputSource, AutoCloseable {
       if (batch.size() <= MAX_MESSAGE_BYTES || rows == 1 || !canCut) {
         ready.add(batch);
         unsentRows -= rows;
+        onRows.accept(rows);
         rowsToTry = (int) Math.min(maxRows, 2L * rowsToTry);
         return;
       }
@@ -91,7 +99,7 @@ final class BatchFeed implements InputSource, AutoCloseable {
       }
       return encoder.encode(batch, table.dictionaries());
     } catch (ArrowDataException failure) {
-      throw Failure.usage("Cannot send the input. " + failure.getMessage());
+      throw new TableException("Cannot send the input. " + failure.getMessage());
     }
   }
 

@@ -1,0 +1,164 @@
+package io.udfdispatch.cli;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.api.WorkerSpecification;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Chooses the interpreter for a Python function: the one named, the active one, or one of ours. */
+final class PythonOptions {
+  private static final Duration PROBE_LIMIT = Duration.ofSeconds(20);
+  private static final long MAX_REQUIREMENTS_BYTES = 1 << 20;
+
+  /** What our own environment has besides the worker's needs, and a function may count on. */
+  private static final Pattern EXTRA_IMPORT =
+      Pattern.compile(
+          "(?m)^\\s*(?:from|import)\\s+(?:[\\w. ]+,\\s*)*(pandas|numpy|cloudpickle)\\b");
+
+  @Option(
+      names = "--python",
+      paramLabel = "PATH",
+      description = "The interpreter for a Python function, or the folder of its environment.")
+  @Nullable String python;
+
+  @Option(
+      names = "--requirements",
+      paramLabel = "FILE",
+      description = "Packages to add to the Python environment that udf builds, one a line.")
+  @Nullable Path requirements;
+
+  private final Map<String, String> variables;
+
+  PythonOptions() {
+    this(System.getenv());
+  }
+
+  PythonOptions(Map<String, String> variables) {
+    this.variables = variables;
+  }
+
+  boolean isGiven() {
+    return python != null || requirements != null;
+  }
+
+  /** The specification of a Python worker, whose files are in {@code folder}, for this source. */
+  WorkerSpecification worker(Path folder, String source) {
+    String script = folder.resolve("udf_worker.py").toString();
+    WorkerSpecification.Builder worker =
+        WorkerSpecification.builder().initializationTimeout(Installation.COLD_START);
+    Optional<String> interpreter = named().or(() -> active(script, source));
+    if (interpreter.isPresent()) {
+      return worker.runner(Command.of(interpreter.get(), script)).build();
+    }
+    Path environment = ownEnvironment();
+    return worker
+        .verification(environmentCommand(folder, "verify", environment))
+        .installation(environmentCommand(folder, "install", environment))
+        .runner(Command.of(interpreterIn(environment), script))
+        .build();
+  }
+
+  private Optional<String> named() {
+    if (python == null) {
+      return Optional.empty();
+    }
+    if (requirements != null) {
+      throw Failure.usage(
+          "udf installs nothing into the interpreter of --python. Install the packages there yourself, or leave out --python.");
+    }
+    String program = Files.isDirectory(Path.of(python)) ? interpreterIn(Path.of(python)) : python;
+    if (program.isBlank() || (program.contains("/") && !Files.isExecutable(Path.of(program)))) {
+      throw Failure.usage(
+          "--python names no interpreter: there is no program '"
+              + program
+              + "'. Correct the path.");
+    }
+    return Optional.of(program);
+  }
+
+  private Optional<String> active(String script, String source) {
+    if (requirements != null) {
+      return Optional.empty();
+    }
+    String interpreter =
+        variable("VIRTUAL_ENV")
+            .or(() -> variable("CONDA_PREFIX"))
+            .map(prefix -> interpreterIn(Path.of(prefix)))
+            .orElse("python3");
+    List<String> probe = new ArrayList<>(List.of(interpreter, script, "--verify"));
+    EXTRA_IMPORT
+        .matcher(source)
+        .results()
+        .map(found -> found.group(1))
+        .distinct()
+        .forEach(probe::add);
+    return succeeds(probe) ? Optional.of(interpreter) : Optional.empty();
+  }
+
+  private static boolean succeeds(List<String> command) {
+    Process process;
+    try {
+      process =
+          new ProcessBuilder(command)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start();
+    } catch (IOException missing) {
+      return false;
+    }
+    try {
+      return process.waitFor(PROBE_LIMIT.toMillis(), MILLISECONDS) && process.exitValue() == 0;
+    } catch (InterruptedException interrupt) {
+      Thread.currentThread().interrupt();
+      return false;
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+  }
+
+  /** Each list of requirements has its own, so a change never disturbs a run under way. */
+  private Path ownEnvironment() {
+    Path cache =
+        variable("XDG_CACHE_HOME")
+            .map(Path::of)
+            .orElseGet(
+                () -> Path.of(variable("HOME").orElse(System.getProperty("user.home")), ".cache"));
+    String name = requirements == null ? "default" : fingerprint(requirements);
+    return cache.toAbsolutePath().resolve("udf-dispatch/python").resolve(name);
+  }
+
+  private static String fingerprint(Path file) {
+    return UUID.nameUUIDFromBytes(UserFiles.read(file, MAX_REQUIREMENTS_BYTES))
+        .toString()
+        .substring(0, 13);
+  }
+
+  private Command environmentCommand(Path folder, String action, Path environment) {
+    List<String> arguments = new ArrayList<>(List.of(action, environment.toString()));
+    if (requirements != null) {
+      arguments.add(requirements.toAbsolutePath().toString());
+    }
+    return Command.of("sh", folder.resolve("environment.sh").toString()).withArguments(arguments);
+  }
+
+  private static String interpreterIn(Path environment) {
+    return environment.resolve("bin/python").toString();
+  }
+
+  private Optional<String> variable(String name) {
+    return Optional.ofNullable(variables.get(name)).filter(value -> !value.isEmpty());
+  }
+}

@@ -1,0 +1,32 @@
+package io.udfdispatch.cli;
+
+import io.udfdispatch.cli.table.FileErrors;
+import io.udfdispatch.support.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Reads the small files that a user names, other than tables. */
+final class UserFiles {
+  private UserFiles() {}
+
+  static byte[] read(Path file, long limit) {
+    Optional<String> obstacle = FileErrors.whyUnreadable(file);
+    if (obstacle.isPresent()) {
+      throw unreadable(file, obstacle.get());
+    }
+    try {
+      if (Files.size(file) > limit) {
+        throw unreadable(file, "it is over the limit of " + Words.bytes(limit) + ".");
+      }
+      return Files.readAllBytes(file);
+    } catch (IOException failure) {
+      throw unreadable(file, FileErrors.describe(failure));
+    }
+  }
+
+  private static Failure unreadable(Path file, String cause) {
+    return Failure.usage("Cannot read " + file + ": " + cause);
+  }
+}

@@ -49,6 +49,11 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-c-data</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.21.0</version>
+    </dependency>
     <!-- Without its native libraries, which it would otherwise unpack on every run. -->
     <dependency>
       <groupId>org.duckdb</groupId>

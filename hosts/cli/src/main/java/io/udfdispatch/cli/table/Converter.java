@@ -44,7 +44,7 @@ final class Converter {
   }
 
   /** Writes a file of a format that finds its columns by name. */
-  void copy(Batches table, Path file, String options) throws IOException {
+  void copy(Batches table, Path file, Format format, String options) throws IOException {
     List<String> names = names(table);
 
     Set<String> seen = new HashSet<>();
@@ -60,6 +60,7 @@ final class Converter {
         Sql.list(names.size(), at -> Sql.column(at) + " AS " + Sql.identifier(names.get(at)));
     run(
         table,
+        format,
         (database, source) -> {
           // Row groups can be bounded in bytes only so. The one thread keeps the order regardless.
           database.execute("SET preserve_insertion_order = false");
@@ -83,6 +84,7 @@ final class Converter {
     String casts = Sql.list(columns, column -> Sql.column(column) + "::VARCHAR");
     run(
         table,
+        Format.CSV,
         (database, source) -> {
           try (Batches text =
               database.stream("SELECT " + casts + " FROM " + source, TEXT_BATCH_ROWS)) {
@@ -100,8 +102,8 @@ final class Converter {
         });
   }
 
-  private void run(Batches table, Query query) throws IOException {
-    LentReader reader = new LentReader(allocator, table, target);
+  private void run(Batches table, Format format, Query query) throws IOException {
+    LentReader reader = new LentReader(allocator, table, new Convertibility(target, format));
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       // The database points at the stream, so it is closed first.
       try (DuckDb database = databases.get()) {

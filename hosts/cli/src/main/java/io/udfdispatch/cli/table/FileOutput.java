@@ -38,7 +38,7 @@ final class FileOutput implements Output {
       switch (format) {
         case CSV, TSV -> {
           try (FileChannel file = create()) {
-            new DelimitedWriter(file, format == Format.CSV ? ',' : '\t').write(converter, table);
+            new DelimitedWriter(file, format.delimiter()).write(converter, table);
           }
         }
         case ARROW, ARROWS -> {
@@ -46,9 +46,10 @@ final class FileOutput implements Output {
             new ArrowOutput(file, format).write(table);
           }
         }
-        case JSONL -> converter.copy(table, pending.path(), "FORMAT json");
+        case JSONL -> converter.copy(table, pending.path(), format, "FORMAT json");
         case PARQUET ->
-            converter.copy(table, pending.path(), "FORMAT parquet, ROW_GROUP_SIZE_BYTES '64MiB'");
+            converter.copy(
+                table, pending.path(), format, "FORMAT parquet, ROW_GROUP_SIZE_BYTES '64MiB'");
       }
       pending.publish();
       return true;

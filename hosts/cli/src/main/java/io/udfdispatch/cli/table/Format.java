@@ -3,6 +3,7 @@ package io.udfdispatch.cli.table;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The kinds of table file, which the extension tells apart. */
@@ -15,17 +16,36 @@ enum Format {
   ARROWS;
 
   static Format of(Path file) {
+    return byExtension(file)
+        .orElseThrow(
+            () ->
+                new TableException(
+                    "Cannot tell the format of %s. Its name must end in one of: %s"
+                        .formatted(file, extensions())));
+  }
+
+  static Optional<Format> byExtension(Path file) {
     String name = file.toString().toLowerCase(Locale.ROOT);
-    for (Format format : values()) {
-      if (name.endsWith(format.extension())) {
-        return format;
-      }
-    }
-    throw new TableException(
-        "Cannot tell the format of %s. Its name must end in one of: %s"
-            .formatted(
-                file,
-                Arrays.stream(values()).map(Format::extension).collect(Collectors.joining(" "))));
+    return Arrays.stream(values()).filter(format -> name.endsWith(format.extension())).findFirst();
+  }
+
+  static Format named(String name) {
+    return Arrays.stream(values())
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TableException(
+                    "--input-format must be one of: " + extensions().replace(".", "")));
+  }
+
+  private static String extensions() {
+    return Arrays.stream(values()).map(Format::extension).collect(Collectors.joining(" "));
+  }
+
+  /** The usual one, for CSV and TSV. */
+  char delimiter() {
+    return this == TSV ? '\t' : ',';
   }
 
   String extension() {

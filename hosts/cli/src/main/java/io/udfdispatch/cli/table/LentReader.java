@@ -22,10 +22,10 @@ final class LentReader extends ArrowReader {
 
   private @Nullable RuntimeException failure;
 
-  LentReader(BufferAllocator allocator, Batches table, Object target) {
+  LentReader(BufferAllocator allocator, Batches table, Convertibility convertibility) {
     super(allocator);
     this.table = table;
-    convertibility = new Convertibility(target);
+    this.convertibility = convertibility;
     table.schema().getFields().forEach(convertibility::checkType);
     if (!table.dictionaries().getDictionaryIds().isEmpty()) {
       decoded = VectorSchemaRoot.create(Schemas.plain(table.schema()), allocator);

@@ -3,7 +3,6 @@ package io.udfdispatch.cli.table;
 import java.io.IOException;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -14,7 +13,6 @@ final class ReaderBatches implements Batches {
   private final ArrowReader reader;
   private Function<Exception, RuntimeException> explain;
   private final VectorSchemaRoot root;
-  private Consumer<Long> atEnd = rows -> {};
   private final AtomicLong rows = new AtomicLong();
   private volatile long expectedRows;
 
@@ -28,12 +26,6 @@ final class ReaderBatches implements Batches {
       close();
       throw explain.apply(failure);
     }
-  }
-
-  /** Adds a check, which gets the number of rows before the end is reported. */
-  ReaderBatches atEnd(Consumer<Long> check) {
-    atEnd = check;
-    return this;
   }
 
   /** Says how many rows will come, which makes the progress known. */
@@ -75,7 +67,6 @@ final class ReaderBatches implements Batches {
     } catch (IOException | RuntimeException failure) {
       throw explain.apply(failure);
     }
-    atEnd.accept(rows.get());
     return false;
   }
 

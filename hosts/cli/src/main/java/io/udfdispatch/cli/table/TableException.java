@@ -1,7 +1,5 @@
 package io.udfdispatch.cli.table;
 
-import java.nio.file.Path;
-
 /** A table cannot be read or written. The message names the file, the cause and the repair. */
 public final class TableException extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -10,7 +8,7 @@ public final class TableException extends RuntimeException {
     super(message);
   }
 
-  static TableException reading(Path file, String cause) {
+  static TableException reading(Object file, String cause) {
     return new TableException("Cannot read " + file + ": " + cause);
   }
 

@@ -1,12 +1,11 @@
 package io.udfdispatch.cli.table;
 
+import io.udfdispatch.cli.table.text.TextTable;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -17,10 +16,18 @@ import org.apache.arrow.vector.types.pojo.Schema;
  */
 public final class Tables implements AutoCloseable {
   private final BufferAllocator allocator;
+  private final Consumer<String> notes;
   private final List<DuckDb> databases = new CopyOnWriteArrayList<>();
 
+  /** Prints its notes on stderr. */
   public Tables(BufferAllocator allocator) {
+    this(allocator, note -> System.err.println("udf: note: " + note));
+  }
+
+  /** Tells {@code notes}, while a table is opened, what was inferred beyond the ordinary. */
+  public Tables(BufferAllocator allocator, Consumer<String> notes) {
     this.allocator = allocator;
+    this.notes = notes;
   }
 
   /** Opens a file as if no flag about reading were given. */
@@ -31,24 +38,41 @@ public final class Tables implements AutoCloseable {
   }
 
   /**
-   * Opens a table in the format that its extension names.
+   * Opens a table. Text is read to its end here, to learn its types; an interrupt ends that.
    *
    * @param batchRows the size of the batches, where the file has none of its own
    */
   public Batches read(InputOptions options, int batchRows) {
-    Path file = options.file();
-    Optional<String> obstacle = FileErrors.whyUnreadable(file);
-    if (obstacle.isPresent()) {
-      throw TableException.reading(file, obstacle.get());
-    }
-    Supplier<DuckDb> database = () -> database(cause -> TableException.reading(file, cause));
-    return switch (Format.of(file)) {
-      case CSV -> CsvInput.open(database.get(), file, ',', batchRows);
-      case TSV -> CsvInput.open(database.get(), file, '\t', batchRows);
-      case JSONL -> JsonLinesInput.open(database.get(), file, batchRows);
-      case PARQUET -> ParquetInput.open(database.get(), file, batchRows);
-      case ARROW, ARROWS -> ArrowInput.open(file, allocator);
+    Source source = Source.of(options.file());
+    Format format = source.format(options.format);
+    options.checkApplyTo(format);
+    Consumer<String> named = note -> notes.accept(source.name() + ": " + note);
+    return switch (format) {
+      case CSV, TSV ->
+          new TextBatches(
+              source,
+              file -> TextTable.delimited(file, format.delimiter(), options.text, named),
+              batchRows,
+              allocator);
+      case JSONL ->
+          new TextBatches(
+              source, file -> TextTable.jsonLines(file, options.text, named), batchRows, allocator);
+      case PARQUET -> {
+        Path file = regularFile(source);
+        yield ParquetInput.open(
+            database(cause -> TableException.reading(file, cause)), options, batchRows, named);
+      }
+      case ARROW, ARROWS -> ArrowInput.open(regularFile(source), allocator);
     };
+  }
+
+  private static Path regularFile(Source source) {
+    if (source.isPipe()) {
+      throw TableException.reading(
+          source.name(),
+          "only CSV, TSV and JSON Lines can come through a pipe. Save it to a file first.");
+    }
+    return source.path();
   }
 
   /** The schema of a list of columns in DuckDB's words, such as {@code a bigint, b varchar}. */

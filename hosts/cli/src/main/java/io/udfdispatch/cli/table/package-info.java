@@ -1,4 +1,4 @@
-/** Table files to Arrow batches and back. Knows nothing of workers or of the command line. */
+/** Table files to Arrow batches and back. Knows nothing of workers. */
 @NullMarked
 package io.udfdispatch.cli.table;
 

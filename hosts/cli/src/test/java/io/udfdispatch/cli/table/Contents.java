@@ -19,17 +19,21 @@ public record Contents(List<String> names, List<String> types, List<String> rows
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator);
         Batches table = tables.read(file, 1000)) {
-      List<String> types =
-          table.schema().getFields().stream().map(field -> field.getType().toString()).toList();
-      List<String> rows = new ArrayList<>();
-      while (table.next()) {
-        try (VectorSchemaRoot plain =
-            Dictionaries.decode(table.root(), table.dictionaries(), allocator)) {
-          rows.addAll(rows(plain));
-        }
-      }
-      return new Contents(Converter.names(table), types, rows);
+      return of(table, allocator);
     }
+  }
+
+  static Contents of(Batches table, BufferAllocator allocator) {
+    List<String> types =
+        table.schema().getFields().stream().map(field -> field.getType().toString()).toList();
+    List<String> rows = new ArrayList<>();
+    while (table.next()) {
+      try (VectorSchemaRoot plain =
+          Dictionaries.decode(table.root(), table.dictionaries(), allocator)) {
+        rows.addAll(rows(plain));
+      }
+    }
+    return new Contents(Converter.names(table), types, rows);
   }
 
   public static List<String> rows(VectorSchemaRoot batch) {

@@ -38,7 +38,7 @@ class WritingTest {
       id,"it's ""*"" [x]",price,at,ok
       9223372036854775807,"a,""b""\t
       é",0.1,2024-03-31 01:30:00.5,true
-      ,,,,
+      ,,,,false
       """;
 
   @TempDir Path folder;
@@ -88,7 +88,7 @@ class WritingTest {
   }
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "JSONL")
+  @EnumSource
   void progressGrowsAsATableIsRead(Format format) throws IOException {
     Path file = Contents.copy(csv("a\n" + "1\n".repeat(20_000)), out(format));
     List<Double> shares = new ArrayList<>();

@@ -29,6 +29,7 @@
     <module>workers/java</module>
     <module>workers/python</module>
     <module>hosts/embedded</module>
+    <module>hosts/conformance</module>
     <module>hosts/cli</module>
     <module>examples</module>
     <module>itests/grpc-direct</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-arrow</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-conformance</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

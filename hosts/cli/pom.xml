@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-cli</artifactId>
   <name>UDF Dispatch command line</name>
-  <description>The udf command. The build lays it out, with the Java worker, in target/udf.</description>
+  <description>The udf command. The build lays it out, with both workers, in target/udf.</description>
 
   <properties>
     <duckdb.version>1.5.6.0</duckdb.version>
@@ -31,6 +31,12 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-embedded</artifactId>
+    </dependency>
+    <!-- Goes to lib/check, so that no other command has to open the jars of gRPC and Netty. -->
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-conformance</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
@@ -67,7 +73,7 @@
       <version>${duckdb.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Not on the command's class path: this has the worker built first. -->
+    <!-- Not on the command's class path: these have the workers built first. -->
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-worker-java</artifactId>
@@ -78,6 +84,13 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-worker-python</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -120,6 +133,21 @@
             </configuration>
           </execution>
           <execution>
+            <id>check-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${udf.home}/lib/check</outputDirectory>
+              <!-- The class path takes all that is there, so an upgrade must replace its jar. -->
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <overWriteSnapshots>true</overWriteSnapshots>
+            </configuration>
+          </execution>
+          <execution>
             <id>native-libraries</id>
             <phase>package</phase>
             <goals>
@@ -158,6 +186,24 @@
               <resources>
                 <resource>
                   <directory>../../workers/java/target/udf-worker</directory>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>python-worker</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${udf.home}/python</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>../../workers/python/target/udf-python</directory>
+                  <excludes>
+                    <exclude>**/__pycache__/**</exclude>
+                  </excludes>
                 </resource>
               </resources>
             </configuration>

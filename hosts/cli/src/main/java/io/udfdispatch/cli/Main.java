@@ -38,6 +38,7 @@ public final class Main {
       exitCode =
           new CommandLine(new Main())
               .addSubcommand(new RunCommand(interruption, out))
+              .addSubcommand(new CheckCommand(out))
               .addSubcommand(new DispatchersCommand(out))
               .setExpandAtFiles(false)
               .setOut(out)

@@ -4,7 +4,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.jar.JarInputStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -26,6 +30,11 @@ final class CarriedBundles {
           "udf-dispatch-grpc",
           "udf-dispatch-manager");
 
+  private static final String API = "udf-dispatch-api";
+
+  /** Commas part the clauses of a header, except within quotes. */
+  private static final Pattern CLAUSE = Pattern.compile("(?:[^,\"]++|\"[^\"]*+\")++");
+
   private CarriedBundles() {}
 
   static void start(BundleContext context) throws IOException, BundleException {
@@ -45,8 +54,29 @@ final class CarriedBundles {
    * under which versions to export them, which a shaded application's own manifest would not.
    */
   static String apiExports() throws IOException {
-    try (JarInputStream jar = new JarInputStream(open("udf-dispatch-api"))) {
-      return jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE);
+    return exports(API);
+  }
+
+  /**
+   * The clause with which a bundle exports a package. Offered by the framework too, it wins, since
+   * the bundles import what they export and prefer a provider that is resolved already.
+   */
+  static String exportOf(String packageName) throws IOException {
+    for (String name : Stream.concat(Stream.of(API), NAMES.stream()).toList()) {
+      Matcher clause = CLAUSE.matcher(exports(name));
+      while (clause.find()) {
+        if (clause.group().startsWith(packageName + ";")) {
+          return clause.group();
+        }
+      }
+    }
+    throw new IllegalArgumentException("No bundle exports the package " + packageName);
+  }
+
+  private static String exports(String name) throws IOException {
+    try (JarInputStream jar = new JarInputStream(open(name))) {
+      return Objects.requireNonNullElse(
+          jar.getManifest().getMainAttributes().getValue(Constants.EXPORT_PACKAGE), "");
     }
   }
 

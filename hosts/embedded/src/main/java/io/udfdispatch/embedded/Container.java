@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.felix.framework.FrameworkFactory;
@@ -45,6 +48,12 @@ final class Container {
   private final CompletableFuture<BundleContext> started = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> stopRequested = new CompletableFuture<>();
 
+  private final List<String> sharedPackages;
+
+  Container(List<String> sharedPackages) {
+    this.sharedPackages = sharedPackages;
+  }
+
   void start() {
     synchronized (this) {
       if (stopRequested.isDone()) {
@@ -58,6 +67,11 @@ final class Container {
   }
 
   <T> T service(Class<T> type) {
+    return find(type)
+        .orElseThrow(() -> failure("no bundle provides " + type.getSimpleName() + ".").build());
+  }
+
+  <T> Optional<T> find(Class<T> type) {
     BundleContext context;
     try {
       context = started.join();
@@ -69,12 +83,10 @@ final class Container {
               : "";
       throw failure(cause + "." + repair).cause(cause).build();
     }
-    ServiceReference<T> reference = context.getServiceReference(type);
-    T service = reference == null ? null : context.getService(reference);
-    if (service == null) {
-      throw failure("no bundle provides " + type.getSimpleName() + ".").build();
-    }
-    return service;
+    ServiceReference<?> reference = context.getServiceReference(type.getName());
+    Object service = reference == null ? null : context.getService(reference);
+    // Unless its package is shared, a bundle has a class of its own by that name.
+    return Optional.ofNullable(service).filter(type::isInstance).map(type::cast);
   }
 
   void stop() {
@@ -114,12 +126,16 @@ final class Container {
     }
   }
 
-  private static Map<String, String> configuration(Path storage) throws IOException {
+  private Map<String, String> configuration(Path storage) throws IOException {
+    List<String> exports = new ArrayList<>(List.of(CarriedBundles.apiExports(), LOGGING));
+    for (String name : sharedPackages) {
+      exports.add(CarriedBundles.exportOf(name));
+    }
     return Map.of(
         Constants.FRAMEWORK_STORAGE,
         storage.toString(),
         Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA,
-        CarriedBundles.apiExports() + "," + LOGGING,
+        String.join(",", exports),
         // Netty's native code looks up a class there, and the JDK does not export the package.
         Constants.FRAMEWORK_BOOTDELEGATION,
         "sun.nio.ch",

@@ -3,6 +3,7 @@ package io.udfdispatch.embedded;
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.SpecificationReader;
 import io.udfdispatch.api.UdfException;
+import java.util.stream.Stream;
 
 /**
  * A private Felix with the platform's bundles, for plain Java.
@@ -44,7 +45,34 @@ public final class Platform implements AutoCloseable {
    * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
    */
   public static Platform start() {
-    return new Platform(new Container());
+    return startSharing();
+  }
+
+  /**
+   * Starts a platform whose bundles take further packages from the application's class path, as
+   * they do the API, so that the application can use a {@link #service} of theirs.
+   *
+   * @param types one from each package, which a bundle of the platform must export
+   * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
+   */
+  public static Platform startSharing(Class<?>... types) {
+    return new Platform(
+        new Container(Stream.of(types).map(Class::getPackageName).distinct().toList()));
+  }
+
+  /**
+   * A bundle's service, valid until the platform closes.
+   *
+   * @throws IllegalArgumentException if there is none, or its package is not shared
+   */
+  public <T> T service(Class<T> type) {
+    return container
+        .find(type)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "No bundle provides %s in a shared package. See Platform.startSharing."
+                        .formatted(type.getName())));
   }
 
   public DispatcherManager manager() {

@@ -13,6 +13,7 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.Census;
+import io.udfdispatch.supervisor.Supervisor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,6 +102,25 @@ class PlatformIT {
           .isNotEmpty()
           .allMatch(Thread::isDaemon);
     }
+  }
+
+  @Test
+  void aServiceIsAtHandOnlyIfItsPackageIsShared() {
+    try (Platform sharing = Platform.startSharing(Supervisor.class);
+        Platform plain = Platform.start()) {
+      assertThat(sharing.service(Supervisor.class)).isInstanceOf(Supervisor.class);
+      assertThatThrownBy(() -> sharing.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
+          .hasMessageContaining("exited with code 7");
+      assertThatThrownBy(() -> plain.service(Supervisor.class))
+          .hasMessageContainingAll("Supervisor", "startSharing");
+    }
+  }
+
+  @Test
+  void aPackageThatNoBundleExportsCannotBeShared() {
+    assertThatThrownBy(() -> Platform.startSharing(Test.class))
+        .hasMessageContaining("No bundle exports the package org.junit.jupiter.api");
+    assertThat(Census.threads()).isEmpty();
   }
 
   @Test

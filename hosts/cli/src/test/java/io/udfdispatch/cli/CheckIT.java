@@ -1,0 +1,97 @@
+package io.udfdispatch.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.udfdispatch.cli.Terminal.Result;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class CheckIT extends TerminalCase {
+  @Test
+  void theJavaWorkerKeepsEveryRule() throws Exception {
+    terminal.writeFunction("return batch;");
+
+    Result result = terminal.run("check", "F.java", "--timeout", "60s");
+
+    assertThat(result.out().lines().filter(line -> !line.startsWith("PASS")))
+        .as(result.out() + result.err())
+        .hasSize(2)
+        .allMatch(line -> line.matches("SKIP +SHOULD +tcp-.*"));
+    assertThat(result.succeeded().err()).matches("\\d\\d passed, 0 failed, 0 warned, 2 skipped\n");
+  }
+
+  @Test
+  void aWorkerThatDiesFailsThatRuleAndIsRestartedOnTcp() throws Exception {
+    terminal.writeFunction(
+        """
+        if (batch.getRowCount() == 500) {
+          System.err.println("too many rows");
+          Runtime.getRuntime().halt(3);
+        }
+        return batch;
+        """);
+    terminal.writeSpecification("");
+    Path specification = terminal.folder.resolve("worker.json");
+    Files.writeString(
+        specification, Files.readString(specification).replace("unixDomainSocket", "tcp"));
+
+    Result result = checkBySpecification("--rule", "order,tcp-token", "--timeout", "60s");
+
+    assertThat(result.exitCode()).as(result.err()).isEqualTo(1);
+    assertThat(result.out())
+        .containsSubsequence(
+            "PASS  MUST    echo",
+            "FAIL  MUST    order",
+            "sent:     Init, DataRequest x50, Finish",
+            "expected: the rows that were sent",
+            "received: InitResponse, gRPC status",
+            "exited with code 3",
+            "output:   too many rows",
+            "PASS  SHOULD  tcp-token");
+    assertThat(result.err()).endsWith("2 passed, 1 failed, 0 warned, 0 skipped\n");
+  }
+
+  @Test
+  void aFunctionThatDoesNotCompileGivesOneMessage() throws Exception {
+    terminal.writeFunction("return bach;");
+
+    Result result = terminal.run("check", "F.java", "--timeout", "60s");
+
+    result.failed(2, "F.java does not load", "F.java:5", "bach");
+    assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void wrongUsageStartsNoWorker() throws Exception {
+    terminal.writeFunction("return batch;");
+    terminal.writeSpecification("\"dispatcher\": \"jail\"");
+
+    terminal.run("check", "F.java", "--rule", "ordre").failed(2, "no rule 'ordre'");
+    checkBySpecification().failed(2, "pinned to the dispatcher jail");
+  }
+
+  @Test
+  void aSignalLeavesNothingBehindAndIsNoFinding() throws Exception {
+    terminal.writeFunction("System.err.println(\"busy\"); Thread.sleep(600_000); return batch;");
+    Process check = terminal.command("check", "F.java", "--timeout", "5min").start();
+    try {
+      await().atMost(Duration.ofSeconds(90)).until(() -> terminal.errorsSoFar().contains("busy"));
+    } finally {
+      check.destroy();
+    }
+
+    Result result = terminal.finish(check);
+
+    assertThat(result).isEqualTo(new Result(143, "", "busy\n"));
+  }
+
+  private Result checkBySpecification(String... options) throws Exception {
+    String command = "check --spec worker.json --payload F.java --payload-format java-source";
+    return terminal.run(
+        Stream.concat(Stream.of(command.split(" ")), Stream.of(options)).toArray(String[]::new));
+  }
+}

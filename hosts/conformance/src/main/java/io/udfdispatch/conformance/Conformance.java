@@ -1,0 +1,136 @@
+package io.udfdispatch.conformance;
+
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.api.WorkerSpecification.Connection;
+import io.udfdispatch.conformance.grpc.GrpcConnector;
+import io.udfdispatch.conformance.process.SupervisedLauncher;
+import io.udfdispatch.conformance.rules.Examiner;
+import io.udfdispatch.conformance.rules.Finding;
+import io.udfdispatch.conformance.rules.Finding.Verdict;
+import io.udfdispatch.conformance.rules.Patience;
+import io.udfdispatch.conformance.rules.Rule;
+import io.udfdispatch.conformance.wire.Launcher;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.supervisor.Supervisor;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A choice of rules, to be tried on a worker. */
+public final class Conformance {
+  private static final String DIRECT = "grpc-direct";
+  private static final Duration PAUSE = Duration.ofMillis(500);
+
+  /** How a check ended. */
+  public enum Status {
+    /** No MUST is broken. */
+    CONFORMS,
+    BROKEN,
+    /** The payload does not load or does not echo, so nothing is known about the worker. */
+    UNFIT_PAYLOAD
+  }
+
+  /** The status, and a message for a person. */
+  public record Result(Status status, String message) {}
+
+  private final List<Rule> rules;
+  private final Patience patience;
+
+  /**
+   * Chooses the rules. The echo rule is always among them.
+   *
+   * @param names empty for all rules
+   * @param timeout the longest wait for anything that the worker owes
+   * @throws IllegalArgumentException if a name is no rule's
+   */
+  public Conformance(List<String> names, Duration timeout) {
+    this(names, new Patience(timeout, PAUSE));
+  }
+
+  Conformance(List<String> names, Patience patience) {
+    List<String> known = Rule.all().stream().map(Rule::name).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw new IllegalArgumentException(
+            "There is no rule '%s'. The rules are: %s.".formatted(name, String.join(", ", known)));
+      }
+    }
+    this.rules =
+        Rule.all().stream()
+            .filter(rule -> names.isEmpty() || names.contains(rule.name()) || isEcho(rule))
+            .toList();
+    this.patience = patience;
+  }
+
+  /**
+   * Tries the rules, and gives a line for each, with the evidence below a broken one. However it
+   * ends, every worker is gone by then.
+   *
+   * @param echo a function that returns its input
+   * @throws UdfException if the worker does not start, or has a transport that cannot be checked
+   */
+  public Result check(
+      Supervisor supervisor, WorkerSpecification specification, Udf echo, Consumer<String> lines)
+      throws InterruptedException {
+    Connection connection = connectionOf(specification);
+    WorkerDispatcher dispatcher =
+        supervisor.supervise(specification, new GrpcConnector(connection));
+    try (SupervisedLauncher launcher = new SupervisedLauncher(dispatcher, echo.name())) {
+      return check(launcher, specification, echo, lines);
+    }
+  }
+
+  Result check(
+      Launcher launcher, WorkerSpecification specification, Udf echo, Consumer<String> lines)
+      throws InterruptedException {
+    Report report = new Report(lines);
+    try (Examiner examiner = new Examiner(launcher, specification, echo, patience)) {
+      for (Rule rule : rules) {
+        Finding finding = examiner.examine(rule);
+        // Ctrl-C reaches the worker too, and what it then does is no finding.
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        boolean hopeless = isEcho(rule) && finding.verdict() == Verdict.FAIL;
+        if (hopeless && !finding.doubtAboutPayload().isEmpty()) {
+          return new Result(
+              Status.UNFIT_PAYLOAD,
+              "%s %s\nThe check needs a function that returns its input, one text column named _0."
+                  .formatted(echo.name(), finding.doubtAboutPayload().stripTrailing()));
+        }
+        report.add(finding);
+        if (hopeless) {
+          return new Result(
+              Status.BROKEN, "The worker fails the plainest session, so no other rule was tried.");
+        }
+      }
+    }
+    return new Result(
+        report.count(Verdict.FAIL) == 0 ? Status.CONFORMS : Status.BROKEN, report.summary());
+  }
+
+  /** Another dispatcher may confine its workers, so a pin is never passed over. */
+  private static Connection connectionOf(WorkerSpecification specification) {
+    String pinned = specification.properties().getOrDefault(WorkerSpecification.DISPATCHER, DIRECT);
+    if (!pinned.equals(DIRECT)) {
+      throw UdfException.of(
+          Kind.INVALID_SPECIFICATION,
+          "The worker is pinned to the dispatcher %s, but the check starts workers as %s does."
+              .formatted(pinned, DIRECT));
+    }
+    return specification
+        .connection()
+        .orElseThrow(
+            () ->
+                UdfException.of(
+                    Kind.INVALID_SPECIFICATION,
+                    "Only a worker with a runner, and a Unix socket or TCP, can be checked."));
+  }
+
+  private static boolean isEcho(Rule rule) {
+    return rule.equals(Rule.echo());
+  }
+}

@@ -1,0 +1,33 @@
+package io.udfdispatch.conformance.process;
+
+import io.udfdispatch.conformance.wire.Launcher;
+import io.udfdispatch.conformance.wire.RunningWorker;
+import io.udfdispatch.spi.WorkerDispatcher;
+
+/** Has the supervisor start each worker. The environment is prepared once for them all. */
+public final class SupervisedLauncher implements Launcher, AutoCloseable {
+  /** The most that a transport need take in one message. No batch of the check comes near it. */
+  public static final int MAX_MESSAGE_BYTES = 64 << 20;
+
+  private final WorkerDispatcher dispatcher;
+  private final String function;
+
+  /** Takes over a dispatcher whose connections are all {@link WireConnection}s. */
+  public SupervisedLauncher(WorkerDispatcher dispatcher, String function) {
+    this.dispatcher = dispatcher;
+    this.function = function;
+  }
+
+  @Override
+  public RunningWorker launch() throws InterruptedException {
+    SupervisedWorker worker = new SupervisedWorker(function);
+    worker.start(dispatcher);
+    return worker;
+  }
+
+  /** Returns when every process, thread and file is gone. */
+  @Override
+  public void close() {
+    dispatcher.close();
+  }
+}

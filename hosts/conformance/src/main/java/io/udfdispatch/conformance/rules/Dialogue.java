@@ -1,0 +1,258 @@
+package io.udfdispatch.conformance.rules;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.udfdispatch.conformance.wire.Arrival;
+import io.udfdispatch.conformance.wire.Call;
+import io.udfdispatch.conformance.wire.Wire;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.udf.worker.ExecutionError;
+import org.apache.spark.udf.worker.UdfControlResponse;
+import org.apache.spark.udf.worker.UdfRequest;
+import org.apache.spark.udf.worker.UdfResponse;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Execute stream, as the steps that rules are made of. It reads only while a step waits, and
+ * every step throws {@link Breach} if the worker does not do its part in time.
+ */
+final class Dialogue {
+  /** The one message that was asked for, and the stream's end. */
+  private final BlockingQueue<Arrival> arrivals = new ArrayBlockingQueue<>(2);
+
+  private final ResponseOrder order = new ResponseOrder();
+  private final Probe probe;
+  private final String prefix;
+  private final Echo echo;
+  private final Call call;
+  private boolean requested;
+  private boolean sending = true;
+  private @Nullable Arrival end;
+
+  /** The number tells the streams of one rule apart. */
+  Dialogue(Probe probe, Wire wire, int number) {
+    this.probe = probe;
+    prefix = number == 1 ? "" : "[stream " + number + "] ";
+    echo = new Echo("stream " + number);
+    call = wire.execute(arrivals::add);
+  }
+
+  ResponseOrder order() {
+    return order;
+  }
+
+  Dialogue send(UdfRequest request) {
+    return send(List.of(request));
+  }
+
+  Dialogue send(List<UdfRequest> requests) {
+    return send(requests, "");
+  }
+
+  /** The remark says what is special about the first message. */
+  Dialogue send(List<UdfRequest> requests, String remark) {
+    String suffix = remark.isEmpty() ? "" : " with " + remark;
+    for (UdfRequest request : requests) {
+      probe.sent().add(prefix + Descriptions.of(request) + suffix);
+      suffix = "";
+      order.sent(request);
+      call.send(request);
+    }
+    return this;
+  }
+
+  /** A batch of the next rows, which must then be sent. */
+  UdfRequest batch(int rows) {
+    return Requests.data(echo.batch(rows, 0));
+  }
+
+  Dialogue sendRows(int rows) {
+    return send(List.of(batch(rows)), rows == 0 ? "no rows" : "");
+  }
+
+  /** Sends 8 MB in 16 batches: more than a transport holds for a slow reader. */
+  Dialogue sendBulk() {
+    for (int batch = 0; batch < 16; batch++) {
+      send(Requests.data(echo.batch(125, 5_000)));
+    }
+    return this;
+  }
+
+  Dialogue awaitInitResponse(String expected) throws InterruptedException {
+    await(expected, order::initAnswered);
+    return this;
+  }
+
+  Dialogue awaitAcceptance() throws InterruptedException {
+    String expected = "InitResponse without an error";
+    awaitInitResponse(expected);
+    requireNoError(order.error(), expected, "does not load");
+    return this;
+  }
+
+  /** Expects an error of any kind in InitResponse, and ends the stream. */
+  void awaitRefusal() throws InterruptedException {
+    String expected = "InitResponse with an error";
+    awaitInitResponse(expected);
+    Breach.unless(!order.accepted(), expected);
+    cancel();
+  }
+
+  /** Expects a ProtocolError where the phase puts it, and ends the stream. */
+  void awaitProtocolError() throws InterruptedException {
+    boolean running = order.accepted();
+    String expected = (running ? "ErrorResponse" : "InitResponse") + " with a ProtocolError";
+    await(expected, () -> order.error().isPresent() || order.accepted() != running);
+    Breach.unless(order.error().filter(ExecutionError::hasProtocol).isPresent(), expected);
+    cancel();
+  }
+
+  /** Sends Finish, and expects all rows back and then FinishResponse. */
+  Dialogue finish() throws InterruptedException {
+    return send(Requests.FINISH).awaitFinishResponse();
+  }
+
+  Dialogue awaitFinishResponse() throws InterruptedException {
+    String expected = "the rows that were sent, then FinishResponse without an error";
+    await(expected, () -> order.terminator().isPresent() || order.error().isPresent());
+    requireNoError(order.error(), expected, "fails");
+    UdfControlResponse terminator = order.terminator().orElseThrow();
+    Breach.unless(terminator.hasFinish(), expected);
+    requireNoError(Errors.in(terminator), expected, "fails");
+    return requireEcho(true);
+  }
+
+  /** Sends Cancel, and expects CancelResponse. After an error, that may have come already. */
+  Dialogue cancel() throws InterruptedException {
+    send(Requests.CANCEL);
+    await("CancelResponse", () -> order.terminator().filter(each -> each.hasCancel()).isPresent());
+    return this;
+  }
+
+  /** Accepts either terminator, and answers an error with Cancel, as an engine must. */
+  UdfControlResponse awaitTerminator() throws InterruptedException {
+    String expected = "FinishResponse, or an error and CancelResponse";
+    await(expected, () -> order.terminator().isPresent() || order.error().isPresent());
+    if (order.terminator().isEmpty() && !order.cancelSent()) {
+      send(Requests.CANCEL);
+    }
+    await("CancelResponse", () -> order.terminator().isPresent());
+    return order.terminator().orElseThrow();
+  }
+
+  /** Compares values, so that batch boundaries and encodings are the worker's own affair. */
+  Dialogue requireEcho(boolean whole) {
+    Optional<String> difference = echo.difference(whole);
+    if (difference.isPresent()) {
+      probe.received().add(prefix + "where " + difference.get());
+      throw new Breach(
+          whole ? "all rows back, unchanged and in order" : "only rows that were sent, in order",
+          "does not echo: " + difference.get() + ".");
+    }
+    return this;
+  }
+
+  /** After the terminator: half-closes, and expects the worker to close its side. */
+  void awaitClose() throws InterruptedException {
+    halfClose();
+    String expected = "the stream to be closed in good order after the terminator";
+    if (!listen(probe.patience().answer(), () -> false) && end == null) {
+      throw probe.silence(expected);
+    }
+    Breach.unless(end instanceof Arrival.End, expected);
+  }
+
+  /** Expects the transport to turn the stream away. */
+  void awaitRejection(String expected) throws InterruptedException {
+    await(expected, () -> end instanceof Arrival.Broken);
+  }
+
+  /** Gives the worker a moment to send what it may or should not, or until the condition holds. */
+  boolean pause(BooleanSupplier until) throws InterruptedException {
+    return listen(probe.patience().pause(), until);
+  }
+
+  void await(String expected, BooleanSupplier condition) throws InterruptedException {
+    BooleanSupplier decided = () -> condition.getAsBoolean() || order.terminator().isPresent();
+    if (!listen(probe.patience().answer(), decided) && end == null) {
+      throw probe.silence(expected);
+    }
+    Breach.unless(condition.getAsBoolean(), expected);
+  }
+
+  void drop() {
+    probe.sent().add(prefix + "a reset of the stream");
+    abandon();
+  }
+
+  /** Ends the stream as an engine would, and returns whether the worker has closed it too. */
+  boolean conclude() throws InterruptedException {
+    if (order.terminator().isPresent()) {
+      halfClose();
+      listen(probe.patience().ending(), () -> false);
+    }
+    return end instanceof Arrival.End;
+  }
+
+  void abandon() {
+    sending = false;
+    call.drop();
+  }
+
+  private void halfClose() {
+    if (sending) {
+      sending = false;
+      call.halfClose();
+    }
+  }
+
+  /** Reads until the condition holds, the stream ends or the time is up; true for the first. */
+  private boolean listen(Duration limit, BooleanSupplier condition) throws InterruptedException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean()) {
+      long left = deadline - System.nanoTime();
+      if (end != null || left <= 0) {
+        return false;
+      }
+      if (!requested) {
+        requested = true;
+        call.request();
+      }
+      Arrival arrival = arrivals.poll(left, NANOSECONDS);
+      if (arrival != null) {
+        receive(arrival);
+      }
+    }
+    return true;
+  }
+
+  private void receive(Arrival arrival) {
+    if (arrival instanceof Arrival.Message message) {
+      requested = false;
+      UdfResponse response = message.response();
+      probe.received().add(prefix + Descriptions.of(response));
+      order.received(response);
+      if (response.hasData()) {
+        echo.returned(response.getData().getData());
+      }
+      return;
+    }
+    end = arrival;
+    if (arrival instanceof Arrival.Broken broken) {
+      probe.transportFailed(prefix + broken.reason());
+    } else {
+      probe.received().add(prefix + "the end of the stream");
+    }
+  }
+
+  private static void requireNoError(Optional<ExecutionError> error, String expected, String deed) {
+    if (error.isPresent()) {
+      throw new Breach(expected, deed + ": " + Errors.message(error.get()));
+    }
+  }
+}

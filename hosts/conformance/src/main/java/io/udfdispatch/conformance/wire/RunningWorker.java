@@ -1,0 +1,19 @@
+package io.udfdispatch.conformance.wire;
+
+import io.udfdispatch.api.UdfException;
+import java.util.concurrent.CompletableFuture;
+
+/** One worker under test. */
+public interface RunningWorker extends AutoCloseable {
+  Wire wire();
+
+  /** Completes if the process ends or is found to hang, with its exit status if it has one. */
+  CompletableFuture<UdfException> exit();
+
+  /** The end of what it has printed. */
+  String lastOutput();
+
+  /** Has the worker ended, and need not wait for that. */
+  @Override
+  void close();
+}

@@ -1,0 +1,25 @@
+package io.udfdispatch.conformance.wire;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.spark.udf.worker.WorkerRequest;
+import org.apache.spark.udf.worker.WorkerResponse;
+
+/** A connection to one worker, which carries any message in any order. No method blocks. */
+public interface Wire {
+  /** Other ways to reach the same worker. */
+  enum Route {
+    WITHOUT_TOKEN,
+    IPV6
+  }
+
+  /** Opens an Execute stream. The listener must not block, and hears of the stream's end once. */
+  Call execute(Consumer<Arrival> listener);
+
+  /** Makes a Manage call. A failure's message is the transport's own account of it. */
+  CompletableFuture<WorkerResponse> manage(WorkerRequest request);
+
+  /** Empty if this transport or this machine has no such route. It ends with this wire. */
+  Optional<Wire> via(Route route);
+}

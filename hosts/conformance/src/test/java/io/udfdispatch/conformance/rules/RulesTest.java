@@ -1,0 +1,175 @@
+package io.udfdispatch.conformance.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.api.WorkerSpecification.Connection;
+import io.udfdispatch.conformance.rules.Finding.Verdict;
+import io.udfdispatch.conformance.rules.TestWorkers.Style;
+import io.udfdispatch.conformance.wire.Launcher;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RulesTest {
+  private static final WorkerSpecification SHARED = TestWorkers.specification(true, true);
+
+  /** Loading gRPC and Arrow must not count against a test with a short time limit. */
+  @BeforeAll
+  static void warmUp() throws Exception {
+    try (TestWorkers workers = new TestWorkers(Connection.TCP, Style.STRICT)) {
+      examine(workers, SHARED, TestWorkers.ECHO, TestWorkers.PATIENCE, List.of(Rule.echo()));
+    }
+  }
+
+  @Test
+  void everyRuleHasADefectThatBreaksIt() {
+    assertThat(Stream.of(Defect.values()).map(defect -> defect.rule).distinct())
+        .containsExactlyInAnyOrderElementsOf(Rule.all().stream().map(Rule::name).toList());
+  }
+
+  @Test
+  void theManualHasEveryRuleAsItIs() throws IOException {
+    assertThat(Files.readAllLines(Path.of("../../docs/check.md")))
+        .filteredOn(line -> line.matches("\\| `.*` \\| (MUST|SHOULD) \\|.*"))
+        .containsExactlyElementsOf(
+            Rule.all().stream()
+                .map(rule -> "| `%s` | %s | %s |".formatted(rule, rule.level(), rule.statement()))
+                .toList());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDefectIsFoundByItsRule(Defect defect) throws Exception {
+    assumeTrue(defect != Defect.IPV4_ONLY || hasIpv6(), "This machine has no ::1.");
+    Rule rule =
+        Rule.all().stream().filter(each -> each.name().equals(defect.rule)).findAny().orElseThrow();
+    try (TestWorkers workers = new TestWorkers(Connection.TCP, Style.STRICT, defect)) {
+      Finding finding =
+          examine(workers, SHARED, TestWorkers.ECHO, defect.timing.patience, List.of(rule)).get(0);
+
+      assertThat(finding.verdict())
+          .as(finding.toString())
+          .isEqualTo(
+              rule.level() == Rule.Level.MUST && defect != Defect.DIES_AFTER_A_SESSION
+                  ? Verdict.FAIL
+                  : Verdict.WARN);
+      assertThat(finding.details())
+          .extracting(Finding.Detail::label)
+          .startsWith("sent", "expected", "received");
+      assertThat(finding.details())
+          .map(detail -> detail.label() + ": " + detail.text())
+          .anyMatch(text -> text.contains(defect.evidence));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"TCP, STRICT", "TCP, LENIENT", "UNIX_DOMAIN_SOCKET, STRICT"})
+  void aSoundWorkerPassesEveryRule(Connection connection, Style style) throws Exception {
+    List<String> unreachable =
+        connection != Connection.TCP
+            ? List.of("tcp-ipv6", "tcp-token")
+            : hasIpv6() ? List.of() : List.of("tcp-ipv6");
+    try (TestWorkers workers = new TestWorkers(connection, style)) {
+      assertOnlySkipped(
+          examine(workers, SHARED, TestWorkers.ECHO, TestWorkers.PATIENCE, Rule.all()),
+          unreachable);
+    }
+  }
+
+  @Test
+  void aWorkerThatPromisesNothingGetsAProcessForEachRuleAndOneStreamInIt() throws Exception {
+    WorkerSpecification modest = TestWorkers.specification(false, false);
+    try (TestWorkers workers =
+        new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.LENIENT, Defect.SERVES_ONCE)) {
+      List<Finding> findings =
+          examine(workers, modest, TestWorkers.ECHO, TestWorkers.PATIENCE, Rule.all());
+
+      List<String> needPromises =
+          List.of(
+              "reuse",
+              "reuse-after-cancel",
+              "reuse-after-error",
+              "stream-dropped",
+              "concurrent",
+              "concurrent-cancel",
+              "heartbeat-many-streams");
+      assertOnlySkipped(
+          findings,
+          Stream.concat(needPromises.stream(), Stream.of("tcp-ipv6", "tcp-token")).toList());
+      assertThat(workers.launched).hasValue(findings.size() - needPromises.size());
+      assertThat(workers.mostStreamsAtOnce).hasValue(1);
+    }
+  }
+
+  @Test
+  void aWorkerThatIsOnlyReusedNeverHasTwoStreams() throws Exception {
+    WorkerSpecification serial = TestWorkers.specification(true, false);
+    try (TestWorkers workers = new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.LENIENT)) {
+      assertOnlySkipped(
+          examine(workers, serial, TestWorkers.ECHO, TestWorkers.PATIENCE, Rule.all()),
+          List.of(
+              "concurrent",
+              "concurrent-cancel",
+              "heartbeat-many-streams",
+              "tcp-ipv6",
+              "tcp-token"));
+      assertThat(workers.mostStreamsAtOnce).hasValue(1);
+      assertThat(workers.streams).hasValueGreaterThan(workers.launched.get());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, payload-one-chunk payload-many-chunks payload-inline-and-chunks payload-last-awaited size-chunked crc-chunked",
+    "5000000, payload-one-chunk"
+  })
+  void aPayloadOfAnySizeServes(int bytes, String skipped) throws Exception {
+    Udf echo = Udf.builder(TestWorkers.FORMAT, new byte[bytes]).build();
+    try (TestWorkers workers = new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.STRICT)) {
+      assertOnlySkipped(
+          examine(workers, SHARED, echo, TestWorkers.PATIENCE, PayloadRules.all()),
+          List.of(skipped.split(" ")));
+    }
+  }
+
+  private static void assertOnlySkipped(List<Finding> findings, List<String> names) {
+    assertThat(findings)
+        .filteredOn(finding -> finding.verdict() != Verdict.PASS)
+        .allMatch(finding -> finding.verdict() == Verdict.SKIP)
+        .extracting(finding -> finding.rule().name())
+        .containsExactlyInAnyOrderElementsOf(names);
+  }
+
+  private static List<Finding> examine(
+      Launcher workers, WorkerSpecification worker, Udf echo, Patience patience, List<Rule> rules)
+      throws InterruptedException {
+    List<Finding> findings = new ArrayList<>();
+    try (Examiner examiner = new Examiner(workers, worker, echo, patience)) {
+      for (Rule rule : rules) {
+        findings.add(examiner.examine(rule));
+      }
+    }
+    return findings;
+  }
+
+  private static boolean hasIpv6() {
+    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName("::1"))) {
+      return probe.isBound();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

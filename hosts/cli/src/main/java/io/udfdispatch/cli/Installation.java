@@ -43,7 +43,10 @@ final class Installation {
     words.add(home().resolve("worker/udf-worker.jar").toString());
     return WorkerSpecification.builder()
         .runner(Command.of(words))
-.initializationTimeout(COLD_START).supportsReuse(true).supportsConcurrentUdfs(true).build();
+        .initializationTimeout(COLD_START)
+        .supportsReuse(true)
+        .supportsConcurrentUdfs(true)
+        .build();
   }
 
   static Path pythonWorkerFolder() {

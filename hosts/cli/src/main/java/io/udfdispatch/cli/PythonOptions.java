@@ -57,7 +57,9 @@ final class PythonOptions {
   WorkerSpecification worker(Path folder, String source) {
     String script = folder.resolve("udf_worker.py").toString();
     WorkerSpecification.Builder worker =
-        WorkerSpecification.builder().initializationTimeout(Installation.COLD_START).supportsReuse(true);
+        WorkerSpecification.builder()
+            .initializationTimeout(Installation.COLD_START)
+            .supportsReuse(true);
     Optional<String> interpreter = named().or(() -> active(script, source));
     if (interpreter.isPresent()) {
       return worker.runner(Command.of(interpreter.get(), script)).build();

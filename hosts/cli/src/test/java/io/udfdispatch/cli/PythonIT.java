@@ -1,0 +1,99 @@
+package io.udfdispatch.cli;
+
+import static io.udfdispatch.cli.Terminal.TRIPS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.udfdispatch.cli.Terminal.Result;
+import io.udfdispatch.cli.table.Contents;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Python functions through bin/udf, in the environment that bin/test makes active. */
+@Tag("python")
+class PythonIT extends TerminalCase {
+  private static final String ENVIRONMENT = System.getenv("VIRTUAL_ENV");
+
+  @BeforeAll
+  static void requirePython() {
+    assertThat(ENVIRONMENT)
+        .as("VIRTUAL_ENV. Run bin/test, or pass -DexcludedGroups=python")
+        .isNotNull();
+  }
+
+  @Test
+  void thePandasExampleAddsItsColumn() throws Exception {
+    String example = Terminal.CHECKOUT.resolve("examples/tips.py") + ":tip_percent";
+
+    terminal.run("run", example, "--input", TRIPS, "--output", "out.parquet").succeeded();
+
+    assertThat(Contents.of(terminal.folder.resolve("out.parquet")).rows())
+        .map(row -> row.substring(row.lastIndexOf('|') + 1))
+        .containsExactly("20.0", "0.0", "25.0", "19.2", "15.0", "22.5", "null", "20.7");
+  }
+
+  @Test
+  void parallelWorkersKeepTheOrderAndImportAModuleBesideTheFile() throws Exception {
+    terminal.write("helper.py", "import os\nWHO = os.getpid()\n");
+    terminal.write("f.py", "import helper\ndef f(n: int) -> str:\n  return f'{n} {helper.WHO}'\n");
+    List<String> numbers = IntStream.range(0, 3000).mapToObj(String::valueOf).toList();
+    terminal.write("t.csv", numbers.stream().collect(Collectors.joining("\n", "n\n", "\n")));
+
+    Result result =
+        terminal.run("run", "f.py", "--input", "t.csv", "--parallel", "3", "--batch-rows", "100");
+
+    List<String[]> rows = result.succeeded().out().lines().skip(1).map(r -> r.split(" ")).toList();
+    assertThat(rows).map(row -> row[0]).isEqualTo(numbers);
+    assertThat(rows.stream().map(row -> row[1]).distinct()).hasSize(3);
+  }
+
+  @Test
+  void anErrorShowsTheUsersFramesAndNoneOfOurs() throws Exception {
+    terminal.write("f.py", "def f(batch):\n  print('so far')\n  raise ValueError('no good')\n");
+
+    Result result = terminal.run("run", "f.py:f", "--input", TRIPS);
+
+    result.failed(1, "so far", "f.py\", line 3, in f", "ValueError: no good");
+    assertThat(result.err()).doesNotContain("udfdispatch/");
+  }
+
+  @Test
+  void aSegfaultNamesTheSignalAndThePythonFrame() throws Exception {
+    terminal.write("f.py", "import ctypes\ndef f(batch):\n  ctypes.string_at(0)\n");
+
+    terminal.run("run", "f.py", "--input", TRIPS).failed(1, "SIGSEGV", "f.py\", line 3 in f");
+  }
+
+  @Test
+  void theConfiguredInterpreterRunsThoughAWrongOneIsFirstOnThePath() throws Exception {
+    terminal.write("f.py", "def f(batch): return batch");
+    for (String name : List.of("python", "python3")) {
+      Path wrong = terminal.write(name, "#!/bin/sh\necho the wrong one; exit 1\n");
+      Files.setPosixFilePermissions(wrong, PosixFilePermissions.fromString("rwx------"));
+    }
+    ProcessBuilder command =
+        terminal.command("run", "f.py", "--input", TRIPS, "--python", ENVIRONMENT);
+    command.environment().remove("VIRTUAL_ENV");
+    command.environment().merge("PATH", terminal.folder + ":", (path, first) -> first + path);
+
+    assertThat(terminal.finish(command.start()).succeeded().out()).hasLineCount(9);
+  }
+
+  @Test
+  void thePythonWorkerKeepsEveryRule() throws Exception {
+    terminal.write("f.py", "def f(batch): return batch");
+
+    Result result = terminal.run("check", "f.py", "--timeout", "60s");
+
+    assertThat(result.out().lines().filter(line -> !line.startsWith("PASS")))
+        .as(result.out() + result.err())
+        .allMatch(line -> line.matches("SKIP +SHOULD +(tcp|concurrent)-.*"));
+    assertThat(result.succeeded().err()).matches("\\d\\d passed, 0 failed, 0 warned, \\d skipped\n");
+  }
+}

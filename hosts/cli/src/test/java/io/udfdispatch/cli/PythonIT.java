@@ -94,6 +94,7 @@ class PythonIT extends TerminalCase {
     assertThat(result.out().lines().filter(line -> !line.startsWith("PASS")))
         .as(result.out() + result.err())
         .allMatch(line -> line.matches("SKIP +SHOULD +(tcp|concurrent)-.*"));
-    assertThat(result.succeeded().err()).matches("\\d\\d passed, 0 failed, 0 warned, \\d skipped\n");
+    assertThat(result.succeeded().err())
+        .matches("\\d\\d passed, 0 failed, 0 warned, \\d skipped\n");
   }
 }

@@ -171,7 +171,7 @@ final class JsonPlace {
     } else {
       ((VarCharVector) vector).setSafe(index, text.getBytes(UTF_8));
     }
-    return Long.BYTES + text.length();
+    return (long) Long.BYTES + text.length();
   }
 
   private boolean isNull(@Nullable Object value) {

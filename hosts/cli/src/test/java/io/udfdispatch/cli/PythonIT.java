@@ -89,12 +89,25 @@ class PythonIT extends TerminalCase {
   void thePythonWorkerKeepsEveryRule() throws Exception {
     terminal.write("f.py", "def f(batch): return batch");
 
-    Result result = terminal.run("check", "f.py", "--timeout", "60s");
+    // The command's own specification leaves out concurrent sessions, which would skip their rules.
+    terminal.write(
+        "worker.json",
+        """
+        { "capabilities": { "supportedDataFormats": ["ARROW"],
+                            "supportedCommunicationPatterns": ["BIDIRECTIONAL_STREAMING"],
+                            "supportsReuse": true, "supportsConcurrentUdfs": true },
+          "direct": { "runner": { "command": ["%s/bin/python", "%s/python/udf_worker.py"] },
+                      "properties": { "connection": { "tcp": {} } } } }
+        """
+            .formatted(ENVIRONMENT, Terminal.HOME));
 
-    assertThat(result.out().lines().filter(line -> !line.startsWith("PASS")))
+    Result result = terminal.run("check", "f.py", "--spec", "worker.json", "--timeout", "60s");
+
+    // Not every machine has ::1.
+    assertThat(result.out().lines())
         .as(result.out() + result.err())
-        .allMatch(line -> line.matches("SKIP +SHOULD +(tcp|concurrent)-.*"));
+        .allMatch(line -> line.matches("(PASS|SKIP +SHOULD +tcp-ipv6) .*"));
     assertThat(result.succeeded().err())
-        .matches("\\d\\d passed, 0 failed, 0 warned, \\d skipped\n");
+        .matches("\\d\\d passed, 0 failed, 0 warned, [01] skipped\n");
   }
 }

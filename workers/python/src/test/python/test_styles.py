@@ -69,7 +69,10 @@ def test_a_wrong_default_suggests_a_hint(worker):
         ("a, b", "b c a", (3, 1)),
         ("a, b", "_0 _1", (1, 2)),
         ("a: int, b=9", "_0 _1", (1, 2)),
-        ("a: int, b=9", "x y", (1, 9)),
+        ("a: int, b=9", "x", (1, 9)),
+        ("a, b", "B A", (2, 1)),
+        ("a, b", "A b a", (3, 2)),
+        ("a, b", "x (b) A", (3, 2)),
         ("a: int, skipped=0, b=9", "b x a", (3, 1)),
         ("a, b", "a y", (1, 2)),
     ],
@@ -79,10 +82,13 @@ def test_parameters_take_columns_by_name_or_else_by_position(worker, parameters,
     assert worker.run(f"def f({parameters}): return [a, b]", batch).values == [list(expected)]
 
 
-def test_a_misspelt_parameter_does_not_get_some_other_column(worker):
+@pytest.mark.parametrize(
+    "parameters", ["fare, tipp", "tipp: float", "tipp, faer", "tipp: typing.Iterator[pa.Array]"]
+)
+def test_a_misspelt_parameter_does_not_get_some_other_column(worker, parameters):
     batch = pa.record_batch({"fare": [1], "tolls": [2], "tip": [3]})
     with pytest.raises(SessionError, match="no input column for tipp"):
-        worker.run("def f(fare, tipp): return tipp", batch)
+        worker.run(f"def f({parameters}): return tipp", batch)
 
 
 def test_the_declared_schema_names_and_types_the_column(worker):

@@ -1,5 +1,6 @@
 """Which input column goes to which parameter."""
 
+import re
 from inspect import Parameter
 from typing import NamedTuple
 
@@ -13,9 +14,12 @@ class Binding(NamedTuple):
     """The last of those columns are passed under these names."""
 
 
-def bind(function: str, parameters: list[Parameter], columns: list[str]) -> Binding:
-    """By name, or else by position. A mixture is refused, since it is most likely a misspelling."""
+def bind(function: str, parameters: list[Parameter], labels: list[str]) -> Binding:
+    """By name, or else by position, if that uses every column. All else is likely a misspelling."""
     named = [p for p in parameters if p.kind != p.VAR_POSITIONAL]
+    respelt = {_letters(p.name): p.name for p in named if p.name not in labels}
+    exact = {p.name for p in named}
+    columns = [c if c in exact else respelt.get(_letters(c), c) for c in labels]
     takes_rest = len(named) < len(parameters)
     matched = [p for p in named if p.name in columns]
     missing = [p for p in named if p.name not in columns and p.default is p.empty]
@@ -30,17 +34,19 @@ def bind(function: str, parameters: list[Parameter], columns: list[str]) -> Bind
     lines_up = required == len(columns) and all(
         p in positional and positional.index(p) == columns.index(p.name) for p in matched
     )
+    # An engine that numbers its columns has chosen them as arguments. A file has not.
+    numbered = columns == [f"_{index}" for index in range(len(columns))]
     if (
         (matched and not lines_up)
+        or (0 < required < len(columns) and not (numbered or takes_rest))
         or required > len(columns)
         or any(p.kind == p.KEYWORD_ONLY for p in missing)
     ):
         raise FunctionLoadError(
             f"{function} has no input column for {', '.join(p.name for p in missing)}."
-            f" The input has: {', '.join(columns) or 'no columns'}."
+            f" The input has: {', '.join(labels) or 'no columns'}."
+            " Name each parameter after its column."
         )
-    # An engine that numbers its columns has chosen them as arguments. A file has not.
-    numbered = columns == [f"_{index}" for index in range(len(columns))]
     if takes_rest:
         return Binding(list(range(len(columns))), [])
     if numbered and len(columns) > len(positional):
@@ -48,6 +54,11 @@ def bind(function: str, parameters: list[Parameter], columns: list[str]) -> Bind
             f"{function} takes {len(positional)} of the {len(columns)} arguments that it is given"
         )
     return Binding(list(range(len(columns) if numbered else required)), [])
+
+
+def _letters(name: str) -> str:
+    """Equal for a header such as "Tip Amount" and the parameter tip_amount."""
+    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def _by_name(

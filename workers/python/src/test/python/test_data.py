@@ -1,7 +1,7 @@
 """Values arrive unchanged, or there is an error."""
 
 import math
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 import pyarrow as pa
@@ -188,6 +188,7 @@ def test_total_rows_must_match_and_boundaries_need_not(worker, container):
         ("300", pa.int8()),
         ("-1", pa.uint32()),
         ("1.5", pa.int64()),
+        ("1.239", pa.decimal128(9, 2)),
         ("1e300", pa.float32()),
         ("10**20", pa.decimal128(38, 19)),
         ("'1'", pa.int64()),
@@ -211,3 +212,76 @@ def test_overflow_and_any_other_loss_is_an_error(worker, function, value, kind):
 def test_overflow_is_an_error_with_no_declared_type_too(worker):
     with pytest.raises(SessionError, match=f"FunctionOutputError.*{2**64}"):
         worker.run("def f(n: int): return 2**64", NUMBERS)
+
+
+@pytest.mark.parametrize("batches", [([1, 2], [1, 5]), ([1, 2], [0, 1]), ([True], [False])])
+def test_a_pivots_columns_are_not_taken_for_those_of_an_earlier_batch(worker, batches):
+    source = IMPORTS + "def f(d: pd.DataFrame): return pd.get_dummies(d.n)"
+    with pytest.raises(SessionError, match="schema changed after the first batch"):
+        worker.run(source, *(pa.record_batch({"n": values}) for values in batches))
+
+
+def test_numbered_columns_take_the_declared_names_in_order(worker):
+    source = IMPORTS + "def f(d: pd.DataFrame): return pd.DataFrame([(1, 2)])"
+    returns = pa.schema({"a": pa.int64(), "b": pa.int64()})
+    assert worker.run(source, NUMBERS, returns=returns).table.to_pydict() == {"a": [1], "b": [2]}
+
+
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [
+        ("d.agg(['min', 'max'])", {"index": ["min", "max"], "n": [1, 3]}),
+        ("d.groupby('n').agg({'n': 'count'})", {"n_index": [1, 2, 3], "n": [1, 1, 1]}),
+        ("d.set_index('n', drop=False)", {"n": [1, 2, 3]}),
+        ("d.sort_values('n', ascending=False).query('n != 2')", {"n": [3, 1]}),
+    ],
+)
+def test_an_index_is_dropped_only_if_it_holds_no_data(worker, frame, expected):
+    source = f"{IMPORTS}def f(d: pd.DataFrame): return {frame}"
+    assert worker.run(source, NUMBERS).table.to_pydict() == expected
+
+
+def test_periods_become_text(worker):
+    source = IMPORTS + "def f(t: pd.Series): return t.dt.to_period('M')"
+    times = pa.record_batch({"t": [datetime(2019, 3, 23), None]})
+    assert worker.run(source, times).values == ["2019-03", None]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "def f(x: list): return x[0]['m'].get('k')",
+        "def f(x: pd.Series): return x.map(lambda v: v[0]['m'].get('k'))",
+    ],
+)
+def test_maps_arrive_as_dicts(worker, function):
+    kind = pa.list_(pa.struct({"m": pa.map_(pa.string(), pa.int64())}))
+    batch = pa.record_batch({"x": pa.array([[{"m": [("k", 7)]}]], kind)})
+    assert worker.run(IMPORTS + function, batch).values == [7]
+
+
+@pytest.mark.parametrize("style", ["row", "series"])
+def test_a_map_with_a_repeated_key_loses_nothing(worker, style):
+    maps = pa.array([[("k", 1)], [("k", 1), ("k", 2)]], pa.map_(pa.string(), pa.int64()))
+    assert run(worker, style, maps).table == pa.table({"x": maps})
+
+
+def test_a_field_that_the_function_drops_stays_dropped(worker):
+    source = "def f(x: list): return [{'a': item['a']} for item in x]"
+    assert worker.run(source, pa.record_batch({"x": [[{"a": 1, "b": 2}]]})).values == [[{"a": 1}]]
+
+
+def test_a_large_integer_that_pandas_has_rounded_is_an_error(worker):
+    source = IMPORTS + "def f(n: pd.Series): return n.astype(float)"
+    returns = pa.schema({"x": pa.int64()})
+    exact, rounded = (pa.record_batch({"n": [n, None]}) for n in (2**53 - 1, 2**53 + 1))
+    assert worker.run(source, exact, returns=returns).values == [2**53 - 1, None]
+    with pytest.raises(SessionError, match="is double, which has rounded integers"):
+        worker.run(source, rounded, returns=returns)
+
+
+@pytest.mark.parametrize("style", ["row", "series"])
+def test_a_float_becomes_the_decimal_that_it_prints_as(worker, style):
+    returns = pa.schema({"x": pa.decimal128(38, 18)})
+    outcome = run(worker, style, pa.array([0.1, 1e-7, 1e19, None]), returns=returns)
+    assert outcome.values == [Decimal("0.1"), Decimal("1e-7"), 10**19, None]

@@ -5,6 +5,9 @@ import pyarrow as pa
 from udfdispatch.data import types
 from udfdispatch.data.types import CONVERSION_ERRORS, MismatchError
 
+# By a float's width: from here on, it stands for more than one integer.
+_EXACT_INTEGERS = {16: 2**11, 32: 2**24, 64: 2**53}
+
 
 def conform(array: pa.Array, target: pa.DataType, *, convert: bool = False) -> pa.Array:
     """Bridges what does not change the values' type: encodings, nullability, names of elements.
@@ -119,12 +122,19 @@ def _cast(array: pa.Array, target: pa.DataType) -> pa.Array:
     if pa.types.is_integer(kind) and pa.types.is_decimal(target):
         # Cast directly, the type's range would be judged and not the values.
         array = array.cast(pa.decimal128(38, 0))
+    elif pa.types.is_floating(kind) and pa.types.is_decimal(target):
+        # Cast directly, 1.239 would be rounded, and 0.1 would gain digits.
+        array = array.cast(pa.string())
     result = array.cast(target)
-    # Even a safe cast lets these two through.
+    # Even a safe cast lets these three through.
     if pa.types.is_floating(kind) and pa.types.is_floating(target):
         finite = (pc.is_finite(side.cast(pa.float64())) for side in (array, result))
         if not pc.all(pc.equal(*finite), min_count=0).as_py():
             raise MismatchError(f"is {kind}, with a value that is too large")
+    elif pa.types.is_floating(kind) and pa.types.is_integer(target):
+        largest = pc.max(pc.abs(array.cast(pa.float64()))).as_py() or 0
+        if largest >= _EXACT_INTEGERS[kind.bit_width]:
+            raise MismatchError(f"is {kind}, which has rounded integers as large as {largest:.0f}")
     elif pa.types.is_date(target) and result.cast(kind) != array:
         raise MismatchError(f"is {kind}, with a time of day")
     return result

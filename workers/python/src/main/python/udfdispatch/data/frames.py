@@ -4,7 +4,7 @@ Columns arrive in the form that pyarrow and PySpark give them, except where that
 change a value, as floats do to large integers beside a null.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,17 +29,12 @@ def to_series(array: pa.Array, name: str) -> pd.Series:
 
 def columns_of(frame: pd.DataFrame, expected: list[str] | None) -> list[tuple[str, pd.Series]]:
     """As in PySpark, labels pick the expected columns, and numbered columns go by position."""
-    # A named index holds data, such as the keys of a groupby.
-    keys = [
-        name
-        for name in frame.index.names
-        if name is not None and name not in frame.columns and (not expected or name in expected)
-    ]
-    if keys:
-        frame = frame.reset_index(keys)
-    columns = [(str(label), series) for label, series in frame.items()]
+    columns = [(name, keys) for name, keys in _keys(frame) if not expected or name in expected]
+    columns += [(str(label), series) for label, series in frame.items()]
     if expected is not None and len(expected) == len(columns):
-        if all(isinstance(label, int) for label in frame.columns):
+        # Where numbers are the expected names, as after a pivot, they are labels like any other.
+        has_numbers = any(name.lstrip("-").isdigit() for name in expected)
+        if not has_numbers and all(type(label) is int for label in frame.columns):
             return [(name, series) for name, (_, series) in zip(expected, columns, strict=True)]
         by_name = dict(columns)
         if len(by_name) == len(columns) and by_name.keys() == set(expected):
@@ -51,6 +46,9 @@ def to_array(
     series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array] = ()
 ) -> pa.Array:
     """`sources` are the input columns that it may have come from. Raises MismatchError."""
+    if isinstance(series.dtype, pd.PeriodDtype):
+        # Arrow has no periods, and pyarrow would give their serial numbers.
+        series = series.astype(str).where(series.notna())
     if series.dtype == object:
         return _from_objects(series, target, [source.type for source in sources])
     try:
@@ -66,6 +64,19 @@ def to_array(
     return array if target is None else conform(array, target, convert=True)
 
 
+def _keys(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """The levels of the index that hold data, such as a groupby's keys, and not row numbers."""
+    for level, name in enumerate(frame.index.names):
+        keys = frame.index.get_level_values(level)
+        if name is None and pd.api.types.is_integer_dtype(keys):
+            continue
+        if name is None:
+            name = "index" if frame.index.nlevels == 1 else f"level_{level}"
+        twins = [series for label, series in frame.items() if label == name]
+        if not any(keys.equals(pd.Index(twin)) for twin in twins):
+            yield f"{name}_index" if twins else str(name), pd.Series(keys)
+
+
 def _to_series(array: pa.Array) -> pd.Series:
     kind = array.type
     if array.null_count and pa.types.is_integer(kind):
@@ -76,7 +87,7 @@ def _to_series(array: pa.Array) -> pd.Series:
     if not types.contains(kind, _is_foreign):
         try:
             if kind.num_fields and not _is_list_of_numbers(array):
-                return pd.Series(array.to_pylist(), dtype=object)
+                return pd.Series(values.to_list(array), dtype=object)
             series = array.to_pandas()
             # The least timestamp or duration is pandas' mark for a missing one.
             if series.dtype.kind not in "mM" or series.isna().sum() == array.null_count:

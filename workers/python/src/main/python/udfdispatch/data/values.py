@@ -1,4 +1,4 @@
-"""Python values to an Arrow array.
+"""Python values to an Arrow array, and back.
 
 pyarrow alone would cut 1.5 down to 1, drop a dictionary's unknown keys, or take a number for a
 date. So whatever is not plainly safe is read back, and compared with what went in.
@@ -28,6 +28,29 @@ _PLAINLY_SAFE = {
     pa.binary(): bytes,
     pa.bool_(): bool,
 }
+
+
+def to_list(array: pa.Array) -> list[Any]:
+    """Maps are dicts, as in PySpark. With pyarrow's lists of pairs, `key in map` is never true."""
+    listed: list[Any] = array.to_pylist()
+    if not types.contains(array.type, pa.types.is_map):
+        return listed
+    return [_with_dicts(value, array.type) for value in listed]
+
+
+def _with_dicts(value: Any, kind: pa.DataType) -> Any:
+    if value is None:
+        return None
+    if types.is_list(kind):
+        return [_with_dicts(item, kind.value_type) for item in value]
+    if pa.types.is_struct(kind):
+        return {field.name: _with_dicts(value[field.name], field.type) for field in kind}
+    if pa.types.is_map(kind):
+        pairs = [(key, _with_dicts(item, kind.item_type)) for key, item in value]
+        # A dict cannot have keys that are nested or repeated.
+        fits = not kind.key_type.num_fields and len(dict(pairs)) == len(pairs)
+        return dict(pairs) if fits else pairs
+    return value
 
 
 def to_array(
@@ -74,7 +97,15 @@ def _roomy(kind: pa.DataType) -> pa.DataType:
 def _is_alike(values: list[Any], kind: pa.DataType) -> bool:
     """Whether values of this type would have come to Python as these did."""
     sample = next(value for value in values if value is not None)
-    return type(_typed([sample], kind)[0].as_py()) is type(_native(sample))
+    (kept,) = to_list(_typed([sample], kind))
+    return type(kept) is type(_native(sample)) and not _has_more_keys(kept, sample)
+
+
+def _has_more_keys(kept: Any, given: Any) -> bool:
+    """A field that the function has dropped must not come back as nulls."""
+    if isinstance(kept, dict) and isinstance(given, Mapping):
+        return any(key not in given or _has_more_keys(kept[key], given[key]) for key in kept)
+    return isinstance(kept, list) and any(map(_has_more_keys, kept, given))
 
 
 def _typed(values: list[Any], target: pa.DataType) -> pa.Array:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from udfdispatch.data import types
+from udfdispatch.data import types, values
 from udfdispatch.declaration import Style
 from udfdispatch.failures import FunctionLoadError, FunctionOutputError
 from udfdispatch.load.binding import Binding
@@ -93,7 +93,7 @@ class Caller:
 
             return [frames.to_series(batch[i], batch.field(i).name) for i in indexes], keywords
         if self._plan.style is Style.ROW:
-            return [array.to_pylist() for array in self._sources], keywords
+            return [values.to_list(array) for array in self._sources], keywords
         return self._sources, keywords
 
     def _call_with_columns(self, batch: pa.RecordBatch) -> Any:

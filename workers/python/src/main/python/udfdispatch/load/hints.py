@@ -69,6 +69,10 @@ class Hints:
     def wants_tables(self) -> bool:
         return bool(re.search(r"\bTable\b", self._first)) and "RecordBatch" not in self._first
 
+    def wants_frames(self) -> bool:
+        """Whether struct columns are to come as DataFrames, as a pandas_udf's do."""
+        return any(_CONTAINERS["frame"].search(_text(p.annotation)) for p in self.parameters)
+
     def wants_tuples(self) -> bool | None:
         """Whether an iterator gives several columns at a time. None if that is not said."""
         return bool(re.search(r"\b[Tt]uple\b", self._first)) if _container(self._first) else None

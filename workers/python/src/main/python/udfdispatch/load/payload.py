@@ -14,6 +14,7 @@ from typing import Any
 
 from udfdispatch.declaration import STYLE_ATTRIBUTE
 from udfdispatch.failures import FunctionLoadError, SessionStopped, missing_module
+from udfdispatch.load import spark_imports
 from udfdispatch.load.siblings import SIBLINGS
 from udfdispatch.protocol.interrupter import Interrupter
 from udfdispatch.protocol.messages import pb
@@ -86,6 +87,7 @@ def _prepare(
     # The name is not the file's, which might be that of a library.
     module = ModuleType(f"udf_function_{next(_module_numbers)}")
     module.__file__ = path
+    spark_imports.supply(module, source)
     code = compile(source, path, "exec", dont_inherit=True)
     # Tracebacks show the code that ran, whatever is in the file by then.
     lines = [line + "\n" for line in decode_source(bytes(source)).split("\n")]

@@ -9,6 +9,7 @@ from importlib import machinery
 from types import CodeType, ModuleType
 
 from udfdispatch.failures import FunctionLoadError
+from udfdispatch.load import spark_imports
 
 
 class _SourceOnly(machinery.SourceFileLoader):
@@ -16,6 +17,10 @@ class _SourceOnly(machinery.SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        spark_imports.supply(module, self.get_data(self.path))
+        super().exec_module(module)
 
 
 class _Siblings:

@@ -29,6 +29,7 @@ class Caller:
         self._output = output
         self._results = Results(source, output)
         self._wants_tables = plan.hints.wants_tables()
+        self._wants_frames = plan.hints.wants_frames()
         self._hinted_type = plan.hints.column_type() if plan.style is Style.ROW else None
         self._binding: Binding | None = None
         self._sources: list[pa.Array] = []
@@ -91,7 +92,12 @@ class Caller:
         if self._plan.style.uses_pandas:
             from udfdispatch.data import frames
 
-            return [frames.to_series(batch[i], batch.field(i).name) for i in indexes], keywords
+            return [
+                frames.to_frame(pa.RecordBatch.from_struct_array(batch[i]))
+                if self._wants_frames and pa.types.is_struct(batch[i].type)
+                else frames.to_series(batch[i], batch.field(i).name)
+                for i in indexes
+            ], keywords
         if self._plan.style is Style.ROW:
             return [values.to_list(array) for array in self._sources], keywords
         return self._sources, keywords

@@ -1,0 +1,106 @@
+"""Files written for PySpark, with its own decorators and imports, run where it is absent."""
+
+from datetime import datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+
+from engine import NUMBERS, SessionError
+from udfdispatch.load.spark_types import to_arrow
+
+IMPORTS = """
+from typing import Iterator
+import pandas as pd, pyarrow.compute as pc
+import pyspark.sql.functions as F
+from pyspark.sql import DataFrame, Row, SparkSession, types as T
+from pyspark.sql.functions import PandasUDFType, arrow_udf, col, pandas_udf, udf
+from pyspark.sql.types import *
+def main(spark: SparkSession) -> DataFrame | None: return spark.range(3).select(f(col("id")))
+if __name__ == "__main__": main(SparkSession.builder.getOrCreate())
+"""
+
+
+def run(worker, source, batch=NUMBERS):
+    return worker.run(IMPORTS + source, batch, udf={"name": "f"})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@udf('int')\ndef f(x): return x * 2",
+        "@F.udf(returnType=T.IntegerType(), useArrow=True)\ndef f(x): return x * 2",
+        "f = udf(lambda x: x * 2, IntegerType()).asNondeterministic()",
+        "def g(x): return x * 2\nf = udf(g, 'int')\nother = udf(g, 'string')",
+        "@pandas_udf('integer')\ndef f(s: pd.Series) -> pd.Series: return s.mul(2)",
+        "@pandas_udf(IntegerType(), PandasUDFType.SCALAR)\ndef f(s): return s.mul(2)",
+        "f = pandas_udf(lambda s: s.mul(2), returnType=IntegerType())",
+        "@pandas_udf('int')\ndef f(i: Iterator[pd.Series]): return (s.mul(2) for s in i)",
+        "@pandas_udf('int', PandasUDFType.SCALAR_ITER)\ndef f(i): return (s.mul(2) for s in i)",
+        "@arrow_udf('int')\ndef f(a): return pc.multiply(a, 2).cast('int32')",
+    ],
+)
+def test_the_decorators_give_the_style_and_the_type(worker, source):
+    assert run(worker, source).table == pa.table({"f": pa.array([2, 4, 6], pa.int32())})
+
+
+def test_with_no_type_or_a_timestamp_the_values_tell(worker):
+    assert run(worker, "@udf\ndef f(x): return f'#{x}'").values == ["#1", "#2", "#3"]
+    for zone in (None, "Asia/Tokyo"):
+        times = pa.record_batch({"f": pa.array([datetime(2024, 1, 1)], pa.timestamp("us", zone))})
+        assert run(worker, "f = pandas_udf(lambda s: s, 'timestamp')", times).batches == [times]
+
+
+@pytest.mark.parametrize("value", ["(x, [Decimal(1)])", "Row(b=[Decimal(1)], a=x)"])
+def test_a_struct_type_takes_tuples_and_rows(worker, value):
+    source = (
+        "from decimal import Decimal\n"
+        "kind = StructType([StructField('a', LongType())]).add('b', ArrayType(DecimalType(3, 1)))\n"
+        f"f = udf(lambda x: {value}, kind)"
+    )
+    assert run(worker, source).values[0] == {"a": 1, "b": [Decimal("1.0")]}
+
+
+def test_a_struct_column_comes_as_a_frame_where_a_hint_says_so(worker):
+    source = """
+@pandas_udf("col1 string, col2 long")
+def f(s1: pd.Series, s2: pd.Series, s3: pd.DataFrame) -> pd.DataFrame:
+    s3["col2"] = s1 + s2.str.len()
+    return s3
+"""
+    batch = pa.record_batch({"_0": [1, 2], "_1": ["abc", ""], "_2": [{"col1": "x"}, None]})
+    expected = [{"col1": "x", "col2": 4}, {"col1": None, "col2": 2}]
+    assert run(worker, source, batch).values == expected
+
+
+def test_a_module_beside_the_file_gets_the_decorators_too(worker, tmp_path):
+    (tmp_path / "shared.py").write_text(IMPORTS + "f = udf(lambda x: -x, 'long')")
+    conf = {"udfdispatch.python.file": str(tmp_path / "f.py")}
+    outcome = worker.run("from shared import f", NUMBERS, conf=conf, udf={"name": "f"})
+    assert outcome.values == [-1, -2, -3]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("spark = SparkSession.builder.getOrCreate()", "SparkSession needs Spark.*__main__"),
+        ("def f(d: DataFrame): return d", r"cannot supply a pyspark\.sql\.DataFrame"),
+        ("f = udf(abs, 'array<variant>')", 'does not know the Spark type "variant"'),
+        ("f = udf(abs, LongType)", r"is not a type, as LongType\(\)"),
+        ("f = pandas_udf(sum, 'long', PandasUDFType.GROUPED_AGG)", 'no style "GROUPED_AGG"'),
+    ],
+)
+def test_what_needs_spark_itself_says_so(worker, source, words):
+    with pytest.raises(SessionError, match="^FunctionLoadError: .*" + words):
+        run(worker, source)
+
+
+def test_types_are_read_from_sql():
+    text = "`a, b` MAP<string, array<decimal(9, 2)>>, date date not null, s: struct<d:decimal>"
+    assert to_arrow(text) == pa.struct(
+        [
+            ("a, b", pa.map_(pa.string(), pa.list_(pa.decimal128(9, 2)))),
+            pa.field("date", pa.date32(), nullable=False),
+            ("s", pa.struct({"d": pa.decimal128(10, 0)})),
+        ]
+    )

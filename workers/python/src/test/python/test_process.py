@@ -113,6 +113,18 @@ def test_the_working_directory_shadows_nothing_and_pandas_waits_until_needed(tmp
         assert worker.output == "False\n" * 3
 
 
+@pytest.mark.parametrize("pool", ["multiprocessing.Pool", "concurrent.futures.ProcessPoolExecutor"])
+def test_a_function_can_hand_its_helpers_to_a_process_pool(worker, pool):
+    source = f"""
+    import concurrent.futures, multiprocessing
+    def _square(n): return n * n
+    def f(n: pa.Array):
+        with {pool}(2) as pool:
+            return list(pool.map(_square, n.to_pylist()))
+    """
+    assert worker.run(source, NUMBERS).values == [1, 4, 9]
+
+
 def test_sigterm_ends_a_function_that_holds_the_interpreter():
     with Worker() as worker:
         source = "def f(batch): print('busy'); sum(range(1 << 60))"

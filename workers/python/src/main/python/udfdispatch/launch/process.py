@@ -5,6 +5,7 @@ import contextlib
 import ctypes
 import faulthandler
 import io
+import multiprocessing
 import os
 import signal
 import sys
@@ -27,6 +28,12 @@ def prepare() -> None:
         libc = ctypes.CDLL(None)
         name = "__stdoutp" if sys.platform == "darwin" else "stdout"
         libc.setvbuf(ctypes.c_void_p.in_dll(libc, name), None, _UNBUFFERED, ctypes.c_size_t(0))
+
+    # A fresh interpreter cannot import a function that came in a payload, and a Pool would wait
+    # for it for ever. After set_start_method, the function's own call of that would fail.
+    vars(multiprocessing.context._default_context).update(
+        _default_context=multiprocessing.get_context("fork")
+    )
 
     # Engines show the last lines of output, so other threads must not push the culprit out.
     brief = {"c_stack": False} if sys.version_info >= (3, 14) else {}

@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.LongAdder;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Call {
   private final Udf udf;
-  private final LongAdder rowsSent = new LongAdder();
+  private final Tally tally = new Tally();
   private final @Nullable Schema declared;
   private final Set<Addition> offered = EnumSet.of(Addition.DICTIONARIES);
 
@@ -51,8 +50,8 @@ final class Call {
     return udf;
   }
 
-  long rowsSent() {
-    return rowsSent.sum();
+  Tally tally() {
+    return tally;
   }
 
   /** The result, for a session of {@link #udf}. Reading it is what sends the table. */
@@ -67,7 +66,7 @@ final class Call {
     BatchDecoder decoder = BatchDecoder.forOutput(declared, agreed, allocator);
     BatchFeed feed =
         new BatchFeed(table, BatchEncoder.forInput(agreed), batchRows, allocator)
-            .counting(rowsSent::add);
+            .counting(tally::sent);
     return new DecodedBatches(
         new DecodedBatches.Messages() {
           @Override

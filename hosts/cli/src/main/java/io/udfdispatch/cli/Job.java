@@ -24,6 +24,7 @@ final class Job {
 
   private final Supplier<WorkerSession> sessions;
   private final Call call;
+  private final Tally tally;
   private final int batchRows;
   private final BufferAllocator allocator;
   private final ProgressBar progress;
@@ -38,6 +39,7 @@ final class Job {
       ProgressBar progress) {
     this.sessions = sessions;
     this.call = call;
+    this.tally = call.tally();
     this.batchRows = batchRows;
     this.allocator = allocator;
     this.progress = progress;
@@ -52,7 +54,7 @@ final class Job {
   }
 
   private boolean stream(Batches table, Output target) {
-    progress.follow(() -> running(table.progress()));
+    progress.follow(() -> tally.state(table.progress()));
     AtomicBoolean complete = new AtomicBoolean();
     apply(table, result -> complete.set(target.write(result)));
     return complete.get();
@@ -64,7 +66,7 @@ final class Job {
           () ->
               run.inputRows() == 0
                   ? new State("Reading", table.progress(), 0)
-                  : running(OptionalDouble.of((double) call.rowsSent() / run.inputRows())));
+                  : tally.state(OptionalDouble.of((double) tally.rowsSent() / run.inputRows())));
       try (Batches result = run.run(table, this::apply)) {
         progress.follow(() -> new State("Writing", result.progress(), rows.sum()));
         return target.write(result);
@@ -75,16 +77,10 @@ final class Job {
     }
   }
 
-  private State running(OptionalDouble share) {
-    return call.rowsSent() == 0
-        ? new State("Starting", OptionalDouble.empty(), 0)
-        : new State("Running", share, call.rowsSent());
-  }
-
   private void apply(Batches part, Consumer<Batches> consumer) {
     try (WorkerSession session = sessions.get();
         DecodedBatches result = call.start(session, part, batchRows, allocator)) {
-      consumer.accept(result);
+      consumer.accept(tally.counting(result));
       rows.add(result.rows());
       dispatchers.add(session.dispatcher());
     }

@@ -81,7 +81,8 @@ def test_a_slow_function_holds_the_sender_back_and_then_gets_it_all(worker, tmp_
 
     responses = worker.channel.stream_stream(SERVICE + "Execute")(requests(), timeout=60)
     accepted.append(next(responses))
-    assert settled(lambda: len(sent)) < 40
+    # The inbox and gRPC's window hold 16 MiB each, and the transport's buffers some more.
+    assert settled(lambda: len(sent)) < 60
     (tmp_path / "go").touch()
     assert next(responses).endswith((100).to_bytes(8, "little"))
     assert len(list(responses)) == 1

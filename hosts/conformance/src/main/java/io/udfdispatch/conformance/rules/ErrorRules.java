@@ -18,7 +18,7 @@ final class ErrorRules {
         Rule.must(
             "error-in-band",
             "Undecodable data gets an error with a kind and a message, not a broken stream",
-            probe -> provoke(probe.session().sendRows(3))),
+            probe -> provoke(probe.session().sendRows(3)).awaitClose()),
         Rule.must(
             "error-once",
             "There is one ErrorResponse, however many batches fail",
@@ -34,13 +34,14 @@ final class ErrorRules {
   }
 
   /** Makes the session fail, and ends it. A worker may put off all decoding until Finish. */
-  static void provoke(Dialogue session) throws InterruptedException {
+  static Dialogue provoke(Dialogue session) throws InterruptedException {
     session.send(UNDECODABLE);
     if (session.pause(() -> session.order().error().isPresent())) {
       session.cancel();
     } else {
       finishInError(session);
     }
+    return session;
   }
 
   private static void finishInError(Dialogue session) throws InterruptedException {

@@ -24,9 +24,9 @@ final class SharingRules {
             "A session follows a failed one",
             SharingRules::afterError,
             Need.REUSE),
-        Rule.must(
+        Rule.should(
             "stream-dropped",
-            "A broken stream is taken as Cancel, and the worker lives on",
+            "The worker lives on after a broken stream",
             SharingRules::dropped,
             Need.REUSE),
         Rule.must(
@@ -52,7 +52,10 @@ final class SharingRules {
     follow(probe, failed);
   }
 
-  /** No session follows, because nothing tells when the worker has finished cleaning up. */
+  /**
+   * The protocol asks only for clean-up, which an exit achieves too. No session follows, because
+   * nothing tells when the worker has finished cleaning up.
+   */
   private static void dropped(Probe probe) throws InterruptedException {
     probe.session().sendRows(3).drop();
     probe.idle();

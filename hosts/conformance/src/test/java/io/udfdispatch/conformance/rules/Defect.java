@@ -41,6 +41,7 @@ public enum Defect {
   BOTH_TERMINATORS("cancel-after-finish", "nothing after the terminator", Timing.UNASKED),
   ANSWERS_LATE_CANCEL("cancel-too-late", "nothing after the terminator"),
   ERROR_AS_STATUS("error-in-band", "gRPC status INTERNAL"),
+  ERROR_ENDS_IN_STATUS("error-in-band", "CancelResponse, gRPC status ABORTED"),
   ERROR_WITHOUT_KIND("error-in-band", "an error with a kind and a message"),
   REPEATS_ERRORS("error-once", "only CancelResponse after an error"),
   ECHOES_AFTER_ERROR("error-ends-output", "only CancelResponse after an error"),

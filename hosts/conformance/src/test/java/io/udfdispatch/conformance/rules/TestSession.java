@@ -256,6 +256,9 @@ final class TestSession extends ServerCall.Listener<UdfRequest> {
     if (phase == Phase.ENDED) {
       return;
     }
+    boolean aborts =
+        has(Defect.CANCEL_ENDS_IN_STATUS)
+            || (phase == Phase.FAILED && has(Defect.ERROR_ENDS_IN_STATUS));
     phase = Phase.ENDED;
     send(terminator);
     boolean lingers =
@@ -264,7 +267,7 @@ final class TestSession extends ServerCall.Listener<UdfRequest> {
             || has(Defect.BOTH_TERMINATORS)
             || has(Defect.ANSWERS_LATE_CANCEL);
     if (!lingers) {
-      close(has(Defect.CANCEL_ENDS_IN_STATUS) ? Status.ABORTED : Status.OK);
+      close(aborts ? Status.ABORTED : Status.OK);
     }
   }
 

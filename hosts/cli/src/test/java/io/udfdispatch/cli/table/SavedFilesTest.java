@@ -17,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A file as people save it gives the table that a clean one gives, or a message. */
 class SavedFilesTest extends TableCase {
@@ -65,6 +66,8 @@ class SavedFilesTest extends TableCase {
         Arguments.of("Fares,,\n,,\n" + CLEAN, "line 3 is the header"),
         Arguments.of("By,Al\nOn,2024-03-01\n\n" + CLEAN, "line 4 is the header"),
         Arguments.of("Who,What,\n" + CLEAN, "line 2 is the header"),
+        Arguments.of(CLEAN.replace("Bo,", "name,fare,day\nBo,"), "repeat the header"),
+        Arguments.of(CLEAN.replace("Bo,", "\n\uFEFF\"name\",fare,day\nBo,"), "as on line 4"),
         Arguments.of(CLEAN.replace("\nBo", "\n,,\nBo") + ",,\n", "2 empty rows are skipped"),
         Arguments.of(
             CLEAN.replace("Al,,", "Al,NA,#N/A"), "'NA' on line 4, read as null. Likewise 'day'."),
@@ -140,6 +143,13 @@ class SavedFilesTest extends TableCase {
           T,,~a,b,c~x,y,z     => most columns without a name    => --header-row      =>
           a,n~x,1~y,2~Total,3 => line 4 looks like a row of tot => --skip-line last  => x|1~y|2
           a,n~x,1~Total,1     => 'Total'                        => --keep-all-rows   => x|1~Total|1
+          a,n,u~x,1,kg~Sum,1,kg => line 3 looks like a row of tot => --skip-line last => x|1|kg
+          a,n~x,1~Total,1~See p. 2, => line 3 looks like a row of tot => --skip-line 3 => x|1~See p. 2|null
+          a,n~x,1~Source: us, => line 3 looks like a footnote   => --skip-line last  => x|1
+          By,Al~~a,b~x,y      => line 3 follows a gap           => --header-row 3    => x|y
+          a,b~,~w,x~y,z       => line 3 follows a gap           => --header-row 1    => w|x~y|z
+          Fares~~n~1~2        => line 3 follows a gap           => --header-row 3    => 1~2
+          By,Al~In,Rome~~a,n~x,1 => line 4 follows a gap        => --header-row 4    => x|1
           a,b~kg,m~1,2~3,4    => line 2 looks like units        => --skip-line 2     => 1|2~3|4
           a,b~1,2~3,4~Source  => line 4 has 1 field             => --skip-line last  => 1|2~3|4
           a,b~"Al" Bo,1       => after its closing quote        => --no-quotes       => "Al" Bo|1
@@ -171,6 +181,7 @@ class SavedFilesTest extends TableCase {
           a;b~1,5;1.234              => 1.5|1234    => --type b=text         => 1.5|1.234
           a,b~x,1~,                  => x|1         => --keep-all-rows       => x|1~null|null
           a~1~~""~2                  => 1~null~2    => --keep-all-rows       => 1~null~null~2
+          a,b~x,y~a,b                => x|y         => --keep-all-rows       => x|y~a|b
           a,b;c~x,y;z                => x|y;z       => --delimiter           => x,y|z
           """)
   void whatIsDoubtfulIsNotedWithTheFlagThatChangesIt(
@@ -181,6 +192,23 @@ class SavedFilesTest extends TableCase {
     String flags =
         Map.of("--null", "--null=-", "--delimiter", "--delimiter ;").getOrDefault(flag, flag);
     assertThat(csv(text, words(flags)).rows()).containsExactly(changed.split("~"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ",city\nAl,Rome\nBo,NA\n",
+        ",\"home\ncity\"\nAl,Rome\nBo,NA\n",
+        ",city\r\r\nAl,Rome\r\r\nBo,NA\r\r\n"
+      })
+  void aHeaderWithAnUnnamedIndexIsNoTitle(String text) throws IOException {
+    assertThat(csv(text).rows()).containsExactly("Al|Rome", "Bo|NA");
+  }
+
+  @Test
+  void totalsAboveASkippedLastRowAreNamedByTheirLine() {
+    assertThatThrownBy(() -> csv("a,n\nx,1\nSubtotal,1\nTotal,1\n", "--skip-line", "last"))
+        .hasMessageContaining("Add --skip-line 3 ");
   }
 
   @Test

@@ -40,6 +40,8 @@ class ValuesTest extends TableCase {
           1970-01-01 00:00:01 UTC         |                      | 1000000
           12:01 AM                        |                      | 60000000
           24-01-31                        | --date-order ymd     | 19753
+          31 Jan 2024                     | --date-order ymd     | 19753
+          1700000000000.1235              |                      | 1.7000000000001235E12
           31/12/69                        | --date-order dmy     | -1
           007                             | --type a=bigint      | 7
           12.0                            | --type a=bigint      | 12
@@ -61,6 +63,8 @@ class ValuesTest extends TableCase {
         "00.5",
         "12345678901234567890",
         "9007199254740993.0",
+        "999999999999999.99",
+        "90000000000000.0001",
         "1e-999",
         "1,23,4",
         "1.2.3",
@@ -97,6 +101,20 @@ class ValuesTest extends TableCase {
     Contents table = csv("a,b,c\n" + "1,1.50,1\n".repeat(499_998) + "1.5,oops,007\n");
     assertThat(table.rows()).hasSize(499_999).startsWith("1.0|1.50|1").endsWith("1.5|oops|007");
     assertThat(notes).singleElement().asString().contains("'b'", "'oops' on line 500000");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2024-01-31", "true", "1.5"})
+  void anIntegerThatMakesAColumnTextIsNoted(String value) throws IOException {
+    assertThat(csv("a\n%s\n%s\n9007199254740993\n".formatted(value, value)).types())
+        .containsExactly("Utf8");
+    assertThat(notes).singleElement().asString().contains("'9007199254740993' on line 4");
+  }
+
+  @Test
+  void aYearIsNoSerialDate() {
+    assertThatThrownBy(() -> csv("a\n2024\n", "--type", "a=date"))
+        .hasMessageContaining("'2024' on line 2, which is not a date");
   }
 
   @Test

@@ -158,6 +158,11 @@ final class Conventions {
                         .formatted(example, Notes.typeFlag(name, "timestamp"))));
   }
 
+  /** A column of these is text as a matter of course, once one has a leading zero. */
+  private static boolean isCode(Example example) {
+    return CODE.matcher(example.text()).matches();
+  }
+
   private void noteValues(Column column) {
     String name = column.name();
     if (column.type() != ColumnType.TEXT) {
@@ -178,7 +183,8 @@ final class Conventions {
                         .formatted(example, Notes.shellWord(example.text()), quiet)));
     column
         .spoiler()
-        .filter(example -> !CODE.matcher(example.text()).matches())
+        .filter(
+            example -> !(isCode(example) && column.first().filter(Conventions::isCode).isPresent()))
         .ifPresent(
             example ->
                 notes.add(

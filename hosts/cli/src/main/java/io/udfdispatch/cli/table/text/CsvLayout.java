@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,7 +47,7 @@ record CsvLayout(
               .formatted(header.line(), Notes.quote(sample.rows().get(0).filled().get(0))));
     }
     if (options.headerLine == null) {
-      checkIsHeader(sample, notes);
+      checkIsHeader(sample, options, notes);
     }
     if (hasHeader && !options.keepAllRows) {
       OddRows.refuseUnits(sample.body(), options);
@@ -99,7 +100,7 @@ record CsvLayout(
     return chosen;
   }
 
-  private static void checkIsHeader(CsvSample sample, Notes notes) {
+  private static void checkIsHeader(CsvSample sample, TextOptions options, Notes notes) {
     Row header = sample.headerRow();
     String choices =
         " Add --header-row %d if it is the header, another line's number if that is, or --header-row 0 if there is none."
@@ -126,6 +127,13 @@ record CsvLayout(
     int reach = sample.body().stream().mapToInt(Row::reach).max().orElse(0);
     if (header.filled().size() * 2 < Math.min(reach, header.size())) {
       throw TextException.at(header.line(), "leaves most columns without a name." + choices);
+    }
+    Optional<Row> rival = sample.rivalHeader(options);
+    if (rival.isPresent()) {
+      throw TextException.at(
+          rival.get().line(),
+          "follows a gap, and looks like a header. Add --header-row %d if it is the header, or --header-row %d if that line is."
+              .formatted(rival.get().line(), header.line()));
     }
   }
 }

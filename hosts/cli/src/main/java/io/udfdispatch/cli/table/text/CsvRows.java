@@ -15,6 +15,7 @@ final class CsvRows {
   private final boolean skipsLast;
   private @Nullable Row ahead;
   private long emptyRows;
+  private long repeatedHeader;
 
   CsvRows(Text text, CsvLayout layout, TextOptions options) throws IOException {
     this.layout = layout;
@@ -70,9 +71,18 @@ final class CsvRows {
     return emptyRows;
   }
 
+  /** The first line that repeats the header, as where files were joined, or 0. */
+  long repeatedHeader() {
+    return repeatedHeader;
+  }
+
   private @Nullable Row read() throws IOException {
     for (Row row = scanner.next(); row != null; row = scanner.next()) {
       if (!linesToSkip.isEmpty() && linesToSkip.remove(row.line())) {
+        continue;
+      }
+      if (!options.keepAllRows && row.repeats(layout.names())) {
+        repeatedHeader = repeatedHeader == 0 ? row.line() : repeatedHeader;
         continue;
       }
       // A lone "" is how a table of one column writes a null.

@@ -2,16 +2,20 @@ package io.udfdispatch.cli.table.text;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * The first rows of a delimited file as one delimiter cuts them, and where the header is among
  * them.
  *
  * @param rows without the empty ones
+ * @param gaps the indexes of the rows that follow an empty one, unless all do
  * @param header an index into the rows
  */
-record CsvSample(char delimiter, List<Row> rows, int header) {
+record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header) {
   private static final int ROWS = 100;
   private static final int CHARACTERS = 1 << 20;
 
@@ -21,9 +25,12 @@ record CsvSample(char delimiter, List<Row> rows, int header) {
     RowScanner scanner = new RowScanner(text, delimiter, !options.noQuotes);
     scanner.skipToLine(firstLine);
     List<Row> rows = new ArrayList<>();
+    Set<Integer> gaps = new LinkedHashSet<>();
     try {
       for (Row row = scanner.next(); row != null; row = scanner.next()) {
-        if (!row.isEmpty() && !options.skippedLines.contains(row.line())) {
+        if (row.isEmpty()) {
+          gaps.add(rows.size());
+        } else if (!options.skippedLines.contains(row.line())) {
           rows.add(row);
         }
         if (rows.size() == ROWS || (rows.size() > 2 && scanner.offset() > CHARACTERS)) {
@@ -41,7 +48,11 @@ record CsvSample(char delimiter, List<Row> rows, int header) {
               ? "it has nothing from line " + firstLine + " on."
               : "it is empty. Its first line must name the columns.");
     }
-    return new CsvSample(delimiter, rows, options.headerLine == null ? findHeader(rows) : 0);
+    gaps.removeAll(List.of(0, rows.size()));
+    List<Integer> telling =
+        rows.size() > 2 && gaps.size() == rows.size() - 1 ? List.of() : List.copyOf(gaps);
+    return new CsvSample(
+        delimiter, rows, telling, options.headerLine == null ? findHeader(rows, telling) : 0);
   }
 
   Row headerRow() {
@@ -50,6 +61,26 @@ record CsvSample(char delimiter, List<Row> rows, int header) {
 
   List<Row> body() {
     return rows.subList(header + 1, rows.size());
+  }
+
+  /**
+   * A row that could as well be the header, since a title can be as wide as the table: it follows
+   * the next gap, holds only words, and stands over values. With two columns, any title with a
+   * comma is that wide, so a gap straight after the first row is enough.
+   */
+  Optional<Row> rivalHeader(TextOptions options) {
+    int index = gaps.stream().filter(gap -> gap > header).findFirst().orElse(rows.size());
+    if (index + 1 >= rows.size()) {
+      return Optional.empty();
+    }
+    Row row = rows.get(index);
+    boolean isNames =
+        spans(row, width()) && !holdsValues(row) && !row.repeats(headerRow().fields());
+    boolean overValues =
+        !OddRows.wordsOverValues(rows.subList(index, rows.size()), options).isEmpty();
+    return isNames && (overValues || (index == 1 && row.size() == 2))
+        ? Optional.of(row)
+        : Optional.empty();
   }
 
   /**
@@ -80,7 +111,7 @@ record CsvSample(char delimiter, List<Row> rows, int header) {
    * The first row, unless it is too sparse to name the columns and a later one is plainly the
    * header: it spans the table, holds only words, and follows a gap or stands over typed values.
    */
-  private static int findHeader(List<Row> rows) {
+  private static int findHeader(List<Row> rows, List<Integer> gaps) {
     List<Integer> reaches = rows.stream().map(Row::reach).sorted().toList();
     int reach = reaches.get(reaches.size() * 3 / 4);
     int index = 0;
@@ -90,12 +121,16 @@ record CsvSample(char delimiter, List<Row> rows, int header) {
     if (index == 0 || index == rows.size() || holdsValues(rows.get(index))) {
       return 0;
     }
-    boolean afterGap = rows.get(index).line() > rows.get(index - 1).line() + 1;
     // Values under a first row that names most columns make that row the header of a sparse table.
     boolean afterData =
         holdsValues(rows.get(index - 1)) && index > 1 && rows.get(0).reach() * 2 > reach;
-    boolean overValues = rows.stream().skip(index + 1L).limit(2).anyMatch(CsvSample::holdsValues);
-    return afterGap || (overValues && !afterData) ? index : 0;
+    boolean overValues =
+        rows.stream()
+            .skip(index + 1L)
+            .limit(2)
+            .flatMap(row -> row.fields().stream())
+            .anyMatch(Spelling::isTyped);
+    return gaps.contains(index) || (overValues && !afterData) ? index : 0;
   }
 
   private static boolean spans(Row row, int reach) {

@@ -8,6 +8,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** A comma-, tab- or otherwise separated file. */
 final class CsvTable implements TextTable {
+  private static final int MOST_FOOTERS = 20;
+
   private final List<Column> columns = new ArrayList<>();
   private final CsvRows rows;
   private long rowCount;
@@ -31,16 +33,27 @@ final class CsvTable implements TextTable {
   }
 
   private void survey(CsvRows all, TextOptions options, Notes notes) throws IOException {
-    Row last = null;
+    List<Row> end = new ArrayList<>();
     for (Row row = all.next(); row != null; row = all.next()) {
       for (int column = 0; column < columns.size(); column++) {
         columns.get(column).observe(row.field(column), row.line());
       }
-      last = row;
+      if (row.reach() > 1) {
+        end.clear();
+      }
+      if (rowCount > 0 && end.size() < MOST_FOOTERS) {
+        end.add(row);
+      }
       rowCount++;
     }
-    if (last != null && rowCount > 1 && !options.keepAllRows) {
-      OddRows.refuseTotals(last);
+    if (!options.keepAllRows) {
+      OddRows.refuseFooters(
+          end, end.size() < MOST_FOOTERS && !options.skippedLines.contains(TextOptions.LAST));
+    }
+    if (all.repeatedHeader() > 0) {
+      notes.add(
+          "rows that repeat the header are skipped, as on line %d. --keep-all-rows reads them as data."
+              .formatted(all.repeatedHeader()));
     }
     if (all.emptyRows() > 0) {
       notes.add(

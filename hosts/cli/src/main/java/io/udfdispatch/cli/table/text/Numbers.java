@@ -17,6 +17,9 @@ final class Numbers {
   /** No double is printed with more significant digits, so more would be lost. */
   private static final int MAX_DIGITS = 17;
 
+  /** With more digits before the mark, a double has too few after it for an amount of money. */
+  private static final int SAFE_WHOLE_DIGITS = 12;
+
   private static final long SMALLEST_OF_TOO_MANY_DIGITS = 100_000_000_000_000_000L;
   private static final int LONG_DIGITS = 18;
   private static final int MAX_LENGTH = 400;
@@ -86,7 +89,7 @@ final class Numbers {
         long integer = negative ? -digits : digits;
         return new Value(types, integer, (double) integer, false);
       }
-      return fitsDigits && wholeDigits <= EXACT_DIGITS && digits < SMALLEST_OF_TOO_MANY_DIGITS
+      return fitsDigits && wholeDigits <= SAFE_WHOLE_DIGITS && digits < SMALLEST_OF_TOO_MANY_DIGITS
           ? new Value(ColumnType.DOUBLE.bit, 0, Double.parseDouble(text.replace(mark, '.')), false)
           : parseRare(text, mark, forced);
     }
@@ -144,9 +147,9 @@ final class Numbers {
     return types == 0 ? null : new Value(types, whole, real, grouped);
   }
 
-  /** Beyond 2^53 a double skips whole numbers, as it would 9007199254740993.0. */
+  /** A large double skips cents, as in 999999999999999.99, and then whole numbers. */
   private static boolean keepsLastDigit(BigDecimal exact, double real) {
-    return Math.abs(real) < LARGEST_EXACT_IN_DOUBLE
+    return Math.abs(real) < POWERS_OF_TEN[SAFE_WHOLE_DIGITS]
         || new BigDecimal(real).subtract(exact).abs().compareTo(exact.ulp()) < 0;
   }
 }

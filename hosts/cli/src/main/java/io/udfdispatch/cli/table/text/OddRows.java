@@ -9,6 +9,8 @@ final class OddRows {
   private static final Pattern TOTAL =
       Pattern.compile(
           "(?iu)((grand |sub-?)?totals?|sum|summe|gesamt(summe|ergebnis)?|total général|totale|totaal|итого|合计|合計)\\s*:?");
+  private static final Pattern FOOTNOTE =
+      Pattern.compile("(?is)((sources?|notes?|quellen?|fuente|fonte|bron)\\s*:|[*©]+\\s*\\p{L}).*");
   private static final Pattern BRACKETED = Pattern.compile("\\(\\D.*\\)|\\[\\D.*]");
 
   private OddRows() {}
@@ -19,13 +21,7 @@ final class OddRows {
       return;
     }
     Row first = body.get(0);
-    List<String> units = new ArrayList<>();
-    for (int column = 0; column < first.size(); column++) {
-      String word = first.field(column).strip();
-      if (!isMissing(word, options) && isTyped(body.subList(1, body.size()), column, options)) {
-        units.add(word);
-      }
-    }
+    List<String> units = wordsOverValues(body, options);
     if (units.size() > 1 || units.stream().anyMatch(BRACKETED.asMatchPredicate())) {
       throw TextException.at(
           first.line(),
@@ -34,17 +30,46 @@ final class OddRows {
     }
   }
 
-  /** A last row of a label such as Total, and then only numbers. */
-  static void refuseTotals(Row last) {
-    List<String> filled = last.filled();
-    if (filled.size() > 1
-        && TOTAL.matcher(filled.get(0)).matches()
-        && filled.stream().skip(1).allMatch(Spelling::isTyped)) {
-      throw TextException.at(
-          last.line(),
-          "looks like a row of totals: it starts with %s. Add --skip-line last to leave it out, or --keep-all-rows."
-              .formatted(Notes.quote(filled.get(0))));
+  /** What the first row has over the columns in which the others have only numbers or dates. */
+  static List<String> wordsOverValues(List<Row> rows, TextOptions options) {
+    List<String> words = new ArrayList<>();
+    for (int column = 0; column < rows.get(0).size(); column++) {
+      String word = rows.get(0).field(column).strip();
+      if (!isMissing(word, options) && isTyped(rows.subList(1, rows.size()), column, options)) {
+        words.add(word);
+      }
     }
+    return words;
+  }
+
+  /**
+   * Refuses totals and footnotes.
+   *
+   * @param end the last rows, from the last one with more than a first field
+   * @param endsFile whether the file has no row after them
+   */
+  static void refuseFooters(List<Row> end, boolean endsFile) {
+    for (Row row : end) {
+      List<String> filled = row.filled();
+      if (row.size() > 1 && (isTotals(filled) || isFootnote(filled))) {
+        boolean isLast = endsFile && row.equals(end.get(end.size() - 1));
+        throw TextException.at(
+            row.line(),
+            "looks like %s: it starts with %s. Add --skip-line %s to leave it out, or --keep-all-rows."
+                .formatted(
+                    isTotals(filled) ? "a row of totals" : "a footnote",
+                    Notes.quote(filled.get(0)),
+                    isLast ? "last" : row.line()));
+      }
+    }
+  }
+
+  private static boolean isTotals(List<String> filled) {
+    return filled.stream().anyMatch(Spelling::isTyped) && TOTAL.matcher(filled.get(0)).matches();
+  }
+
+  private static boolean isFootnote(List<String> filled) {
+    return filled.size() == 1 && FOOTNOTE.matcher(filled.get(0)).matches();
   }
 
   private static boolean isTyped(List<Row> rows, int column, TextOptions options) {

@@ -1,6 +1,7 @@
 package io.udfdispatch.cli.table.text;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The fields of one record.
@@ -29,6 +30,18 @@ record Row(long line, List<String> fields, boolean quoted) {
 
   boolean isEmpty() {
     return reach() == 0;
+  }
+
+  /** Whether it is the header again. In a table of one column, a value may well be the name. */
+  boolean repeats(List<String> names) {
+    if (size() < 2 || size() != names.size() || !field(1).strip().equals(names.get(1).strip())) {
+      return false;
+    }
+    // Each joined file may have brought its byte-order mark, behind which quotes are ordinary text.
+    String first = field(0).replaceFirst("^\uFEFF(?:\"(.*)\"$)?", "$1");
+    return !isEmpty()
+        && IntStream.range(0, size())
+            .allMatch(at -> (at == 0 ? first : field(at)).strip().equals(names.get(at).strip()));
   }
 
   List<String> filled() {

@@ -66,7 +66,7 @@ public final class TextOptions {
 
   @Option(
       names = "--keep-all-rows",
-      description = "Takes empty rows, and rows that look like totals or units, as data.")
+      description = "Takes empty rows, and rows that look like totals or headers, as data.")
   boolean keepAllRows;
 
   @Option(

@@ -18,11 +18,11 @@ final class Times {
   /** As in POSIX, 69 is 1969 and 68 is 2068. */
   private static final int FIRST_SHORT_YEAR = 69;
 
-  /** Spreadsheets count a 29 February 1900, so their earlier days are off by one. */
-  private static final int FIRST_SOUND_SERIAL = 61;
-
   private static final int SERIAL_OF_1970 = 25_569;
-  private static final Pattern SERIAL = Pattern.compile("\\d{2,5}([.,]\\d+)?");
+
+  /** From May 1927 on. A shorter number is more likely a year, or a day of one. */
+  private static final Pattern SERIAL = Pattern.compile("[1-9]\\d{4}([.,]\\d+)?");
+
   private static final Pattern COMPACT = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)");
 
   private final String text;
@@ -57,7 +57,7 @@ final class Times {
     // A spreadsheet keeps no more than milliseconds.
     long micros = Math.round((serial - SERIAL_OF_1970) * (MICROS_PER_DAY / 1000.0)) * 1000;
     int types = ColumnType.TIMESTAMP.bit | (micros % MICROS_PER_DAY == 0 ? ColumnType.DATE.bit : 0);
-    return serial < FIRST_SOUND_SERIAL ? null : Value.of(types, micros);
+    return Value.of(types, micros);
   }
 
   private long date(DateOrder order, boolean shortYears) {
@@ -86,11 +86,15 @@ final class Times {
     if (firstDigits == 4) {
       return day(first, second, number(1, 2));
     }
-    if (order == DateOrder.YMD) {
+    if (order == DateOrder.YMD && !(named && hasLongYear())) {
       return firstDigits == 2 && shortYears ? day(century(first), second, number(1, 2)) : NO_DAY;
     }
     int year = year(shortYears);
     return named || order == DateOrder.DMY ? day(year, second, first) : day(year, first, second);
+  }
+
+  private boolean hasLongYear() {
+    return new Times(text.substring(position)).year(false) != NONE;
   }
 
   private int year(boolean shortYears) {

@@ -10,6 +10,7 @@ import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.IntervalMonthDayNanoVector;
 import org.apache.arrow.vector.TimeStampNanoTZVector;
 import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -32,7 +33,9 @@ final class Convertibility {
     if (type instanceof ArrowType.ListView
         || type instanceof ArrowType.LargeListView
         || type instanceof ArrowType.Union
-        || (type instanceof ArrowType.Decimal decimal && decimal.getBitWidth() != DECIMAL_BITS)) {
+        || type.equals(MinorType.FLOAT2.getType())
+        || (type instanceof ArrowType.Decimal decimal
+            && (decimal.getBitWidth() != DECIMAL_BITS || decimal.getScale() < 0))) {
       throw refusal(field, "has the type " + type + ", which cannot be converted");
     }
     List<Field> children = field.getChildren();

@@ -3,6 +3,8 @@ package io.udfdispatch.cli.table;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Reads Parquet files. */
 final class ParquetInput {
@@ -12,7 +14,11 @@ final class ParquetInput {
   private ParquetInput() {}
 
   static Batches open(
-      DuckDb database, InputOptions options, int batchRows, Consumer<String> notes) {
+      DuckDb database,
+      InputOptions options,
+      int batchRows,
+      BufferAllocator allocator,
+      Consumer<String> notes) {
     Path file = options.file();
     String source = database.fileLiteral(file);
     // DuckDB would read these as doubles.
@@ -42,13 +48,24 @@ final class ParquetInput {
     }
     String rows =
         database.rows("SELECT num_rows FROM parquet_file_metadata(" + source + ")").get(0).get(0);
-    return database.stream(
-            "FROM read_parquet(" + source + ", hive_partitioning = false)", batchRows)
-        .expecting(Long.parseLong(rows))
-        .rewording(
-            failure ->
-                new TableException(
-                    failure.getMessage() + "\nThe file looks damaged. Write or copy it again."));
+    ParquetLabels labels = ParquetLabels.of(database, source);
+    Batches table =
+        database.stream("FROM read_parquet(" + source + ", hive_partitioning = false)", batchRows)
+            .expecting(Long.parseLong(rows))
+            .rewording(
+                failure ->
+                    new TableException(
+                        failure.getMessage()
+                            + "\nThe file looks damaged. Write or copy it again."));
+    Schema schema = labels.restore(table.root().getSchema());
+    labels
+        .madeUpName(schema.getFields())
+        .ifPresent(
+            name ->
+                notes.accept(
+                    "a column is renamed to '%s', as its name is empty or, but for case, another's."
+                        .formatted(name)));
+    return new RelabelledBatches(table, schema, allocator);
   }
 
   private static Optional<String> firstColumn(DuckDb database, String source, String condition) {

@@ -60,7 +60,11 @@ public final class Tables implements AutoCloseable {
       case PARQUET -> {
         Path file = regularFile(source);
         yield ParquetInput.open(
-            database(cause -> TableException.reading(file, cause)), options, batchRows, named);
+            database(cause -> TableException.reading(file, cause)),
+            options,
+            batchRows,
+            allocator,
+            named);
       }
       case ARROW, ARROWS -> ArrowInput.open(regularFile(source), allocator);
     };

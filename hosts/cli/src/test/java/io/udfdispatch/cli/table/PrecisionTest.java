@@ -4,17 +4,27 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.udfdispatch.arrow.Schemas;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.types.TimeUnit;
+import org.apache.arrow.vector.types.Types.MinorType;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What Parquet or JSON cannot carry is refused by name. */
+/** What Parquet or JSON cannot carry is refused by name, and what they carry is kept. */
 class PrecisionTest extends TableCase {
   private Path write(String query, String name) {
     Path target = folder.resolve(name);
@@ -70,6 +80,54 @@ class PrecisionTest extends TableCase {
         ISO_8859_1);
     assertThatThrownBy(() -> read(file)).hasMessageContainingAll("'seen'", "--cut-nanoseconds");
     assertThat(read(file, "--cut-nanoseconds").rows()).containsExactly("1");
+  }
+
+  /** DuckDB writes no Arrow schema, and no names that differ only in case, so both are put in. */
+  private Path parquet(String columns, Field... written) throws IOException {
+    Path file = folder.resolve("t.parquet");
+    ByteBuffer schema = Base64.getEncoder().encode(Schemas.encode(new Schema(List.of(written))));
+    try (BufferAllocator allocator = new RootAllocator();
+        DuckDb database = new DuckDb(allocator, TableException::new)) {
+      database.execute(
+          "COPY (SELECT %s FROM range(1500)) TO %s (KV_METADATA {'ARROW:schema': '%s'})"
+              .formatted(columns, Sql.literal(file.toString()), ISO_8859_1.decode(schema)));
+    }
+    return Files.writeString(
+        file, Files.readString(file, ISO_8859_1).replace("twin", "FARE"), ISO_8859_1);
+  }
+
+  @Test
+  void parquetGivesTheZonesDurationsAndNamesOfItsArrowSchema() throws IOException {
+    Field wait = Field.nullable("element", new ArrowType.Duration(TimeUnit.MILLISECOND));
+    Contents table =
+        read(
+            parquet(
+                "1 AS fare, to_timestamp(1) AS twin, [range] AS waits",
+                Field.nullable("fare", MinorType.INT.getType()),
+                Field.nullable("FARE", new ArrowType.Timestamp(TimeUnit.SECOND, "Asia/Tokyo")),
+                new Field("waits", FieldType.nullable(ArrowType.List.INSTANCE), List.of(wait))));
+    assertThat(table.names()).containsExactly("fare", "FARE", "waits");
+    assertThat(table.types()).contains("Timestamp(MICROSECOND, Asia/Tokyo)");
+    assertThat(table.rows()).hasSize(1500).endsWith("1|1000000|[1.499000000]");
+    assertThat(notes).isEmpty();
+  }
+
+  @Test
+  void anArrowSchemaOfOtherColumnsIsIgnored() throws IOException {
+    Field wait = Field.nullable("wait", new ArrowType.Duration(TimeUnit.SECOND));
+    Contents table = read(parquet("range AS fare, range AS twin", wait, wait));
+    assertThat(table.types()).containsOnly("Int(64, true)");
+    assertThat(table.names()).containsExactly("fare", "FARE_1");
+    assertThat(notes).singleElement().asString().contains("renamed to 'FARE_1'");
+  }
+
+  @Test
+  void halfFloatsAndNegativeScalesAreRefusedByName() {
+    for (ArrowType type : List.of(MinorType.FLOAT2.getType(), new ArrowType.Decimal(5, -2, 128))) {
+      assertThatThrownBy(
+              () -> new Convertibility("t.csv", Format.CSV).checkType(Field.nullable("n", type)))
+          .hasMessageContainingAll("'n' has the type " + type, "Write an Arrow file");
+    }
   }
 
   @Test

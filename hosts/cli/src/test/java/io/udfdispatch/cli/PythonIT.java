@@ -54,6 +54,28 @@ class PythonIT extends TerminalCase {
   }
 
   @Test
+  void stringViewsAreValidArrowAfterACut() throws Exception {
+    terminal.write(
+        "make.py",
+        """
+        import pyarrow as pa
+        def make(batch):
+            words = [None if n % 7 == 0 else "x" * (n % 20) for n in range(500)]
+            views = pa.array(words, pa.string_view())
+            return pa.table({"s": views, "t": pa.StructArray.from_arrays([views], ["s"])})
+        def validate(batch):
+            batch.validate(full=True)
+            return batch
+        """);
+    terminal.run("run", "make.py:make", "--input", TRIPS, "--output", "t.arrows").succeeded();
+
+    Result result =
+        terminal.run("run", "make.py:validate", "--input", "t.arrows", "--batch-rows", "16");
+
+    assertThat(result.succeeded().err()).startsWith("500 rows");
+  }
+
+  @Test
   void anErrorShowsTheUsersFramesAndNoneOfOurs() throws Exception {
     terminal.write("f.py", "def f(batch):\n  print('so far')\n  raise ValueError('no good')\n");
 

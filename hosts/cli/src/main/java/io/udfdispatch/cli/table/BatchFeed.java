@@ -1,5 +1,8 @@
 package io.udfdispatch.cli.table;
 
+import static org.apache.arrow.vector.BaseVariableWidthViewVector.ELEMENT_SIZE;
+import static org.apache.arrow.vector.BaseVariableWidthViewVector.LENGTH_WIDTH;
+
 import io.udfdispatch.api.Input;
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.api.InputSource;
@@ -9,7 +12,10 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.LongConsumer;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BaseVariableWidthViewVector;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -95,12 +101,28 @@ public final class BatchFeed implements InputSource, AutoCloseable {
               .splitAndTransfer(batch.getRowCount() - unsentRows, rows);
         }
         slice.setRowCount(rows);
+        slice.getFieldVectors().forEach(BatchFeed::clearViewPadding);
         batch = slice;
       }
       return encoder.encode(batch, table.dictionaries());
     } catch (ArrowDataException failure) {
       throw new TableException("Cannot send the input. " + failure.getMessage());
     }
+  }
+
+  /** Arrow Java leaves stray memory behind a short string's bytes, where the format wants zeros. */
+  private static void clearViewPadding(FieldVector vector) {
+    if (vector instanceof BaseVariableWidthViewVector strings) {
+      ArrowBuf views = strings.getDataBuffer();
+      for (int row = 0; row < strings.getValueCount(); row++) {
+        long start = (long) row * ELEMENT_SIZE;
+        long used = strings.isNull(row) ? 0 : (long) LENGTH_WIDTH + views.getInt(start);
+        if (used < ELEMENT_SIZE) {
+          views.setZero(start + used, ELEMENT_SIZE - used);
+        }
+      }
+    }
+    vector.getChildrenFromFields().forEach(BatchFeed::clearViewPadding);
   }
 
   /** Arrow Java mixes up a union's type ids when it takes a part of one. */

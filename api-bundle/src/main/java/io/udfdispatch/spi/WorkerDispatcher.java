@@ -1,7 +1,9 @@
 package io.udfdispatch.spi;
 
+import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerScope;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** Supplies streams to the workers of one specification. Must be thread-safe. */
@@ -21,6 +23,11 @@ public interface WorkerDispatcher extends AutoCloseable {
    * overlap or follow {@link #close}.
    */
   default void release(WorkerScope scope) {}
+
+  /** Its workers, if it keeps any. Must not block. May overlap or follow {@link #close}. */
+  default Optional<PoolStatus> pool() {
+    return Optional.empty();
+  }
 
   /** How workers are reached, in a few words for a person. Asked once. */
   default String description() {

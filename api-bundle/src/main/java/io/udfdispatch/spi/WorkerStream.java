@@ -6,9 +6,9 @@ import org.osgi.annotation.versioning.ConsumerType;
 /**
  * One duplex stream of events between the manager and a worker.
  *
- * <p>No method may block. The manager calls {@link #send}, {@link #request} and {@link #close} one
- * at a time, from any thread, possibly from inside a listener call. Only {@link #close} may come
- * before {@link StreamListener#onReady}, and nothing follows it.
+ * <p>No method may block. The manager calls {@link #send}, {@link #request}, {@link #printStack}
+ * and {@link #close} one at a time, from any thread, possibly from inside a listener call. Only
+ * {@link #close} may come before {@link StreamListener#onReady}, and nothing follows it.
  */
 @ConsumerType
 public interface WorkerStream {
@@ -49,6 +49,12 @@ public interface WorkerStream {
   default String lastOutput() {
     return "";
   }
+
+  /**
+   * Asks the worker to print where it is, if it can, because the session is about to time out. The
+   * answer belongs in {@link #lastOutput}.
+   */
+  default void printStack() {}
 
   /** Ends the stream and gives up its worker. Called exactly once, however the stream went. */
   void close(Ending ending);

@@ -30,12 +30,14 @@ def main() -> NoReturn:
 
 def _serve(chosen: options.Options) -> None:
     # Only now is it known that these can be imported.
+    from udfdispatch.launch import stacks
     from udfdispatch.protocol.worker import Worker
     from udfdispatch.run.execution import execute
     from udfdispatch.transport.grpc_server import GrpcServer
 
     # What exists by now lives for good, and need not be searched for garbage again and again.
     gc.freeze()
+    stacks.answer_requests()
     worker = Worker(chosen.worker_id, execute)
     try:
         server = GrpcServer(worker, chosen.endpoint, os.environ.pop("UDF_DISPATCH_TOKEN", ""))

@@ -13,6 +13,7 @@ from udfdispatch.protocol.messages import pb
 from udfdispatch.protocol.session import Session
 
 MAX_SESSIONS = 256
+FUNCTION_THREAD = "udf-function"
 
 # How long output that is already sent may take to reach a slow engine, after Shutdown.
 _DELIVERY_SECONDS = 30
@@ -23,7 +24,7 @@ class Worker:
     """A session calls in here under its own lock, so none is ever called under this one."""
 
     def __init__(self, worker_id: str, execute: Execute) -> None:
-        self._thread_names = (f"udf-function-{worker_id}-{n}" for n in itertools.count(1))
+        self._thread_names = (f"{FUNCTION_THREAD}-{worker_id}-{n}" for n in itertools.count(1))
         self._execute = execute
         self._changed = threading.Condition()
         self._sessions: set[Session] = set()

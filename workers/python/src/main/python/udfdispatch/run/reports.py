@@ -23,6 +23,10 @@ def report(error: BaseException, advice: str = "") -> pb.ExecutionError:
     return errors.user(name, f"{_message(error)} {advice}".rstrip(), _users_traceback(error))
 
 
+def users_frames(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
+    return [frame for frame in stack if not frame.filename.startswith(_OUR_FILES)]
+
+
 def _message(error: BaseException) -> str:
     try:
         if isinstance(error, SystemExit):
@@ -39,7 +43,7 @@ def _users_traceback(error: BaseException) -> str:
     parts = [whole]
     while parts:
         part = parts.pop()
-        part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OUR_FILES)]
+        part.stack[:] = users_frames(part.stack)
         grouped = getattr(part, "exceptions", None) or ()
         parts += [inner for inner in (part.__cause__, part.__context__, *grouped) if inner]
     return "".join(whole.format())

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.FactoryInfo;
+import io.udfdispatch.api.PoolStatus;
+import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.support.Threads;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,11 +65,26 @@ final class DispatcherHandle {
     return closed;
   }
 
+  /** Whether the factory has returned a dispatcher. */
+  boolean exists() {
+    return created.isDone() && !created.isCompletedExceptionally();
+  }
+
   /** Runs foreign code. */
   void release(WorkerScope scope) {
-    if (created.isDone() && !created.isCompletedExceptionally()) {
+    if (exists()) {
       guarded("release a scope", () -> created.join().release(scope));
     }
+  }
+
+  /** Runs foreign code. */
+  Snapshot.Dispatcher describe() {
+    AtomicReference<@Nullable PoolStatus> pool = new AtomicReference<>();
+    if (exists()) {
+      guarded("describe its pool", () -> created.join().pool().ifPresent(pool::set));
+    }
+    return new ManagerSnapshot.LiveDispatcher(
+        factory.description(), specification, description, Optional.ofNullable(pool.get()));
   }
 
   /** Closes the dispatcher, now or as soon as its factory returns it. Returns at once. */

@@ -1,6 +1,5 @@
 package io.udfdispatch.manager;
 
-import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.manager.selection.InstalledFactory;
@@ -70,8 +69,7 @@ final class DispatcherTable {
       return;
     }
     Duration idleTime = settings.get().idleTime();
-    boolean usable = handle.created().isDone() && !handle.created().isCompletedExceptionally();
-    if (!usable || idleTime.isZero() || !handle.equals(current.get(keyOf(handle)))) {
+    if (!handle.exists() || idleTime.isZero() || !handle.equals(current.get(keyOf(handle)))) {
       close(handle);
       return;
     }
@@ -87,22 +85,21 @@ final class DispatcherTable {
     }
   }
 
-  /** Retires the dispatchers that only this scope used, and returns those that it shared. */
+  /** Retires the dispatchers that only this scope used. Returns all of its own that stay open. */
   List<DispatcherHandle> forget(WorkerScope scope) {
-    List<DispatcherHandle> shared = new ArrayList<>();
+    List<DispatcherHandle> used = new ArrayList<>();
     new LinkedHashMap<>(open)
         .forEach(
             (handle, use) -> {
-              if (!use.scopes.remove(scope)) {
-                return;
-              }
-              if (use.scopes.isEmpty()) {
-                retire(handle, use);
-              } else {
-                shared.add(handle);
+              if (use.scopes.remove(scope)) {
+                used.add(handle);
+                if (use.scopes.isEmpty()) {
+                  retire(handle, use);
+                }
               }
             });
-    return shared;
+    used.retainAll(open.keySet());
+    return used;
   }
 
   boolean knows(WorkerScope scope) {
@@ -139,8 +136,8 @@ final class DispatcherTable {
     }
   }
 
-  List<DispatcherInfo> describe() {
-    return open.keySet().stream().map(DispatcherHandle::info).toList();
+  List<DispatcherHandle> handles() {
+    return List.copyOf(open.keySet());
   }
 
   private static Key keyOf(DispatcherHandle handle) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.Selection;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.Udf;
@@ -118,27 +119,31 @@ final class Manager implements DispatcherManager {
 
   private void releaseIf(WorkerScope scope, BooleanSupplier condition) {
     List<Lease> cancelled;
-    List<DispatcherHandle> shared;
+    List<DispatcherHandle> used;
     synchronized (lock) {
       if (!condition.getAsBoolean()) {
         return;
       }
       idleScopes.stop(scope);
       cancelled = leasesOf(lease -> lease.scope.equals(scope));
-      shared = dispatchers.forget(scope);
+      used = dispatchers.forget(scope);
     }
     cancelled.forEach(lease -> lease.abort(Kind.CANCELLED, "its scope " + scope + " was released"));
-    shared.forEach(handle -> handle.release(scope));
+    used.forEach(handle -> handle.release(scope));
   }
 
   @Override
   public Snapshot snapshot() {
+    List<FactoryInfo> installed;
+    List<DispatcherHandle> handles;
+    List<Snapshot.Session> sessions;
     synchronized (lock) {
-      return new ManagerSnapshot(
-          FactorySelection.describe(factories),
-          dispatchers.describe(),
-          leases.stream().map(Lease::describe).toList());
+      installed = FactorySelection.describe(factories);
+      handles = dispatchers.handles();
+      sessions = leases.stream().map(Lease::describe).toList();
     }
+    return new ManagerSnapshot(
+        installed, handles.stream().map(DispatcherHandle::describe).toList(), sessions);
   }
 
   /** Applies to sessions and idle times that begin from now on. */

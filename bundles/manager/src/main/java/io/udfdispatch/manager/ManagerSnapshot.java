@@ -2,14 +2,26 @@ package io.udfdispatch.manager;
 
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.FactoryInfo;
+import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSpecification;
 import java.util.List;
+import java.util.Optional;
 
 /** The manager's state at one moment. */
 record ManagerSnapshot(
-    List<FactoryInfo> factories, List<DispatcherInfo> dispatchers, List<Snapshot.Session> sessions)
+    List<FactoryInfo> factories,
+    List<Snapshot.Dispatcher> dispatchers,
+    List<Snapshot.Session> sessions)
     implements Snapshot {
+
+  record LiveDispatcher(
+      FactoryInfo factory,
+      WorkerSpecification specification,
+      String description,
+      Optional<PoolStatus> pool)
+      implements Snapshot.Dispatcher {}
 
   record OpenSession(long id, WorkerScope scope, String function, DispatcherInfo dispatcher)
       implements Snapshot.Session {}

@@ -2,6 +2,7 @@ package io.udfdispatch.manager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.Snapshot;
@@ -12,6 +13,7 @@ import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.manager.fakes.FakeFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -171,7 +173,9 @@ class DispatcherLifetimeTest extends ManagerRig {
               assertThat(session.scope()).isEqualTo(ALICE);
               assertThat(session.function()).isEqualTo("f");
               assertThat(session.dispatcher().description()).isEqualTo("make-believe");
-              assertThat(snapshot.dispatchers()).containsExactly(session.dispatcher());
+              assertThat(snapshot.dispatchers())
+                  .extracting(Snapshot.Dispatcher::specification, Snapshot.Dispatcher::pool)
+                  .containsExactly(tuple(session.dispatcher().specification(), Optional.empty()));
             });
   }
 

@@ -9,13 +9,14 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Supervisor {
   /**
-   * Returns a dispatcher that starts workers from the specification's runner, and reaches them
-   * through the connector. Nothing is started before its first stream.
+   * Returns a dispatcher that starts and pools workers from the specification's runner, and reaches
+   * them through the connector. Nothing is started before its first stream.
    *
    * <p>The supervisor owns the connector from here on, even if this throws. It closes the connector
    * last, when the dispatcher's workers are gone.
    *
-   * @throws UdfException if the specification has no runner, or the supervisor has stopped
+   * @throws UdfException if the specification has no runner or a wrong {@code pool.} property, or
+   *     the supervisor has stopped
    */
   WorkerDispatcher supervise(WorkerSpecification specification, WorkerConnector connector);
 }

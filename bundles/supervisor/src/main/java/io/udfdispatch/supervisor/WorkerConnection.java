@@ -25,9 +25,13 @@ public interface WorkerConnection extends AutoCloseable {
   CompletionStage<?> connect();
 
   /**
-   * Opens a stream that takes events at once, so there is no need to call {@link
-   * StreamListener#onReady}. A broken connection is a failure of {@link
-   * UdfException.Kind#TRANSPORT}, which the supervisor replaces if it knows more.
+   * Opens a stream, from any thread. A worker has several, one after another or at once, only if
+   * its specification says that it can. This may overlap or follow {@link #close}, and the stream
+   * then fails.
+   *
+   * <p>The stream takes events at once, so there is no need to call {@link StreamListener#onReady}.
+   * A broken connection is a failure of {@link UdfException.Kind#TRANSPORT}, which the supervisor
+   * replaces if it knows more.
    */
   WorkerStream open(StreamOptions options, StreamListener listener);
 

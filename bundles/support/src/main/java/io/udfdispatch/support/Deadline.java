@@ -24,6 +24,10 @@ public final class Deadline {
     return new Deadline(System.nanoTime() + NANOSECONDS.convert(limit));
   }
 
+  public boolean hasPassed() {
+    return endNanos - System.nanoTime() <= 0;
+  }
+
   /** A wait that says whether what it waited for has happened. */
   @FunctionalInterface
   public interface Wait {

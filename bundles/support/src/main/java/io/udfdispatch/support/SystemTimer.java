@@ -10,6 +10,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 public final class SystemTimer implements Timer, AutoCloseable {
   private static final Duration THREAD_LINGER = Duration.ofSeconds(1);
 
+  private final long originNanos = System.nanoTime();
   private final ScheduledThreadPoolExecutor executor;
 
   /** The thread is one of {@code threads}, whose owner waits for it after closing the timer. */
@@ -26,6 +27,11 @@ public final class SystemTimer implements Timer, AutoCloseable {
     long nanos = NANOSECONDS.convert(delay);
     ScheduledFuture<?> scheduled = executor.schedule(() -> runLoudly(task), nanos, NANOSECONDS);
     return () -> scheduled.cancel(false);
+  }
+
+  @Override
+  public Duration now() {
+    return Duration.ofNanos(System.nanoTime() - originNanos);
   }
 
   /** Drops all tasks, and any that are scheduled later. */

@@ -7,6 +7,9 @@ public interface Timer {
   /** Runs a task after a delay, never on the calling thread. The task must not block. */
   Timeout schedule(Duration delay, Runnable task);
 
+  /** The time since an arbitrary origin. Only differences mean anything. */
+  Duration now();
+
   /** A scheduled task. */
   @FunctionalInterface
   interface Timeout {

@@ -19,6 +19,11 @@ public final class Words {
     return millis % 60_000 == 0 ? duration.toMinutes() + " min" : duration.toSeconds() + " s";
   }
 
+  /** Such as "1 worker" or "1,024 workers". */
+  public static String count(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
   /** Such as "128 MiB" or "4,194,309 bytes". Never rounded, so a size near a limit reads true. */
   public static String bytes(long bytes) {
     long amount = bytes;

@@ -4,16 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.grpc.ManagedChannel;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.udfdispatch.grpc.call.BufferPool;
 import io.udfdispatch.grpc.call.WorkerChannel;
-import io.udfdispatch.grpc.netty.SocketTransport;
+import io.udfdispatch.grpc.netty.EventLoops;
 import io.udfdispatch.protocol.ManageCodec;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.supervisor.WorkerConnection;
 import io.udfdispatch.support.Deadline;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -34,17 +36,20 @@ final class DirectConnection implements WorkerConnection {
 
   private final Endpoint endpoint;
   private final EventLoop loop;
-  private final SocketTransport transport;
+  private final EventLoops loops;
 
-  /** One for each worker, so that a recycled buffer never holds another scope's data. */
-  private final BufferPool buffers = new BufferPool();
+  /**
+   * One for each worker, so that a recycled buffer never holds another scope's data. Only open
+   * streams keep it, so idle workers cost no heap.
+   */
+  private WeakReference<BufferPool> buffers = new WeakReference<>(null);
 
   private volatile @Nullable ManagedChannel channel;
 
-  DirectConnection(Endpoint endpoint, EventLoop loop, SocketTransport transport) {
+  DirectConnection(Endpoint endpoint, EventLoop loop, EventLoops loops) {
     this.endpoint = endpoint;
     this.loop = loop;
-    this.transport = transport;
+    this.loops = loops;
   }
 
   @Override
@@ -66,8 +71,10 @@ final class DirectConnection implements WorkerConnection {
 
   private ManagedChannel build() {
     ManagedChannel built =
-        transport
+        loops
+            .transport()
             .channelTo(endpoint.address())
+            .withOption(ChannelOption.ALLOCATOR, loops.allocator())
             .eventLoopGroup(loop)
             .directExecutor()
             .offloadExecutor(loop)
@@ -100,7 +107,16 @@ final class DirectConnection implements WorkerConnection {
   }
 
   private WorkerChannel worker() {
-    return new WorkerChannel(requireNonNull(channel), loop, endpoint.token(), buffers);
+    return new WorkerChannel(requireNonNull(channel), loop, endpoint.token(), buffers());
+  }
+
+  private synchronized BufferPool buffers() {
+    BufferPool pool = buffers.get();
+    if (pool == null) {
+      pool = new BufferPool();
+      buffers = new WeakReference<>(pool);
+    }
+    return pool;
   }
 
   @Override

@@ -28,7 +28,7 @@ final class DirectConnector implements WorkerConnector {
           case UNIX_DOMAIN_SOCKET -> new Endpoint.UnixSocket(site.socketPath());
           case TCP -> new Endpoint.LoopbackPort(shared.ports());
         };
-    return new DirectConnection(endpoint, loop, loops.transport());
+    return new DirectConnection(endpoint, loop, loops);
   }
 
   @Override

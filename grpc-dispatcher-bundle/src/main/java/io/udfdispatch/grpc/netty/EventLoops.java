@@ -2,6 +2,8 @@ package io.udfdispatch.grpc.netty;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.concurrent.FastThreadLocal;
@@ -29,11 +31,21 @@ public final class EventLoops {
   private static final Duration SHUTDOWN = Duration.ofSeconds(5);
   private static final int MOST_LOOPS = 8;
 
+  // Chunks of 2 MiB, as gRPC has them.
+  private static final int PAGE_BYTES = 8192;
+  private static final int CHUNK_ORDER = 8;
+
   private final int size = Math.min(MOST_LOOPS, Runtime.getRuntime().availableProcessors());
   private final List<EventLoop> loops = new ArrayList<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final SocketTransport transport = leavingNoTrace(SocketTransport::best);
+  private final ByteBufAllocator allocator = leavingNoTrace(this::newAllocator);
   private int turn;
+
+  /** The loops' own, so that its direct memory is collected with them. gRPC's is kept for good. */
+  public ByteBufAllocator allocator() {
+    return allocator;
+  }
 
   public SocketTransport transport() {
     return transport;
@@ -61,6 +73,18 @@ public final class EventLoops {
         LOG.warn("The event loop {} has not ended.", thread.getName());
       }
     }
+  }
+
+  private ByteBufAllocator newAllocator() {
+    return new PooledByteBufAllocator(
+        true,
+        size,
+        size,
+        PAGE_BYTES,
+        CHUNK_ORDER,
+        PooledByteBufAllocator.defaultSmallCacheSize(),
+        PooledByteBufAllocator.defaultNormalCacheSize(),
+        false);
   }
 
   private Thread newThread(Runnable loop) {

@@ -27,7 +27,7 @@ final class CheckRun {
     // SLF4J complains on stderr if a second thread uses it while the first is setting it up.
     LoggerFactory.getILoggerFactory();
     Conformance.Result result;
-    try (Platform platform = Platform.startSharing(Supervisor.class)) {
+    try (Platform platform = Platform.builder().share(Supervisor.class).start()) {
       WorkerSpecification worker = function.worker(platform.specifications());
       result = conformance.check(platform.service(Supervisor.class), worker, echo, out::println);
     }

@@ -82,6 +82,8 @@ final class RunCommand implements Runnable {
       description = "Fails once the worker makes no progress for this long, such as 5s.")
   @Nullable Duration timeout;
 
+  @Mixin WorkerOptions limits = new WorkerOptions();
+
   private final Interruption interruption;
   private final PrintWriter out;
 
@@ -130,7 +132,8 @@ final class RunCommand implements Runnable {
       try (Batches table = tables.read(input, batchRows)) {
         Call call = new Call(udf, table.schema(), declaredColumns(tables, table));
         Platform platform = starting.get();
-        WorkerSpecification worker = function.worker(platform.specifications());
+        WorkerSpecification worker =
+            limits.applyTo(function.worker(platform.specifications()), parallel);
         Supplier<WorkerSession> sessions =
             () -> platform.manager().open(worker, WorkerScope.DEFAULT, call.udf());
         return new Job(sessions, call, batchRows, allocator, progress).run(table, target, parallel);

@@ -2,13 +2,16 @@ package io.udfdispatch.cli;
 
 import static io.udfdispatch.cli.Terminal.TRIPS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.udfdispatch.cli.Terminal.Result;
 import io.udfdispatch.cli.table.Contents;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -90,6 +93,51 @@ class PythonIT extends TerminalCase {
     terminal.write("f.py", "import ctypes\ndef f(batch):\n  ctypes.string_at(0)\n");
 
     terminal.run("run", "f.py", "--input", TRIPS).failed(1, "SIGSEGV", "f.py\", line 3 in f");
+  }
+
+  @Test
+  void aTimeOutShowsWhereTheFunctionIs() throws Exception {
+    terminal.write("f.py", "def f(batch):\n  while True: pass\n");
+
+    terminal
+        .run("run", "f.py", "--input", TRIPS, "--timeout", "3s")
+        .failed(1, "timed out", "f.py\", line 2, in f");
+  }
+
+  @Test
+  void aWorkerOverItsMemoryIsKilled() throws Exception {
+    terminal.write(
+        "f.py", "import time\ndef f(batch):\n  kept = b'x' * (700 << 20)\n  time.sleep(200)\n");
+
+    terminal
+        .run("run", "f.py", "--input", TRIPS, "--memory", "0.5g")
+        .failed(1, "over its cap of 512 MiB");
+  }
+
+  @Test
+  void aCleanEnvironmentHasNoneOfTheUsersVariables() throws Exception {
+    terminal.write(
+        "f.py", "import os\ndef f(fare: float) -> str:\n  return os.getenv('UDF_HOME', 'unset')\n");
+
+    assertThat(terminal.run("run", "f.py", "--input", TRIPS, "--clean-env").succeeded().out())
+        .startsWith("f\nunset\n");
+  }
+
+  @Test
+  void theNextRunRemovesWhatAKilledOneLeft() throws Exception {
+    terminal.write("f.py", "import time\ndef f(batch):\n  print('inside')\n  time.sleep(200)\n");
+    terminal.write("g.py", "def f(batch): return batch");
+    Process killed =
+        terminal.command("run", "f.py", "--input", TRIPS, "--output", "out.csv").start();
+    try {
+      await().atMost(Duration.ofMinutes(2)).until(() -> terminal.errorsSoFar().contains("inside"));
+    } finally {
+      killed.destroyForcibly().waitFor(1, TimeUnit.MINUTES);
+    }
+    assertThat(Contents.namesIn(terminal.folder)).anyMatch(name -> name.startsWith(".udf-"));
+
+    // This insists that no temp file or hidden file is left.
+    terminal.run("run", "g.py", "--input", TRIPS, "--output", "out.csv").succeeded();
   }
 
   @Test

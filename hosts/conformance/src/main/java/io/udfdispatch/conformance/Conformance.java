@@ -76,8 +76,13 @@ public final class Conformance {
       Supervisor supervisor, WorkerSpecification specification, Udf echo, Consumer<String> lines)
       throws InterruptedException {
     Connection connection = connectionOf(specification);
-    WorkerDispatcher dispatcher =
-        supervisor.supervise(specification, new GrpcConnector(connection));
+    // Each launch must be a new process that only the check talks to.
+    WorkerSpecification unpooled =
+        specification.toBuilder()
+            .property("pool.maxWorkerUses", "1")
+            .property("pool.spareWorkers", "0")
+            .build();
+    WorkerDispatcher dispatcher = supervisor.supervise(unpooled, new GrpcConnector(connection));
     try (SupervisedLauncher launcher = new SupervisedLauncher(dispatcher, echo.name())) {
       return check(launcher, specification, echo, lines);
     }

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.support.Deadline;
-import io.udfdispatch.support.Folders;
+import io.udfdispatch.support.OwnedFolder;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,7 +49,10 @@ final class Container {
 
   private final List<String> sharedPackages;
 
-  Container(List<String> sharedPackages) {
+  private final GivenSettings settings;
+
+  Container(List<String> sharedPackages, GivenSettings settings) {
+    this.settings = settings;
     this.sharedPackages = sharedPackages;
   }
 
@@ -77,6 +79,9 @@ final class Container {
       context = started.join();
     } catch (CompletionException e) {
       Throwable cause = requireNonNull(e.getCause());
+      if (cause instanceof IllegalArgumentException) {
+        throw new IllegalArgumentException(cause.getMessage(), cause);
+      }
       String repair =
           cause instanceof IOException
               ? " Check that java.io.tmpdir is writable and has room."
@@ -100,11 +105,10 @@ final class Container {
 
   private void run() {
     try {
-      Path storage = Files.createTempDirectory("udf-platform-");
-      try {
-        runFramework(new FrameworkFactory().newFramework(configuration(storage)));
-      } finally {
-        Folders.delete(storage);
+      Path temp = Path.of(System.getProperty("java.io.tmpdir"));
+      try (OwnedFolder folder = OwnedFolder.create(OwnedFolder.nameIn(temp))) {
+        Path storage = folder.path().resolve("felix");
+        runFramework(new FrameworkFactory().newFramework(configuration(storage)), folder);
       }
     } catch (Throwable e) {
       if (!started.completeExceptionally(e)) {
@@ -113,12 +117,16 @@ final class Container {
     }
   }
 
-  private void runFramework(Framework framework)
-      throws BundleException, IOException, InterruptedException {
+  private void runFramework(Framework framework, OwnedFolder folder)
+      throws BundleException, IOException, InterruptedException, ReflectiveOperationException {
     try {
       framework.start();
-      CarriedBundles.start(framework.getBundleContext());
-      started.complete(framework.getBundleContext());
+      BundleContext context = framework.getBundleContext();
+      settings.publish(context);
+      CarriedBundles.start(context);
+      settings.checkTaken(context);
+      started.complete(context);
+      folder.sweepSiblings();
       stopRequested.join();
     } finally {
       framework.stop();

@@ -3,7 +3,11 @@ package io.udfdispatch.embedded;
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.SpecificationReader;
 import io.udfdispatch.api.UdfException;
-import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * A private Felix with the platform's bundles, for plain Java.
@@ -45,19 +49,12 @@ public final class Platform implements AutoCloseable {
    * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
    */
   public static Platform start() {
-    return startSharing();
+    return builder().start();
   }
 
-  /**
-   * Starts a platform whose bundles take further packages from the application's class path, as
-   * they do the API, so that the application can use a {@link #service} of theirs.
-   *
-   * @param types one from each package, which a bundle of the platform must export
-   * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
-   */
-  public static Platform startSharing(Class<?>... types) {
-    return new Platform(
-        new Container(Stream.of(types).map(Class::getPackageName).distinct().toList()));
+  /** For a platform with settings of its own. */
+  public static Builder builder() {
+    return new Builder();
   }
 
   /**
@@ -71,7 +68,7 @@ public final class Platform implements AutoCloseable {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "No bundle provides %s in a shared package. See Platform.startSharing."
+                    "No bundle provides %s in a shared package. See Platform.Builder.share."
                         .formatted(type.getName())));
   }
 
@@ -94,6 +91,56 @@ public final class Platform implements AutoCloseable {
       Runtime.getRuntime().removeShutdownHook(exitHook);
     } catch (IllegalStateException e) {
       // The JVM is exiting, and the hook finds nothing left to do.
+    }
+  }
+
+  /**
+   * Collects a platform's settings, by the names that they have in Config Admin. Not thread-safe.
+   */
+  public static final class Builder {
+    private final Map<String, Object> settings = new HashMap<>();
+    private final Set<String> sharedPackages = new LinkedHashSet<>();
+
+    private Builder() {}
+
+    public Builder set(String name, long value) {
+      settings.put(name, value);
+      return this;
+    }
+
+    public Builder set(String name, boolean value) {
+      settings.put(name, value);
+      return this;
+    }
+
+    public Builder set(String name, String value) {
+      settings.put(name, value);
+      return this;
+    }
+
+    public Builder set(String name, List<String> values) {
+      settings.put(name, values.toArray(String[]::new));
+      return this;
+    }
+
+    /**
+     * Has the bundles take this type's package from the application's class path, as they do the
+     * API, so that the application can use a {@link Platform#service} of theirs.
+     */
+    public Builder share(Class<?> type) {
+      sharedPackages.add(type.getPackageName());
+      return this;
+    }
+
+    /**
+     * Starts the platform.
+     *
+     * @throws IllegalArgumentException if a setting is unknown or out of range, or no bundle
+     *     exports a shared package
+     * @throws UdfException of {@link UdfException.Kind#UNAVAILABLE} if it cannot start
+     */
+    public Platform start() {
+      return new Platform(new Container(List.copyOf(sharedPackages), new GivenSettings(settings)));
     }
   }
 }

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -106,21 +107,66 @@ class PlatformIT {
 
   @Test
   void aServiceIsAtHandOnlyIfItsPackageIsShared() {
-    try (Platform sharing = Platform.startSharing(Supervisor.class);
+    try (Platform sharing = Platform.builder().share(Supervisor.class).start();
         Platform plain = Platform.start()) {
       assertThat(sharing.service(Supervisor.class)).isInstanceOf(Supervisor.class);
       assertThatThrownBy(() -> sharing.manager().open(EXITS, WorkerScope.DEFAULT, UDF))
           .hasMessageContaining("exited with code 7");
       assertThatThrownBy(() -> plain.service(Supervisor.class))
-          .hasMessageContainingAll("Supervisor", "startSharing");
+          .hasMessageContainingAll("Supervisor", "share");
     }
   }
 
   @Test
   void aPackageThatNoBundleExportsCannotBeShared() {
-    assertThatThrownBy(() -> Platform.startSharing(Test.class))
+    assertThatThrownBy(() -> Platform.builder().share(Test.class).start())
         .hasMessageContaining("No bundle exports the package org.junit.jupiter.api");
     assertThat(Census.threads()).isEmpty();
+  }
+
+  @Test
+  void settingsReachBothTheManagerAndTheSupervisor() {
+    WorkerSpecification prints =
+        WorkerSpecification.builder()
+            .runner(Command.of("sh", "-c", "echo ${HOME:-homeless}"))
+            .build();
+    Udf large = Udf.builder("none", new byte[11]).build();
+    try (Platform platform =
+        Platform.builder()
+            .set("maxPayloadBytes", 10)
+            .set("inheritEnvironment", false)
+            .set("passedVariables", List.of("PATH"))
+            .set("socketDirectory", "/tmp")
+            .start()) {
+      assertThatThrownBy(() -> platform.manager().open(prints, WorkerScope.DEFAULT, large))
+          .hasMessageContaining("limit of 10 bytes");
+      assertThatThrownBy(() -> platform.manager().open(prints, WorkerScope.DEFAULT, UDF))
+          .hasMessageEndingWith("homeless");
+    }
+  }
+
+  @Test
+  void aWrongSettingIsRefusedByName() throws IOException {
+    List<Path> before = ourTempFiles();
+
+    Map.of(
+            Platform.builder().set("maxWorker", 8),
+                "There is no setting maxWorker. The settings are cancelTimeoutMillis,",
+            Platform.builder().set("maxWorkers", 0),
+                "The setting maxWorkers must be at least 1, not 0.",
+            Platform.builder().set("idleTimeMillis", -1),
+                "The setting idleTimeMillis must be at least 0, not -1.",
+            Platform.builder().set("maxWorkers", (1L << 32) + 1),
+                "The setting maxWorkers must be at most",
+            Platform.builder().set("maxWorkers", "many"), "The setting maxWorkers takes a number.")
+        .forEach(
+            (builder, message) ->
+                assertThatThrownBy(builder::start)
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageStartingWith(message));
+
+    assertThat(Census.threads()).isEmpty();
+    assertThat(ourTempFiles()).isEqualTo(before);
   }
 
   @Test

@@ -19,6 +19,8 @@ import java.util.function.Supplier;
  * time-outs. Every change to the state machine goes through {@link #update}.
  */
 final class SessionMonitor {
+  private static final Duration STACK_LEAD = Duration.ofMillis(500);
+
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final SessionMachine machine;
@@ -60,13 +62,17 @@ final class SessionMonitor {
       if (machine.phase() != before) {
         timeCancel();
       }
-      updates++;
-      changed.signalAll();
+      announce();
       return result;
     } finally {
       lock.unlock();
       calls.drain();
     }
+  }
+
+  private void announce() {
+    updates++;
+    changed.signalAll();
   }
 
   <T> T read(Supplier<T> query) {
@@ -120,8 +126,10 @@ final class SessionMonitor {
   }
 
   private Timeout timeProgress() {
-    // Starting a worker has limits of its own, which its dispatcher enforces.
-    if (limits.progressTimeout().isEmpty() || machine.phase() == Phase.CONNECTING) {
+    // Starting a worker and cancelling have limits of their own.
+    if (limits.progressTimeout().isEmpty()
+        || machine.phase() == Phase.CONNECTING
+        || machine.phase() == Phase.CANCELLING) {
       return Timeout.NONE;
     }
     Duration asked = limits.progressTimeout().get();
@@ -130,16 +138,37 @@ final class SessionMonitor {
         machine.isInitialized()
             ? asked
             : Collections.max(List.of(asked, limits.shortestLoadTimeout()));
+    // A cancel may end the function at once, so its stack is asked for shortly before.
+    Duration lead = Collections.min(List.of(STACK_LEAD, limit.dividedBy(4)));
+    Timeout warning = ifStalled(limit.minus(lead), calls::printStack);
+    Timeout end = ifStalled(limit, () -> machine.abort(stalled(limit)));
+    return () -> {
+      warning.cancel();
+      end.cancel();
+    };
+  }
+
+  /** Acts after a delay if nothing has happened. Wakes the caller only if the phase changes. */
+  private Timeout ifStalled(Duration delay, Runnable action) {
     long updatesAtStart = updates;
     return timer.schedule(
-        limit,
-        () ->
-            update(
-                () -> {
-                  if (updates == updatesAtStart) {
-                    machine.abort(stalled(limit));
-                  }
-                }));
+        delay,
+        () -> {
+          lock.lock();
+          try {
+            if (updates == updatesAtStart) {
+              Phase before = machine.phase();
+              action.run();
+              if (machine.phase() != before) {
+                timeCancel();
+                announce();
+              }
+            }
+          } finally {
+            lock.unlock();
+            calls.drain();
+          }
+        });
   }
 
   private UdfException stalled(Duration limit) {
@@ -164,7 +193,7 @@ final class SessionMonitor {
   private UdfException unanswered() {
     return UdfException.of(
         Kind.TIMEOUT,
-        "The worker running %s did not answer the cancel within %s, so it is being killed."
+        "The worker running %s did not answer the cancel within %s, so it will be killed."
             .formatted(function, Words.duration(limits.cancelTimeout())));
   }
 }

@@ -77,6 +77,10 @@ final class StreamCalls implements Effects {
     add(WorkerStream::request);
   }
 
+  void printStack() {
+    add(WorkerStream::printStack);
+  }
+
   @Override
   public void release(BatchBuffer batch) {
     calls.add(() -> guarded(batch::release));

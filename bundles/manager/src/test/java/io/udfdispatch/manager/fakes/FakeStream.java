@@ -35,6 +35,7 @@ public class FakeStream implements WorkerStream {
   public final AtomicInteger buffersOut = new AtomicInteger();
 
   public volatile String printed = "";
+  public volatile String stack = "";
 
   /** What the worker does on each event. */
   public volatile Consumer<EngineEvent> worker = event -> {};
@@ -67,6 +68,11 @@ public class FakeStream implements WorkerStream {
   @Override
   public void request() {
     exclusively(requests::incrementAndGet);
+  }
+
+  @Override
+  public void printStack() {
+    exclusively(() -> printed += stack);
   }
 
   @Override

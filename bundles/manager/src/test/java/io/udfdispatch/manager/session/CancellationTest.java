@@ -285,6 +285,22 @@ class CancellationTest {
   }
 
   @Test
+  void theStackIsAskedForJustBeforeTheTimeOutAndDoesNotPutItOff() {
+    SessionRig rig = SessionRig.opened(SessionRig.udf().progressTimeout(STALL));
+    rig.stream.answeringCancel().initialized();
+    rig.stream.stack = "line 3, in f";
+    var pull = rig.pulling(NOT_YET);
+
+    rig.timer.advance(STALL.minusMillis(501));
+    assertThat(rig.stream.printed).isEmpty();
+    rig.timer.advance(Duration.ofMillis(1));
+    assertThat(rig.stream.transcript()).isEqualTo("Init");
+    rig.timer.advance(Duration.ofMillis(500));
+
+    assertThat(pull.failure(UdfException.class).lastOutput()).isEqualTo("line 3, in f");
+  }
+
+  @Test
   void aSlowWorkerThatKeepsTakingInputIsLeftAlone() {
     SessionRig rig = SessionRig.opened(SessionRig.udf().progressTimeout(STALL));
     rig.stream.initialized();

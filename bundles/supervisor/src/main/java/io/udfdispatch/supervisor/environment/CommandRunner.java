@@ -5,6 +5,7 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.supervisor.process.ChildProcess;
 import io.udfdispatch.supervisor.process.ExitStatus;
+import io.udfdispatch.supervisor.process.Launcher;
 import io.udfdispatch.supervisor.process.Race;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
@@ -22,14 +23,26 @@ public final class CommandRunner {
   private static final Logger OUTPUT = LoggerFactory.getLogger("io.udfdispatch.environment.output");
   private static final Duration GRACE = Duration.ofSeconds(5);
 
+  private final Launcher launcher;
   private final Threads threads;
   private final Timer timer;
-  private final Supplier<Duration> timeLimit;
+  private final Supplier<EnvironmentLimits> limits;
 
-  public CommandRunner(Threads threads, Timer timer, Supplier<Duration> timeLimit) {
+  public CommandRunner(
+      Launcher launcher, Threads threads, Timer timer, Supplier<EnvironmentLimits> limits) {
+    this.launcher = launcher;
     this.threads = threads;
     this.timer = timer;
-    this.timeLimit = timeLimit;
+    this.limits = limits;
+  }
+
+  /** When a command that has just failed may be run again, by {@link #now}. */
+  Duration retryTime() {
+    return now().plus(limits.get().retryAfter());
+  }
+
+  Duration now() {
+    return timer.now();
   }
 
   /** Returns the failure, unless the command exited with 0. */
@@ -41,11 +54,16 @@ public final class CommandRunner {
     ChildProcess process;
     try {
       process =
-          ChildProcess.launch(command, role, threads, line -> OUTPUT.info("[{}] {}", role, line));
+          launcher.launch(
+              command,
+              limits.get().surroundings(),
+              role,
+              threads,
+              line -> OUTPUT.info("[{}] {}", role, line));
     } catch (IOException e) {
       return Optional.of(failure(subject + "cannot start: " + e.getMessage()).cause(e).build());
     }
-    Duration limit = timeLimit.get();
+    Duration limit = limits.get().commandTimeout();
     ExitStatus status;
     try {
       Race.await(timer, limit, process.exit(), abandoned);
@@ -60,7 +78,7 @@ public final class CommandRunner {
         status != null
             ? status.addTo(failure(subject + status + "."))
             : failure(subject + (abandoned.isDone() ? "was abandoned." : timedOut(limit)));
-    return Optional.of(failure.lastOutput(process.lastOutput()).build());
+    return Optional.of(failure.lastOutput(process.lastOutput(0)).build());
   }
 
   private static String timedOut(Duration limit) {

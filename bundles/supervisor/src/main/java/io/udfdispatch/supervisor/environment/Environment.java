@@ -2,6 +2,8 @@ package io.udfdispatch.supervisor.environment;
 
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Words;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -22,6 +24,9 @@ final class Environment {
   private final CompletableFuture<?> predecessor;
   private final CompletableFuture<@Nullable Void> abandoned = new CompletableFuture<>();
   private @Nullable CompletableFuture<?> attempt;
+  private @Nullable UdfException failure;
+  private Duration retryTime = Duration.ZERO;
+  private boolean doubted;
 
   Environment(
       Recipe recipe, CommandRunner runner, Threads threads, CompletableFuture<?> predecessor) {
@@ -31,12 +36,33 @@ final class Environment {
     this.predecessor = predecessor;
   }
 
-  /** Callers share the attempt under way, or the one that succeeded. A failed one is made anew. */
+  /**
+   * Callers share the attempt under way, or the one that succeeded. One that failed is their answer
+   * for a while, and is then made anew.
+   */
   synchronized CompletableFuture<?> prepare() {
-    if (attempt == null || attempt.isCompletedExceptionally()) {
-      attempt = predecessor.thenRunAsync(this::install, newThread);
+    if (failure != null) {
+      Duration left = retryTime.minus(runner.now());
+      if (left.compareTo(Duration.ZERO) > 0) {
+        String note =
+            " That was an earlier attempt; the next may begin in %s (installationRetryMillis).";
+        String summary = failure.summary() + note.formatted(Words.duration(left));
+        return CompletableFuture.failedFuture(failure.toBuilder().summary(summary).build());
+      }
+    }
+    if (attempt == null || failure != null || doubted || attempt.isCompletedExceptionally()) {
+      failure = null;
+      doubted = false;
+      CompletableFuture<?> before =
+          attempt == null ? predecessor : attempt.handle((result, thrown) -> true);
+      attempt = before.thenRunAsync(this::install, newThread);
     }
     return attempt;
+  }
+
+  /** Has the next {@link #prepare} verify again, if there is a way to. */
+  synchronized void doubt() {
+    doubted |= recipe.verification().isPresent() && attempt != null && attempt.isDone();
   }
 
   private void install() {
@@ -49,11 +75,14 @@ final class Environment {
       recipe
           .installation()
           .flatMap(command -> runner.run("installation", command, abandoned))
-          .ifPresent(
-              failure -> {
-                throw failure;
-              });
+          .ifPresent(this::fail);
     }
+  }
+
+  private synchronized void fail(UdfException reason) {
+    failure = reason;
+    retryTime = runner.retryTime();
+    throw reason;
   }
 
   /** Stops an installation under way, then cleans up. The result never fails. */
@@ -63,16 +92,16 @@ final class Environment {
       return predecessor;
     }
     return attempt
-        .handleAsync((result, failure) -> cleanUp(), newThread)
-        .handle((result, failure) -> true);
+        .handleAsync((result, thrown) -> cleanUp(), newThread)
+        .handle((result, thrown) -> true);
   }
 
   private boolean cleanUp() {
-    Optional<UdfException> failure =
+    Optional<UdfException> failed =
         recipe
             .cleanup()
             .flatMap(command -> runner.run("clean-up", command, new CompletableFuture<>()));
-    failure.ifPresent(problem -> LOG.warn("{}", problem.getMessage()));
-    return failure.isEmpty();
+    failed.ifPresent(problem -> LOG.warn("{}", problem.getMessage()));
+    return failed.isEmpty();
   }
 }

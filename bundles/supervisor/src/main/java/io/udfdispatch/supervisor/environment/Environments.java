@@ -35,14 +35,14 @@ public final class Environments {
   }
 
   /** Runs nothing yet. */
-  public synchronized Claim claim(WorkerSpecification specification) {
+  public synchronized Use use(WorkerSpecification specification) {
     Recipe recipe = Recipe.of(specification);
     CompletableFuture<?> predecessor = cleaningUp.getOrDefault(recipe, NOTHING);
     Shared shared =
         inUse.computeIfAbsent(
             recipe, key -> new Shared(new Environment(key, runner, threads, predecessor)));
     shared.users++;
-    return new Claim(recipe, shared);
+    return new Use(recipe, shared);
   }
 
   private synchronized CompletableFuture<?> release(Recipe recipe, Shared shared) {
@@ -56,11 +56,11 @@ public final class Environments {
   }
 
   /** One dispatcher's use of an environment. */
-  public final class Claim {
+  public final class Use {
     private final Recipe recipe;
     private final Shared shared;
 
-    private Claim(Recipe recipe, Shared shared) {
+    private Use(Recipe recipe, Shared shared) {
       this.recipe = recipe;
       this.shared = shared;
     }
@@ -68,6 +68,11 @@ public final class Environments {
     /** Completes when workers may start, or fails with a {@link UdfException}. */
     public CompletableFuture<?> prepare() {
       return shared.environment.prepare();
+    }
+
+    /** Says that a worker failed to start, as it would if the environment had been deleted. */
+    public void doubt() {
+      shared.environment.doubt();
     }
 
     /** Call once, when the workers are gone. For the last user, completes after the clean-up. */

@@ -2,19 +2,18 @@ package io.udfdispatch.supervisor.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.udfdispatch.api.Command;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One launched program. Whoever launches it owns it, and must {@link #stop} it even if it has
- * exited. {@link #exit} and {@link #lastOutput} are for any thread; the rest is for the owner.
+ * One launched program, with all that it starts. Whoever launches it owns it, and must {@link
+ * #stop} it even if it has exited. Methods that are marked so are for the owner; the others are for
+ * any thread, and do not block.
  */
 public final class ChildProcess {
   private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
@@ -30,42 +29,29 @@ public final class ChildProcess {
 
   private final Process process;
   private final ProcessTree tree;
+  private final Watchdog.Ward ward;
+  private final OutputRation log;
   private final OutputTail tail;
   private final CompletableFuture<ExitStatus> exit = new CompletableFuture<>();
 
-  private ChildProcess(Process process, Consumer<String> onLine) {
+  ChildProcess(Process process, ProcessTree tree, Watchdog.Ward ward, OutputRation log) {
     this.process = process;
-    tree = new ProcessTree(process.toHandle());
-    tail = new OutputTail(process.getInputStream(), onLine);
+    this.tree = tree;
+    this.ward = ward;
+    this.log = log;
+    tail = new OutputTail(process.getInputStream(), log);
   }
 
-  /**
-   * Starts a program with an empty stdin. Its stdout and stderr go to {@code onLine}.
-   *
-   * @param name for the threads that watch it
-   * @throws IOException whose message says why the program cannot run, and how to repair that
-   */
-  public static ChildProcess launch(
-      Command command, String name, Threads threads, Consumer<String> onLine) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command.words()).redirectErrorStream(true);
-    builder.environment().putAll(command.environment());
-    Process process;
-    try {
-      process = builder.start();
-    } catch (IOException e) {
-      throw new IOException(LaunchFailures.explain(command.words().get(0), e), e);
-    }
-    try {
-      process.getOutputStream().close();
-      ChildProcess child = new ChildProcess(process, onLine);
-      Thread reader = threads.start(name + "-output", child.tail::follow);
-      // Process.onExit would depend on the common pool, which the application may have filled.
-      threads.start(name + "-exit", () -> child.awaitExit(reader));
-      return child;
-    } catch (IOException | RuntimeException | Error e) {
-      process.destroyForcibly();
-      throw e;
-    }
+  void follow(String name, Threads threads) throws IOException {
+    process.getOutputStream().close();
+    Thread reader = threads.start(name + "-output", this::readOutput);
+    // Process.onExit would depend on the common pool, which the application may have filled.
+    threads.start(name + "-exit", () -> awaitExit(reader));
+  }
+
+  private void readOutput() {
+    tail.follow();
+    log.reportDropped();
   }
 
   private void awaitExit(Thread reader) {
@@ -81,18 +67,33 @@ public final class ChildProcess {
     }
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   /** Completes when the process has been reaped, and what it wrote has been read. */
   public CompletableFuture<ExitStatus> exit() {
     return exit;
   }
 
-  public String lastOutput() {
-    return tail.text();
+  /** How many lines it has printed. */
+  public long linesPrinted() {
+    return tail.lineCount();
   }
 
-  /** Takes note of the present descendants, so that they are ended even if they are orphaned. */
+  /** The end of its output, without the first so many lines that it ever printed. */
+  public String lastOutput(long skippedLines) {
+    return tail.text(skippedLines);
+  }
+
+  /** Sends SIGURG to the group. A program that has no use for it ignores it. */
+  public void askForStack() {
+    ward.signal("URG");
+  }
+
+  /** For the owner. Looks for new descendants, which are then measured and ended with the rest. */
   public void noteDescendants() {
-    tree.refresh();
+    tree.glance();
   }
 
   /** The processor time used so far by the process and its noted descendants. */
@@ -100,28 +101,58 @@ public final class ChildProcess {
     return tree.cpuTime();
   }
 
-  /** Sends SIGTERM to the whole tree, waits for the grace, sends SIGKILL, and reaps. */
-  public void stop(Duration grace) {
-    tree.terminate();
-    if (awaitTree(grace)) {
-      return;
-    }
+  /** The sum of the sizes of the process and its noted descendants. */
+  public long residentBytes() {
+    return tree.residentBytes();
+  }
+
+  /** For the owner. Like {@link #residentBytes}, but counts the pages that they share once. */
+  public long unsharedBytes() {
+    return tree.unsharedBytes();
+  }
+
+  /** For the owner. Sends SIGKILL to the whole tree. */
+  public void kill() {
     tree.kill();
-    if (!awaitTree(REAPING)) {
-      LOG.warn("The process {} or a descendant has outlasted SIGKILL.", process.pid());
+    tree.search();
+    tree.kill();
+  }
+
+  /** For the owner. Sends SIGTERM to the whole tree, waits for the grace, kills, and reaps. */
+  public void stop(Duration grace) {
+    try {
+      if (!end(this::terminate, grace) && !end(tree::kill, REAPING)) {
+        LOG.warn("The process {} or a descendant has outlasted SIGKILL.", process.pid());
+      }
+      Deadline.after(REAPING).await(exit);
+    } finally {
+      ward.dismiss();
     }
   }
 
-  private boolean awaitTree(Duration limit) {
+  private void terminate() {
+    tree.terminate();
+    // A stopped process handles no signal until it is continued.
+    ward.signal("CONT");
+  }
+
+  /** Signals the tree, waits for it, and does the same to whatever it has started meanwhile. */
+  private boolean end(Runnable signal, Duration limit) {
     Deadline deadline = Deadline.after(limit);
-    return deadline.await(exit)
-        && deadline.await(
-            nanos -> {
-              if (!tree.hasRunningDescendants()) {
-                return true;
-              }
-              NANOSECONDS.sleep(Math.min(nanos, POLL_NANOS));
-              return false;
-            });
+    while (tree.search()) {
+      signal.run();
+      if (!deadline.await(this::pollMembers) || deadline.hasPassed()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean pollMembers(long nanos) throws InterruptedException {
+    if (process.isAlive()) {
+      return process.waitFor(nanos, NANOSECONDS) && !tree.isKnownToRun();
+    }
+    NANOSECONDS.sleep(Math.min(nanos, POLL_NANOS));
+    return !tree.isKnownToRun();
   }
 }

@@ -34,6 +34,7 @@ final class OutputTail {
   private final Queue<String> unlogged = new ConcurrentLinkedQueue<>();
   private final Deque<String> lines = new ArrayDeque<>();
   private final StringBuilder unfinished = new StringBuilder();
+  private long lineCount;
 
   OutputTail(InputStream output, Consumer<String> onLine) {
     this.output = new InputStreamReader(output, UTF_8);
@@ -87,8 +88,15 @@ final class OutputTail {
     }
   }
 
-  synchronized String text() {
-    return Stream.concat(lines.stream(), Stream.of(unfinished.toString()))
+  synchronized long lineCount() {
+    return lineCount;
+  }
+
+  /** What is kept, without the first so many lines that were ever read. */
+  synchronized String text(long skippedLines) {
+    long forgotten = lineCount - lines.size();
+    Stream<String> wanted = lines.stream().skip(Math.max(skippedLines - forgotten, 0));
+    return Stream.concat(wanted, Stream.of(unfinished.toString()))
         .collect(Collectors.joining("\n"))
         .stripTrailing();
   }
@@ -120,6 +128,7 @@ final class OutputTail {
       lines.removeFirst();
     }
     lines.addLast(line);
+    lineCount++;
     unlogged.add(line);
   }
 }

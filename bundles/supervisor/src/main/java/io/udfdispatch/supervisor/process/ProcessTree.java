@@ -1,59 +1,104 @@
 package io.udfdispatch.supervisor.process;
 
+import io.udfdispatch.supervisor.process.ProcessTable.Row;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
- * A process and the descendants that it has been seen to have. They are remembered, because an
- * orphan can no longer be traced to it. A handle knows its process's start time, so a pid that has
- * been reused is never signalled. Confined to the thread that owns the process.
+ * A process and all that stems from it: its group, whatever carries its mark, whatever was seen to
+ * belong earlier, and the descendants of those.
+ *
+ * <p>Members are held by handles, which know their process's start time, so a pid that has been
+ * reused is never signalled. Any thread may measure; the rest is for the process's owner.
  */
 final class ProcessTree {
   private final ProcessHandle root;
-  private final Set<ProcessHandle> descendants = new LinkedHashSet<>();
+  private final String mark;
+  private final ProcessTable table;
+  private volatile Map<Long, ProcessHandle> members;
 
-  ProcessTree(ProcessHandle root) {
+  ProcessTree(ProcessHandle root, String mark, ProcessTable table) {
     this.root = root;
+    this.mark = mark;
+    this.table = table;
+    members = Map.of(root.pid(), root);
   }
 
-  void refresh() {
-    descendants.removeIf(process -> !process.isAlive());
-    // A living root covers all but the orphans, and each search reads the whole process table.
-    Set<ProcessHandle> found = new LinkedHashSet<>();
-    for (ProcessHandle process : members().toList()) {
-      if (!found.contains(process) && process.isAlive()) {
-        process.descendants().forEach(found::add);
+  /** Looks for new members, cheaply and perhaps half a second late. */
+  void glance() {
+    // A pid from an old reading may be another process's by now, so it is only a reason to look.
+    if (!select(table.recent(), stillAlive().keySet()).equals(members.keySet())) {
+      search();
+    }
+  }
+
+  /** Finds the members that are running now, and returns whether there are any. */
+  boolean search() {
+    Map<Long, ProcessHandle> found = stillAlive();
+    Set<Long> pids = select(table.read(), found.keySet());
+    found.keySet().retainAll(pids);
+    pids.forEach(pid -> found.computeIfAbsent(pid, key -> ProcessHandle.of(key).orElse(null)));
+    members = found;
+    return !found.isEmpty();
+  }
+
+  private Map<Long, ProcessHandle> stillAlive() {
+    Map<Long, ProcessHandle> alive = new HashMap<>(members);
+    alive.values().removeIf(process -> !process.isAlive());
+    return alive;
+  }
+
+  private Set<Long> select(List<Row> rows, Set<Long> known) {
+    // The system reuses a group's id only when the group is empty.
+    boolean reused = !root.isAlive() && ProcessHandle.of(root.pid()).isPresent();
+    Set<Long> pids = new HashSet<>(known);
+    boolean grew = true;
+    while (grew) {
+      grew = false;
+      for (Row row : rows) {
+        boolean inGroup = !reused && row.group() == root.pid();
+        if (inGroup || row.mark().equals(mark) || pids.contains(row.parent())) {
+          grew |= pids.add(row.pid());
+        }
       }
     }
-    descendants.addAll(found);
+    // Only its parent can reap a zombie, so it counts as gone.
+    rows.stream().filter(row -> !row.running()).map(Row::pid).forEach(pids::remove);
+    return pids;
   }
 
   /** Sends SIGTERM. Unlike {@link Process#destroy}, this leaves the pipes open for last words. */
   void terminate() {
-    refresh();
-    members().forEach(ProcessHandle::destroy);
+    members.values().forEach(ProcessHandle::destroy);
   }
 
   void kill() {
-    refresh();
-    members().forEach(ProcessHandle::destroyForcibly);
+    members.values().forEach(ProcessHandle::destroyForcibly);
   }
 
-  /** A zombie has no command. It counts as gone, since only its new parent can reap it. */
-  boolean hasRunningDescendants() {
-    return descendants.stream()
+  /** Cheaper than a search, but false may be wrong. A zombie has no command. */
+  boolean isKnownToRun() {
+    return members.values().stream()
         .anyMatch(process -> process.isAlive() && process.info().command().isPresent());
   }
 
   Duration cpuTime() {
-    return members()
-        .flatMap(process -> process.info().totalCpuDuration().stream())
-        .reduce(Duration.ZERO, Duration::plus);
+    return members.keySet().stream().map(table::cpuTime).reduce(Duration.ZERO, Duration::plus);
   }
 
-  private Stream<ProcessHandle> members() {
-    return Stream.concat(Stream.of(root), descendants.stream());
+  long residentBytes() {
+    return members.keySet().stream().mapToLong(table::residentBytes).sum();
+  }
+
+  /** Forked processes share most of their pages, which the sum of their sizes counts many times. */
+  long unsharedBytes() {
+    Set<Long> pids = members.keySet();
+    return pids.size() == 1
+        ? residentBytes()
+        : pids.stream().mapToLong(table::proportionalBytes).sum();
   }
 }

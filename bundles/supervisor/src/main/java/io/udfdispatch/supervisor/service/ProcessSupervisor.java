@@ -8,6 +8,12 @@ import io.udfdispatch.supervisor.Supervisor;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.environment.CommandRunner;
 import io.udfdispatch.supervisor.environment.Environments;
+import io.udfdispatch.supervisor.pool.Fleet;
+import io.udfdispatch.supervisor.pool.Pool;
+import io.udfdispatch.supervisor.pool.Tuning;
+import io.udfdispatch.supervisor.process.Launcher;
+import io.udfdispatch.supervisor.worker.SocketDirectory;
+import io.udfdispatch.supervisor.worker.Worker;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
@@ -23,6 +29,8 @@ final class ProcessSupervisor implements Supervisor {
 
   private final Threads threads;
   private final Timer timer;
+  private final Launcher launcher;
+  private final Fleet fleet;
   private final Environments environments;
   private final Set<SupervisedDispatcher> dispatchers = ConcurrentHashMap.newKeySet();
   private volatile SupervisorSettings settings;
@@ -32,14 +40,25 @@ final class ProcessSupervisor implements Supervisor {
     this.settings = settings;
     this.threads = threads;
     this.timer = timer;
+    launcher = new Launcher(threads, timer);
+    fleet = new Fleet(settings.policy(), timer);
     CommandRunner runner =
-        new CommandRunner(threads, timer, () -> this.settings.environmentCommandTimeout());
+        new CommandRunner(launcher, threads, timer, () -> this.settings.environments());
     environments = new Environments(runner, threads);
+    sweep();
   }
 
   /** Applies to workers and commands that start from now on. */
   void configure(SupervisorSettings changed) {
     settings = changed;
+    fleet.configure(changed.policy());
+    sweep();
+  }
+
+  /** A large temp folder is slow to list, which no session should wait for. */
+  private void sweep() {
+    List<String> folders = settings.policy().limits().socketFolders();
+    threads.start("sweep", () -> SocketDirectory.sweep(folders));
   }
 
   @Override
@@ -62,9 +81,14 @@ final class ProcessSupervisor implements Supervisor {
           Kind.INVALID_SPECIFICATION,
           "This dispatcher starts its own workers, so the specification needs a runner.");
     }
+    Tuning tuning = Tuning.of(specification);
+    Worker.Kit kit =
+        new Worker.Kit(
+            specification.runner().get(), connector, launcher, new Threads("supervisor"), timer);
+    Environments.Use environment = environments.use(specification);
+    Pool pool = new Pool(fleet, specification, tuning, kit, environment);
     SupervisedDispatcher dispatcher =
-        new SupervisedDispatcher(
-            specification, connector, environments.claim(specification), () -> settings, timer);
+        new SupervisedDispatcher(pool, kit, environment, () -> settings);
     dispatchers.add(dispatcher);
     var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
     return dispatcher;

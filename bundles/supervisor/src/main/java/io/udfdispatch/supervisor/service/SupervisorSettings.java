@@ -1,14 +1,20 @@
 package io.udfdispatch.supervisor.service;
 
+import io.udfdispatch.supervisor.environment.EnvironmentLimits;
+import io.udfdispatch.supervisor.pool.Policy;
+import io.udfdispatch.supervisor.pool.PoolSetting;
+import io.udfdispatch.supervisor.process.Surroundings;
 import io.udfdispatch.supervisor.worker.WorkerLimits;
 import io.udfdispatch.support.Settings;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The supervisor's settings, checked and typed. */
-record SupervisorSettings(Duration environmentCommandTimeout, WorkerLimits workerLimits) {
+record SupervisorSettings(EnvironmentLimits environments, Policy policy) {
   /** What ending a process takes at most, beyond the time-outs that are configured. */
   private static final Duration MARGIN = Duration.ofSeconds(30);
 
@@ -18,25 +24,64 @@ record SupervisorSettings(Duration environmentCommandTimeout, WorkerLimits worke
    * @throws IllegalArgumentException naming the setting that is out of range
    */
   static SupervisorSettings of(SupervisorConfiguration given) {
+    String[] passed = given.passedVariables();
+    Surroundings surroundings =
+        new Surroundings(
+            given.inheritEnvironment(), passed == null ? List.of() : List.of(passed), 0);
     return new SupervisorSettings(
-        millis("environmentCommandTimeoutMillis", given.environmentCommandTimeoutMillis()),
-        new WorkerLimits(
-            millis("workerStartTimeoutMillis", given.workerStartTimeoutMillis()),
-            millis("shutdownTimeoutMillis", given.shutdownTimeoutMillis()),
-            millis("terminationGraceMillis", given.terminationGraceMillis()),
-            millis("maxSpecificationTimeoutMillis", given.maxSpecificationTimeoutMillis()),
-            millis("heartbeatIntervalMillis", given.heartbeatIntervalMillis()),
-            millis("hungAfterMillis", given.hungAfterMillis()),
-            socketFolders(given.socketDirectory())));
+        new EnvironmentLimits(
+            millis("environmentCommandTimeoutMillis", given.environmentCommandTimeoutMillis()),
+            Duration.ofMillis(
+                Settings.atLeast(0, "installationRetryMillis", given.installationRetryMillis())),
+            surroundings),
+        new Policy(
+            poolSettings(given),
+            Settings.atLeast(0, "maxWaitingSessions", given.maxWaitingSessions()),
+            workerLimits(given),
+            surroundings));
+  }
+
+  private static Map<PoolSetting, Long> poolSettings(SupervisorConfiguration given) {
+    Map<PoolSetting, Long> values = new EnumMap<>(PoolSetting.class);
+    for (PoolSetting setting : PoolSetting.values()) {
+      long value =
+          switch (setting) {
+            case MAX_WORKERS -> given.maxWorkers();
+            case MAX_WORKERS_PER_SCOPE -> given.maxWorkersPerScope();
+            case MAX_SESSIONS_PER_WORKER -> given.maxSessionsPerWorker();
+            case MAX_WAIT -> given.maxWorkerWaitMillis();
+            case MAX_AGE -> given.maxWorkerAgeMillis();
+            case MAX_USES -> given.maxWorkerUses();
+            case MAX_BYTES -> given.maxWorkerBytes();
+            case RETIRE_ABOVE_BYTES -> given.retireAboveBytes();
+            case IDLE_TIME -> given.workerIdleMillis();
+            case SPARES -> given.spareWorkers();
+            case NUMERIC_THREADS -> given.numericThreads();
+          };
+      values.put(setting, Settings.atLeast(setting.least(), setting.key(), value));
+    }
+    return values;
+  }
+
+  private static WorkerLimits workerLimits(SupervisorConfiguration given) {
+    return new WorkerLimits(
+        millis("workerStartTimeoutMillis", given.workerStartTimeoutMillis()),
+        millis("shutdownTimeoutMillis", given.shutdownTimeoutMillis()),
+        millis("terminationGraceMillis", given.terminationGraceMillis()),
+        millis("maxSpecificationTimeoutMillis", given.maxSpecificationTimeoutMillis()),
+        millis("heartbeatIntervalMillis", given.heartbeatIntervalMillis()),
+        millis("hungAfterMillis", given.hungAfterMillis()),
+        socketFolders(given.socketDirectory()));
   }
 
   /** The longest that workers take to end, once they have been told to. */
   Duration workersEndLimit() {
-    return workerLimits.shutdown().plus(workerLimits.cap()).plus(workerLimits.grace()).plus(MARGIN);
+    WorkerLimits limits = policy.limits();
+    return limits.shutdown().plus(limits.cap()).plus(limits.grace()).plus(MARGIN);
   }
 
   Duration cleanUpLimit() {
-    return environmentCommandTimeout.plus(MARGIN);
+    return environments.commandTimeout().plus(MARGIN);
   }
 
   /** The longest that a dispatcher takes to close. */

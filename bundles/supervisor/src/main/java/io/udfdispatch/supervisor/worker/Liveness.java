@@ -15,6 +15,9 @@ import org.slf4j.LoggerFactory;
 final class Liveness {
   private static final Logger LOG = LoggerFactory.getLogger(Liveness.class);
 
+  /** Even a deadlocked runtime has threads that wake up, so less than a hundredth is no work. */
+  private static final int STANDSTILL = 100;
+
   private final WorkerConnection connection;
   private final ChildProcess process;
   private final WorkerLimits limits;
@@ -33,7 +36,10 @@ final class Liveness {
     process.noteDescendants();
     Duration before = cpuTime;
     cpuTime = process.cpuTime();
-    boolean stirred = beat.isDone() || !cpuTime.equals(before);
+    // The sum falls when a descendant ends, which is a sign of life too.
+    Duration used = cpuTime.minus(before).abs();
+    boolean stirred =
+        beat.isDone() || used.compareTo(limits.heartbeatInterval().dividedBy(STANDSTILL)) >= 0;
     silence = stirred ? Duration.ZERO : silence.plus(limits.heartbeatInterval());
     if (beat.isDone()) {
       beat =

@@ -5,16 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.supervisor.WorkerSite;
-import io.udfdispatch.support.Folders;
+import io.udfdispatch.support.OwnedFolder;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,19 +20,29 @@ import org.slf4j.LoggerFactory;
  * One worker's private directory for its socket, made on demand. Each worker has its own, so a temp
  * cleaner cannot spoil the next worker's start. Confined to the worker's thread.
  */
-final class SocketDirectory implements WorkerSite {
+public final class SocketDirectory implements WorkerSite {
   private static final Logger LOG = LoggerFactory.getLogger(SocketDirectory.class);
-  private static final SecureRandom RANDOM = new SecureRandom();
   private static final String SOCKET = "w.sock";
 
   /** The size of {@code sun_path}, less its terminator. */
   static final int LONGEST_PATH = System.getProperty("os.name").equals("Linux") ? 107 : 103;
 
   private final List<String> folders;
-  private @Nullable Path directory;
+  private @Nullable OwnedFolder directory;
 
   SocketDirectory(List<String> folders) {
     this.folders = folders;
+  }
+
+  /** Deletes what dead hosts have left in these folders. */
+  public static void sweep(List<String> folders) {
+    for (String folder : folders) {
+      try (OwnedFolder ours = OwnedFolder.create(OwnedFolder.nameIn(Path.of(folder)))) {
+        ours.sweepSiblings();
+      } catch (IOException | InvalidPathException e) {
+        LOG.debug("The folder {} cannot be swept.", folder, e);
+      }
+    }
   }
 
   @Override
@@ -44,21 +50,18 @@ final class SocketDirectory implements WorkerSite {
     if (directory == null) {
       directory = create();
     }
-    return directory.resolve(SOCKET);
+    return directory.path().resolve(SOCKET);
   }
 
-  private Path create() {
-    String name = "udf-" + HexFormat.of().toHexDigits(RANDOM.nextLong());
+  private OwnedFolder create() {
     StringBuilder refusals = new StringBuilder();
     for (String folder : folders.stream().sorted(Comparator.comparing(this::bytes)).toList()) {
       refusals.append("\n  ").append(folder).append(": ");
       try {
-        Path candidate = Path.of(folder).toAbsolutePath().resolve(name);
+        Path candidate = OwnedFolder.nameIn(Path.of(folder));
         int length = bytes(candidate.resolve(SOCKET).toString());
         if (length <= LONGEST_PATH) {
-          return Files.createDirectory(
-              candidate,
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+          return OwnedFolder.create(candidate);
         }
         refusals.append("the path would have " + length + " bytes; the limit is " + LONGEST_PATH);
       } catch (NoSuchFileException e) {
@@ -82,9 +85,9 @@ final class SocketDirectory implements WorkerSite {
   void delete() {
     if (directory != null) {
       try {
-        Folders.delete(directory);
+        directory.close();
       } catch (IOException e) {
-        LOG.warn("The socket directory {} could not be deleted.", directory, e);
+        LOG.warn("The socket directory {} could not be deleted.", directory.path(), e);
       }
     }
   }

@@ -1,14 +1,13 @@
 package io.udfdispatch.supervisor.worker;
 
 import io.udfdispatch.api.Command;
-import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.spi.WorkerStream.Ending;
 import io.udfdispatch.supervisor.WorkerConnection;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.process.ChildProcess;
-import io.udfdispatch.supervisor.process.Race;
+import io.udfdispatch.supervisor.process.Launcher;
+import io.udfdispatch.supervisor.process.Surroundings;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
@@ -18,9 +17,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,42 +28,62 @@ import org.slf4j.LoggerFactory;
 /**
  * The one owner of a worker's process, connection and socket directory.
  *
- * <p>Its whole life is {@link #run}, on a thread of its own. Other threads only read its futures
- * and ask it to stop, so a stop cannot race the start: whatever was made is ended by the thread
- * that made it.
+ * <p>Its whole life runs on a thread of its own. Other threads only look at it and ask it to stop,
+ * so a stop cannot race the start: whatever was made is ended by the thread that made it.
  */
-public final class Worker implements Runnable {
+public final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final Logger OUTPUT = LoggerFactory.getLogger("io.udfdispatch.worker.output");
 
   /** After an exit, the transport has this long to deliver what the worker sent last. */
   private static final Duration LAST_MESSAGES = Duration.ofSeconds(1);
 
+  /** What a hung worker gets to print its stack. */
+  private static final Duration STACK = Duration.ofMillis(300);
+
   /** What a dispatcher's workers have in common. */
   public record Kit(
-      WorkerSpecification specification,
-      WorkerConnector connector,
-      Supplier<CompletableFuture<?>> environment,
-      Threads threads,
-      Timer timer) {}
+      Command runner, WorkerConnector connector, Launcher launcher, Threads threads, Timer timer) {}
+
+  /**
+   * What one worker runs under.
+   *
+   * @param memoryCap in bytes, or {@link Long#MAX_VALUE}
+   */
+  public record Terms(WorkerLimits limits, Surroundings surroundings, long memoryCap) {}
+
+  /** Hears of a worker's life, on the worker's thread. */
+  public interface Observer {
+    void onReady(WorkerConnection connection);
+
+    /** In place of {@link #onReady}, and only once all that the start made is gone. */
+    void onStartFailed(Diagnosis diagnosis);
+
+    /** It died, hung or grew too large after it was ready, and before it was asked to stop. */
+    void onDeath(Diagnosis diagnosis);
+
+    /** Always the last call. */
+    void onGone();
+  }
 
   private final String id = UUID.randomUUID().toString();
   private final Kit kit;
   private final WorkerLimits limits;
-  private final StreamOptions session;
+  private final Surroundings surroundings;
+  private final MemoryCap memory;
   private final WorkerFailures failures;
   private final SocketDirectory sockets;
-  private final CompletableFuture<WorkerConnection> ready = new CompletableFuture<>();
   private final CompletableFuture<Ending> stop = new CompletableFuture<>();
-  private final CompletableFuture<UdfException> death = new CompletableFuture<>();
   private @Nullable WorkerConnection connection;
   private volatile @Nullable ChildProcess process;
+  private volatile String owner = "(spare)";
 
-  public Worker(Kit kit, WorkerLimits hostLimits, StreamOptions session) {
+  public Worker(Kit kit, Terms terms) {
     this.kit = kit;
-    this.session = session;
-    limits = hostLimits.tunedBy(kit.specification());
-    failures = new WorkerFailures(session.function(), kit.specification(), limits);
+    limits = terms.limits();
+    surroundings = terms.surroundings();
+    memory = new MemoryCap(terms.memoryCap(), kit.timer());
+    failures = new WorkerFailures(kit.runner(), limits);
     sockets = new SocketDirectory(limits.socketFolders());
   }
 
@@ -72,24 +92,24 @@ public final class Worker implements Runnable {
     return id.substring(0, 8);
   }
 
-  /** Fails with a {@link UdfException}, and only once all that the start made is gone. */
-  CompletableFuture<WorkerConnection> ready() {
-    return ready;
+  /** Tags its output from now on. */
+  public void belongTo(WorkerScope scope) {
+    owner = scope.toString();
   }
 
-  /** Completes if the worker dies or hangs before it is asked to stop. */
-  CompletableFuture<UdfException> death() {
-    return death;
+  /** Empty until it has been launched. Use only what is meant for any thread. */
+  public Optional<ChildProcess> process() {
+    return Optional.ofNullable(process);
   }
 
-  /** Makes a failure of whatever was thrown, with this worker's last output. */
-  UdfException explain(Throwable thrown) {
-    return failures.explain(thrown, lastOutput());
-  }
-
-  String lastOutput() {
-    ChildProcess launched = process;
-    return launched == null ? "" : launched.lastOutput();
+  /** Returns at once. */
+  public void start(Observer observer) {
+    try {
+      kit.threads().start("worker-" + shortId(), () -> live(observer));
+    } catch (OutOfMemoryError noMoreThreads) {
+      observer.onStartFailed(failures.thrown(noMoreThreads));
+      observer.onGone();
+    }
   }
 
   /** Returns at once. Only after a clean ending is the worker asked before it is signalled. */
@@ -97,86 +117,104 @@ public final class Worker implements Runnable {
     stop.complete(ending);
   }
 
-  @Override
-  public void run() {
+  private void live(Observer observer) {
+    Optional<Diagnosis> startFailure = Optional.empty();
     try {
-      awaitEnvironment();
+      startFailure = startUp();
+      WorkerConnection link = connection;
+      ChildProcess child = process;
+      if (startFailure.isEmpty() && link != null && child != null && !stop.isDone()) {
+        observer.onReady(link);
+        watch(link, child).ifPresent(death -> report(death, child, observer));
+      }
+    } finally {
+      tearDown();
+      startFailure.ifPresent(observer::onStartFailed);
+      observer.onGone();
+    }
+  }
+
+  /** Returns no failure if it was stopped meanwhile. */
+  private Optional<Diagnosis> startUp() {
+    try {
       WorkerConnection link = kit.connector().prepare(sockets);
       connection = link;
+      if (stop.isDone()) {
+        return Optional.empty();
+      }
       ChildProcess child = launch(link);
       process = child;
-      awaitConnection(link, child);
-      ready.complete(link);
-      watch(link, child);
-    } catch (Throwable e) {
-      tearDown();
-      UdfException failure = explain(e);
-      ready.completeExceptionally(failure);
-      death.complete(failure);
-      return;
-    }
-    tearDown();
-  }
-
-  private void awaitEnvironment() {
-    CompletableFuture<?> environment = kit.environment().get();
-    // The environment's commands have time-outs of their own.
-    CompletableFuture.anyOf(environment, stop).join();
-    checkStillWanted();
-  }
-
-  private ChildProcess launch(WorkerConnection link) {
-    Command runner = kit.specification().runner().orElseThrow();
-    List<String> arguments = new ArrayList<>(runner.arguments());
-    arguments.addAll(List.of("--id", id, "--connection", link.address()));
-    Map<String, String> variables = new HashMap<>(runner.environment());
-    variables.putAll(link.environment());
-    try {
-      return ChildProcess.launch(
-          runner.withArguments(arguments).withEnvironment(variables),
-          "worker-" + shortId(),
-          kit.threads(),
-          line -> OUTPUT.info("[{} {}] {}", shortId(), session.scope(), line));
+      return awaitConnection(link, child);
     } catch (IOException e) {
-      throw failures.cannotLaunch(e);
+      return Optional.of(failures.cannotLaunch(e));
+    } catch (RuntimeException | Error e) {
+      return Optional.of(failures.thrown(e));
     }
   }
 
-  private void awaitConnection(WorkerConnection link, ChildProcess child) {
+  private ChildProcess launch(WorkerConnection link) throws IOException {
+    List<String> arguments = new ArrayList<>(kit.runner().arguments());
+    arguments.addAll(List.of("--id", id, "--connection", link.address()));
+    Map<String, String> variables = new HashMap<>(kit.runner().environment());
+    variables.putAll(link.environment());
+    return kit.launcher()
+        .launch(
+            kit.runner().withArguments(arguments).withEnvironment(variables),
+            surroundings,
+            "worker-" + shortId(),
+            kit.threads(),
+            line -> OUTPUT.info("[{} {}] {}", shortId(), owner, line));
+  }
+
+  private Optional<Diagnosis> awaitConnection(WorkerConnection link, ChildProcess child) {
     CompletableFuture<?> connected = link.connect().toCompletableFuture();
-    Race.await(kit.timer(), limits.start(), connected, child.exit(), stop);
-    checkStillWanted();
+    OptionalLong excess = memory.await(child, limits.start(), connected, child.exit(), stop);
+    if (stop.isDone()) {
+      return Optional.empty();
+    }
+    if (excess.isPresent()) {
+      return Optional.of(failures.tooLarge(excess.getAsLong(), memory.bytes()));
+    }
     if (child.exit().isDone()) {
-      throw failures.exitedEarly(child.exit().join());
+      return Optional.of(failures.exitedEarly(child.exit().join()));
     }
     if (!connected.isDone()) {
-      throw failures.neverConnected(link.address());
+      return Optional.of(failures.neverConnected(link.address()));
     }
     connected.join();
+    return Optional.empty();
   }
 
-  private void checkStillWanted() {
-    if (stop.isDone()) {
-      throw failures.notWanted();
+  /** Returns when it is asked to stop, or with the reason why it is of no more use. */
+  private Optional<Diagnosis> watch(WorkerConnection link, ChildProcess child) {
+    Liveness liveness = new Liveness(link, child, limits);
+    try {
+      while (true) {
+        OptionalLong excess = memory.await(child, limits.heartbeatInterval(), stop, child.exit());
+        if (stop.isDone()) {
+          return Optional.empty();
+        }
+        if (excess.isPresent()) {
+          return Optional.of(failures.tooLarge(excess.getAsLong(), memory.bytes()));
+        }
+        if (child.exit().isDone()) {
+          return Optional.of(failures.died(child.exit().join()));
+        }
+        if (liveness.isHung()) {
+          child.askForStack();
+          Deadline.after(STACK).await(child.exit());
+          return Optional.of(failures.hung());
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      return Optional.of(failures.thrown(e));
     }
   }
 
-  private void watch(WorkerConnection link, ChildProcess child) {
-    Liveness liveness = new Liveness(link, child, limits);
-    while (true) {
-      Race.await(kit.timer(), limits.heartbeatInterval(), stop, child.exit());
-      if (stop.isDone()) {
-        return;
-      }
-      if (child.exit().isDone()) {
-        death.complete(failures.died(child.exit().join(), lastOutput()));
-        Deadline.after(LAST_MESSAGES).await(stop);
-        return;
-      }
-      if (liveness.isHung()) {
-        death.complete(failures.hung(lastOutput()));
-        return;
-      }
+  private void report(Diagnosis death, ChildProcess child, Observer observer) {
+    observer.onDeath(death);
+    if (child.exit().isDone()) {
+      Deadline.after(LAST_MESSAGES).await(stop);
     }
   }
 
@@ -196,14 +234,14 @@ public final class Worker implements Runnable {
       }
       attempt("stop its process", () -> child.stop(limits.grace()));
     }
-    sockets.delete();
+    attempt("delete its socket", sockets::delete);
   }
 
   /** Returns whether the worker agreed to leave. */
   private boolean ask(WorkerConnection link, ChildProcess child, Deadline deadline) {
     try {
       child.noteDescendants();
-      CompletableFuture<?> answer = link.shutdown("Its session has ended.").toCompletableFuture();
+      CompletableFuture<?> answer = link.shutdown("It is no longer needed.").toCompletableFuture();
       return deadline.await(answer) && !answer.isCompletedExceptionally();
     } catch (RuntimeException | Error e) {
       LOG.warn("The worker {} could not be asked to shut down.", shortId(), e);

@@ -3,7 +3,6 @@ package io.udfdispatch.supervisor.worker;
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
-import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.supervisor.process.ExitStatus;
 import io.udfdispatch.support.Words;
 import java.io.IOException;
@@ -11,71 +10,75 @@ import java.util.concurrent.CompletionException;
 
 /** The words for each way in which a worker fails to start, or ends too soon. */
 final class WorkerFailures {
-  private final String function;
+  private static final long MEBIBYTE = 1 << 20;
+
   private final Command runner;
   private final WorkerLimits limits;
 
-  WorkerFailures(String function, WorkerSpecification specification, WorkerLimits limits) {
-    this.function = function;
-    this.runner = specification.runner().orElseThrow();
+  WorkerFailures(Command runner, WorkerLimits limits) {
+    this.runner = runner;
     this.limits = limits;
   }
 
-  UdfException cannotLaunch(IOException reason) {
-    return start("cannot start: " + reason.getMessage()).cause(reason).build();
+  Diagnosis cannotLaunch(IOException reason) {
+    return function ->
+        start(function, "cannot start: " + reason.getMessage()).cause(reason).build();
   }
 
-  UdfException exitedEarly(ExitStatus status) {
-    return status.addTo(start(status + " before it accepted a connection.")).build();
+  Diagnosis exitedEarly(ExitStatus status) {
+    return function ->
+        status.addTo(start(function, status + " before it accepted a connection.")).build();
   }
 
-  UdfException neverConnected(String address) {
-    return start(
-            "did not accept a connection at %s within %s. It must listen where --connection says. If it is only slow, raise the specification's initializationTimeoutMs, up to %s."
-                .formatted(address, Words.duration(limits.start()), Words.duration(limits.cap())))
-        .retryable(true)
-        .build();
+  Diagnosis neverConnected(String address) {
+    String deed =
+        "did not accept a connection at %s within %s. It must listen where --connection says. If it is only slow, raise the specification's initializationTimeoutMs, up to %s."
+            .formatted(address, Words.duration(limits.start()), Words.duration(limits.cap()));
+    return function -> start(function, deed).retryable(true).build();
   }
 
-  UdfException notWanted() {
-    return UdfException.of(
-        Kind.UNAVAILABLE, "The worker for " + function + " was stopped while it was starting.");
+  Diagnosis died(ExitStatus status) {
+    String hint =
+        status.signal().filter("SIGKILL"::equals).isPresent()
+            ? " The host did not send it; the system does when memory runs out."
+            : "";
+    return function ->
+        status.addTo(running(Kind.WORKER_DIED, function, status + "." + hint)).build();
   }
 
-  UdfException died(ExitStatus status, String lastOutput) {
-    String summary = "The worker running " + function + " " + status + ".";
-    return status
-        .addTo(UdfException.builder(Kind.WORKER_DIED, summary))
-        .lastOutput(lastOutput)
-        .build();
+  Diagnosis hung() {
+    String deed =
+        "hung: for %s it answered no heartbeat and used no processor time, so it is being killed."
+            .formatted(Words.duration(limits.hungAfter()));
+    return function -> running(Kind.TIMEOUT, function, deed).build();
   }
 
-  UdfException hung(String lastOutput) {
-    return UdfException.builder(
-            Kind.TIMEOUT,
-            "The worker running %s hung: for %s it answered no heartbeat and used no processor time, so it is being killed."
-                .formatted(function, Words.duration(limits.hungAfter())))
-        .lastOutput(lastOutput)
-        .build();
+  Diagnosis tooLarge(long bytes, long cap) {
+    long roundedUp = (bytes + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE;
+    String deed =
+        "was killed for using %s of memory, with its children, over its cap of %s (maxWorkerBytes). Use smaller batches, or raise the cap."
+            .formatted(Words.bytes(roundedUp), Words.bytes(cap));
+    return function -> running(Kind.LIMIT, function, deed).build();
   }
 
-  /** Makes a failure of whatever was thrown, with the worker's output unless it has its own. */
-  UdfException explain(Throwable thrown, String lastOutput) {
+  /** For whatever a connector or connection threw. */
+  Diagnosis thrown(Throwable thrown) {
     Throwable cause =
         thrown instanceof CompletionException && thrown.getCause() != null
             ? thrown.getCause()
             : thrown;
-    UdfException failure =
+    return function ->
         cause instanceof UdfException known
             ? known
-            : start("could not be connected to: " + cause).cause(cause).build();
-    return failure.lastOutput().isEmpty()
-        ? failure.toBuilder().lastOutput(lastOutput).build()
-        : failure;
+            : start(function, "could not be connected to: " + cause).cause(cause).build();
   }
 
-  private UdfException.Builder start(String deed) {
+  private UdfException.Builder start(String function, String deed) {
     return UdfException.builder(
         Kind.WORKER_START, "The worker for " + function + " (" + runner + ") " + deed);
+  }
+
+  private static UdfException.Builder running(Kind kind, String function, String deed) {
+    return UdfException.builder(kind, "The worker running " + function + " " + deed);
   }
 }

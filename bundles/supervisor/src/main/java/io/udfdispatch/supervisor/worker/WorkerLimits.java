@@ -25,7 +25,7 @@ public record WorkerLimits(
     List<String> socketFolders) {
 
   /** These limits with the specification's own time-outs. */
-  WorkerLimits tunedBy(WorkerSpecification specification) {
+  public WorkerLimits tunedBy(WorkerSpecification specification) {
     return new WorkerLimits(
         specification.initializationTimeout().map(this::capped).orElse(start),
         shutdown,

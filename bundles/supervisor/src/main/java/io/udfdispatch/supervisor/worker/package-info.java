@@ -1,4 +1,4 @@
-/** One worker from birth to death, and the stream that runs on it. */
+/** One worker from birth to death. */
 @NullMarked
 package io.udfdispatch.supervisor.worker;
 

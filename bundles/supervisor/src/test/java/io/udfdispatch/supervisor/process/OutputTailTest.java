@@ -27,7 +27,7 @@ class OutputTailTest {
     OutputTail tail = read("één\r\n\ntwee".getBytes(UTF_8));
 
     assertThat(logged).containsExactly("één", "", "twee");
-    assertThat(tail.text()).isEqualTo("één\n\ntwee");
+    assertThat(tail.text(0)).isEqualTo("één\n\ntwee");
   }
 
   @Test
@@ -38,7 +38,7 @@ class OutputTailTest {
     OutputTail tail = read(flood);
 
     assertThat(logged).allMatch(line -> line.length() <= OutputTail.LONGEST_LINE);
-    assertThat(tail.text().lines()).hasSize(OutputTail.KEPT_LINES);
+    assertThat(tail.text(0).lines()).hasSize(OutputTail.KEPT_LINES);
   }
 
   @Test
@@ -65,7 +65,7 @@ class OutputTailTest {
 
     tail.catchUp(Deadline.after(Duration.ofSeconds(30)));
 
-    assertThat(tail.text()).endsWith("FATAL");
+    assertThat(tail.text(0)).endsWith("FATAL");
     gate.complete(null);
     follower.get();
     assertThat(logged).hasSize(9001).endsWith("FATAL");

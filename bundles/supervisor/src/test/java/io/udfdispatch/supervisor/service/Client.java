@@ -11,20 +11,39 @@ import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.spi.WorkerStream.Ending;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The manager's part in one stream. */
 final class Client implements StreamListener {
-  private record Options(WorkerScope scope, String function, int maxMessageBytes)
+  /** The transport notes here which worker it opened the stream on. */
+  record Options(
+      WorkerScope scope, String function, int maxMessageBytes, List<FileConnector.Call> calls)
       implements StreamOptions {}
 
+  final List<FileConnector.Call> calls = new CopyOnWriteArrayList<>();
+  final List<WorkerEvent> events = new CopyOnWriteArrayList<>();
+  final List<Integer> sent = new CopyOnWriteArrayList<>();
   final CompletableFuture<Void> ready = new CompletableFuture<>();
   final CompletableFuture<UdfException> failed = new CompletableFuture<>();
   final CompletableFuture<Void> gone = new CompletableFuture<>();
   final WorkerStream stream;
 
   Client(WorkerDispatcher dispatcher) {
-    stream = dispatcher.open(new Options(WorkerScope.DEFAULT, "f", 1000), this);
+    this(dispatcher, WorkerScope.DEFAULT);
+  }
+
+  Client(WorkerDispatcher dispatcher, String scope) {
+    this(dispatcher, WorkerScope.named(scope));
+  }
+
+  private Client(WorkerDispatcher dispatcher, WorkerScope scope) {
+    stream = dispatcher.open(new Options(scope, "f", 1000, calls), this);
+  }
+
+  long pid() {
+    return calls.get(calls.size() - 1).link.pid;
   }
 
   Client awaitReady() {
@@ -47,10 +66,14 @@ final class Client implements StreamListener {
   }
 
   @Override
-  public void onEvent(WorkerEvent event) {}
+  public void onEvent(WorkerEvent event) {
+    events.add(event);
+  }
 
   @Override
-  public void onSent(int bytes) {}
+  public void onSent(int bytes) {
+    sent.add(bytes);
+  }
 
   @Override
   public void onWorkerGone() {

@@ -26,7 +26,7 @@ class CloseTest extends SupervisorRig {
 
   @Test
   void afterACleanEndingTheWorkerIsAskedAndGetsNoSignal() {
-    supervisor.configure(settings(Duration.ofMinutes(1), sockets.toString()));
+    set("shutdownTimeoutMillis", 60_000);
     WorkerDispatcher dispatcher =
         supervise(worker(NOTES_SIGTERM + READY + until("\"$4.bye\"") + "echo left >> log"));
 
@@ -89,10 +89,10 @@ class CloseTest extends SupervisorRig {
     dispatcher.close();
 
     assertThat(client.awaitFailure().kind()).isEqualTo(Kind.UNAVAILABLE);
-    assertThatThrownBy(() -> new Client(dispatcher)).hasMessageContaining("was closed");
+    assertThat(new Client(dispatcher).awaitFailure()).hasMessageContaining("was closed");
     assertThat(connector.closes).hasValue(1);
-    assertThat(Census.threads()).isEmpty();
     assertNothingLeft();
+    assertThat(Census.threads()).isEmpty();
   }
 
   @ParameterizedTest

@@ -8,8 +8,11 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.Background;
+import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream.Ending;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -74,14 +77,48 @@ class EnvironmentTest extends SupervisorRig {
   }
 
   @Test
-  void aFailedInstallationIsTriedAgainByTheNextSession() {
-    WorkerDispatcher dispatcher = supervise(installing("[ -e repaired ]"));
+  void aFailedInstallationIsRememberedForAWhileAndThenTriedAgain() {
+    WorkerDispatcher dispatcher = supervise(installing("echo no disk; [ -e repaired ]"));
     new Client(dispatcher).awaitFailure();
-
     touch("repaired");
+
+    timer.advance(Duration.ofSeconds(29));
+    assertThat(new Client(dispatcher).awaitFailure())
+        .hasMessageContainingAll("exited with code 1", "may begin in 1 s", "no disk");
+    timer.advance(Duration.ofSeconds(1));
     new Client(dispatcher).awaitReady();
 
     assertThat(lines("log")).containsExactly("install", "install", "worker");
+  }
+
+  @Test
+  void anEnvironmentThatHasVanishedIsInstalledAgainAfterAFailedStart() throws IOException {
+    WorkerDispatcher dispatcher =
+        supervise(
+            worker("[ -e built ] || exit 1; " + SERVE)
+                .verification(shell("[ -e built ]"))
+                .installation(shell(": > built")));
+    new Client(dispatcher).awaitReady();
+    Files.delete(folder.resolve("built"));
+
+    assertThat(new Client(dispatcher).awaitFailure().kind()).isEqualTo(Kind.WORKER_START);
+    assertThat(new Client(dispatcher).awaitReady().ready).isDone();
+  }
+
+  @Test
+  void whatAnInstallationLeavesRunningEndsWithIt() {
+    open(installing("sleep 600 & echo $! > child")).awaitReady();
+
+    assertThat(Census.isRunning(Long.parseLong(awaitLine("child")))).isFalse();
+  }
+
+  @Test
+  void anInstallationHoldsNoRoomUnderTheCap() {
+    set("maxWorkers", 1);
+    open(installing(until("never")));
+    awaitLine("log");
+
+    assertThat(open(worker(SERVE)).awaitReady().ready).isDone();
   }
 
   @Test

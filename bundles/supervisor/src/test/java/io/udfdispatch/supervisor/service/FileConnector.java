@@ -58,7 +58,7 @@ class FileConnector implements WorkerConnector {
     final Path path;
     final AtomicInteger closes = new AtomicInteger();
     final AtomicInteger heartbeats = new AtomicInteger();
-    volatile StreamListener listener;
+    final List<Call> open = new CopyOnWriteArrayList<>();
     volatile boolean askedToShutDown;
     volatile long pid;
     private final CompletableFuture<Void> connected = new CompletableFuture<>();
@@ -99,19 +99,10 @@ class FileConnector implements WorkerConnector {
     @Override
     public WorkerStream open(StreamOptions options, StreamListener streamListener) {
       onStep.accept("open");
-      listener = streamListener;
-      return new WorkerStream() {
-        @Override
-        public void send(EngineEvent event) {}
-
-        @Override
-        public void request() {}
-
-        @Override
-        public void close(Ending ending) {
-          listener = null;
-        }
-      };
+      Call call = new Call(this, streamListener);
+      open.add(call);
+      ((Client.Options) options).calls().add(call);
+      return call;
     }
 
     @Override
@@ -133,10 +124,9 @@ class FileConnector implements WorkerConnector {
     }
 
     void breakStream() {
-      StreamListener open = listener;
-      if (open != null) {
-        open.onFailure(UdfException.of(Kind.TRANSPORT, "The connection broke."));
-      }
+      open.forEach(
+          call ->
+              call.listener.onFailure(UdfException.of(Kind.TRANSPORT, "The connection broke.")));
     }
 
     @Override
@@ -144,6 +134,34 @@ class FileConnector implements WorkerConnector {
       closes.incrementAndGet();
       breakStream();
       onStep.accept("close");
+    }
+  }
+
+  /** One stream, which keeps what it is sent. */
+  static final class Call implements WorkerStream {
+    final Link link;
+    final StreamListener listener;
+    final List<Object> received = new CopyOnWriteArrayList<>();
+
+    Call(Link link, StreamListener listener) {
+      this.link = link;
+      this.listener = listener;
+    }
+
+    @Override
+    public void send(EngineEvent event) {
+      received.add(event);
+    }
+
+    @Override
+    public void request() {
+      received.add("request");
+    }
+
+    @Override
+    public void close(Ending ending) {
+      received.add(ending);
+      link.open.remove(this);
     }
   }
 }

@@ -4,18 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.udfdispatch.api.Command;
+import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.fixtures.ManualTimer;
 import io.udfdispatch.spi.WorkerDispatcher;
-import io.udfdispatch.supervisor.worker.WorkerLimits;
+import io.udfdispatch.spi.WorkerStream.Ending;
 import io.udfdispatch.support.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -41,30 +45,36 @@ abstract class SupervisorRig {
   final ManualTimer timer = new ManualTimer();
   final FileConnector connector = new FileConnector();
   private final Threads threads = new Threads("test");
+  private final Map<String, Object> settings = new HashMap<>();
   ProcessSupervisor supervisor;
 
   @BeforeEach
   void start() throws IOException {
     // Not under the JUnit folder, whose path may be too long for a socket.
     sockets = Files.createTempDirectory(Path.of("/tmp"), "s");
-    supervisor = new ProcessSupervisor(settings(sockets.toString()), threads, timer);
+    settings.put("socketDirectory", sockets.toString());
+    settings.put("shutdownTimeoutMillis", 300);
+    settings.put("heartbeatIntervalMillis", HEARTBEAT.toMillis());
+    settings.put("hungAfterMillis", HEARTBEAT.multipliedBy(3).toMillis());
+    supervisor = new ProcessSupervisor(settings(), threads, timer);
   }
 
-  static SupervisorSettings settings(String... socketFolders) {
-    return settings(Duration.ofMillis(300), socketFolders);
+  void set(String setting, Object value) {
+    settings.put(setting, value);
+    supervisor.configure(settings());
   }
 
-  static SupervisorSettings settings(Duration shutdown, String... socketFolders) {
-    return new SupervisorSettings(
-        COMMAND,
-        new WorkerLimits(
-            START,
-            shutdown,
-            Duration.ofSeconds(5),
-            Duration.ofSeconds(30),
-            HEARTBEAT,
-            HEARTBEAT.multipliedBy(3),
-            List.of(socketFolders)));
+  SupervisorSettings settings() {
+    InvocationHandler values =
+        (proxy, method, arguments) -> {
+          Object value = settings.getOrDefault(method.getName(), method.getDefaultValue());
+          return value instanceof Integer number && method.getReturnType() == long.class
+              ? (Object) number.longValue()
+              : value;
+        };
+    Class<SupervisorConfiguration> type = SupervisorConfiguration.class;
+    return SupervisorSettings.of(
+        type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, values)));
   }
 
   @AfterEach
@@ -80,6 +90,8 @@ abstract class SupervisorRig {
 
   void assertNothingLeft() {
     assertThat(Census.processes()).isEmpty();
+    // A sweep has a folder of its own there for a moment.
+    await().until(() -> !Census.threads().contains("udf-test-sweep"));
     assertThat(sockets).isEmptyDirectory();
   }
 
@@ -91,6 +103,41 @@ abstract class SupervisorRig {
 
   WorkerSpecification.Builder worker(String script) {
     return WorkerSpecification.builder().runner(shell(script));
+  }
+
+  /** A reusable worker that leaves when it is asked to. */
+  WorkerSpecification.Builder pooled() {
+    return worker(READY + until("\"$4.bye\"")).supportsReuse(true);
+  }
+
+  static List<PoolStatus.Worker> workers(WorkerDispatcher dispatcher) {
+    return dispatcher.pool().orElseThrow().workers();
+  }
+
+  static List<PoolStatus.State> states(WorkerDispatcher dispatcher) {
+    return workers(dispatcher).stream().map(PoolStatus.Worker::state).toList();
+  }
+
+  static void awaitStates(WorkerDispatcher dispatcher, PoolStatus.State... expected) {
+    eventually(() -> assertThat(states(dispatcher)).containsExactly(expected));
+  }
+
+  static void eventually(Runnable assertion) {
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .pollInterval(Duration.ofMillis(5))
+        .untilAsserted(assertion::run);
+  }
+
+  /** Runs a session that ends cleanly, and returns its worker's pid. */
+  static long use(WorkerDispatcher dispatcher, String scope) {
+    Client client = new Client(dispatcher, scope).awaitReady();
+    client.close(Ending.CLEAN);
+    return client.pid();
+  }
+
+  static void kill(long pid) {
+    ProcessHandle.of(pid).orElseThrow().destroyForcibly();
   }
 
   WorkerDispatcher supervise(WorkerSpecification.Builder specification) {

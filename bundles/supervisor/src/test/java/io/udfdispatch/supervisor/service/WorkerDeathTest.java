@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.spi.WorkerStream.Ending;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -99,8 +101,8 @@ class WorkerDeathTest extends SupervisorRig {
 
     for (int i = 0; i < 6; i++) {
       await().until(() -> timer.pending().contains(HEARTBEAT));
-      Optional<Duration> before = process.info().totalCpuDuration();
-      await().until(() -> !process.info().totalCpuDuration().equals(before));
+      Duration enough = cpuTime(process).plus(HEARTBEAT.dividedBy(50));
+      await().until(() -> cpuTime(process).compareTo(enough) > 0);
       beat(1);
     }
 
@@ -108,11 +110,56 @@ class WorkerDeathTest extends SupervisorRig {
     assertThat(client.failed).isNotDone();
   }
 
+  private static Duration cpuTime(ProcessHandle process) {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  @Test
+  void aWorkerWhoseChildrenGrowPastTheCapIsKilled() {
+    String hog =
+        "awk 'BEGIN { s = \"x\"; while (length(s) < 6e7) s = s s; print \"big\"; system(\": > big; sleep 600\") }' & wait";
+    Client client =
+        open(worker(READY + until("go") + hog).property("pool.maxWorkerBytes", "33554432"));
+    client.awaitReady();
+    expire(Duration.ofMillis(100));
+    await().until(() -> timer.pending().contains(Duration.ofMillis(100)));
+    assertThat(client.failed).isNotDone();
+
+    touch("go");
+    eventually(() -> assertThat(folder.resolve("big")).exists());
+    eventually(
+        () -> {
+          timer.advance(Duration.ofMillis(100));
+          assertThat(client.failed).isDone();
+        });
+
+    assertThat(client.awaitFailure().kind()).isEqualTo(Kind.LIMIT);
+    assertThat(client.awaitFailure())
+        .hasMessageContainingAll("running f was killed", "cap of 32 MiB", "maxWorkerBytes");
+    eventually(this::assertNothingLeft);
+  }
+
+  @Test
+  void aSessionsLastOutputIsNotAnEarlierSessions() {
+    WorkerDispatcher dispatcher =
+        supervise(
+            worker("echo old; " + READY + until("go") + "echo new; exec sleep 600")
+                .supportsReuse(true));
+    Client first = new Client(dispatcher).awaitReady();
+    eventually(() -> assertThat(first.stream.lastOutput()).isEqualTo("old"));
+    first.close(Ending.CLEAN);
+
+    Client second = new Client(dispatcher).awaitReady();
+    touch("go");
+
+    eventually(() -> assertThat(second.stream.lastOutput()).isEqualTo("new"));
+  }
+
   @Test
   void aDeathOutranksWhatTheTransportTookForALimit() {
     Client client = open(worker(READY + until("go") + "exit 3")).awaitReady();
 
-    connector.links.get(0).listener.onFailure(UdfException.of(Kind.LIMIT, "Too large?"));
+    client.calls.get(0).listener.onFailure(UdfException.of(Kind.LIMIT, "Too large?"));
     touch("go");
 
     assertThat(client.awaitFailure().kind()).isEqualTo(Kind.WORKER_DIED);

@@ -89,7 +89,8 @@ class WorkerStartTest extends SupervisorRig {
   void aProgramThatCannotRunIsExplained() throws IOException {
     Path plain = Files.writeString(folder.resolve("plain"), "#!/bin/sh\n");
     Path shebang = Files.writeString(folder.resolve("shebang"), "#!/no/such/shell\n");
-    assertThat(shebang.toFile().setExecutable(true)).isTrue();
+    Path windows = Files.writeString(folder.resolve("windows"), "#!/bin/sh\r\n");
+    assertThat(List.of(shebang, windows)).allMatch(file -> file.toFile().setExecutable(true));
 
     Map.of(
             "no-such-program",
@@ -101,7 +102,9 @@ class WorkerStartTest extends SupervisorRig {
             plain.toString(),
             "is not executable",
             shebang.toString(),
-            "check the interpreter on its #! line")
+            "needs the interpreter /no/such/shell",
+            windows.toString(),
+            "has CRLF line endings")
         .forEach(
             (program, expected) -> {
               var specification = WorkerSpecification.builder().runner(Command.of(program)).build();
@@ -121,7 +124,9 @@ class WorkerStartTest extends SupervisorRig {
           }
         };
 
-    assertThat(open(worker(SERVE)).awaitFailure()).hasMessageContaining("at " + failingStep);
+    Client client = open(worker(SERVE));
+    assertThat(client.awaitFailure()).hasMessageContaining("at " + failingStep);
+    client.close(Ending.BROKEN);
 
     await().untilAsserted(this::assertNothingLeft);
     await().untilAsserted(() -> assertThat(Census.threads()).isEmpty());
@@ -138,24 +143,14 @@ class WorkerStartTest extends SupervisorRig {
   }
 
   @Test
-  void theShortestUsableFolderHoldsTheSocket() throws IOException {
-    Path longer = Files.createDirectory(folder.resolve("longer"));
-    supervisor.configure(settings(longer.toString(), "/nowhere", sockets.toString()));
-
-    open(worker(SERVE)).awaitReady();
-
-    assertThat(connector.links.get(0).path).startsWithRaw(sockets);
-  }
-
-  @Test
   void aSocketPathThatIsTooLongNamesTheLimitAndTheSetting() throws IOException {
     Path deep = Files.createDirectory(folder.resolve("a folder ".repeat(15).strip()));
-    supervisor.configure(settings(deep.toString()));
+    set("socketDirectory", deep.toString());
 
     assertThat(open(worker(SERVE)).awaitFailure().summary())
         .containsPattern("would have \\d+ bytes; the limit is 10[37]")
         .contains("socketDirectory");
-    assertThat(deep).isEmptyDirectory();
+    eventually(() -> assertThat(deep).isEmptyDirectory());
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.udfdispatch.cli.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.udfdispatch.support.OwnedFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -19,7 +20,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
  */
 final class PendingFile implements AutoCloseable {
   private final Path target;
-  private final Path folder;
+  private final OwnedFolder folder;
 
   PendingFile(Path requested) throws IOException {
     // Through a link, the file is replaced and the link stays.
@@ -32,11 +33,12 @@ final class PendingFile implements AutoCloseable {
         throw new AccessDeniedException(target.toString());
       }
     }
-    folder = Files.createTempDirectory(requireNonNull(target.getParent()), ".udf-");
+    folder = OwnedFolder.create(OwnedFolder.hiddenNameIn(requireNonNull(target.getParent())));
+    folder.sweepSiblings();
   }
 
   Path path() {
-    return folder.resolve("output");
+    return folder.path().resolve("output");
   }
 
   synchronized void publish() throws IOException {
@@ -52,7 +54,6 @@ final class PendingFile implements AutoCloseable {
 
   @Override
   public synchronized void close() throws IOException {
-    Files.deleteIfExists(path());
-    Files.deleteIfExists(folder);
+    folder.close();
   }
 }

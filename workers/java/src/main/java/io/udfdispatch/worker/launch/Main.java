@@ -56,6 +56,7 @@ public final class Main {
     } catch (IllegalStateException e) {
       // A signal came during the start, and the JVM is ending already.
     }
+    StackRequests.answer();
     server.drain(worker.awaitShutdown());
     return 0;
   }

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A stack trace as Java prints it, but with only the user's frames and the libraries they call. */
-final class Traceback {
+public final class Traceback {
   private static final List<String> OURS =
       List.of("io.udfdispatch.worker.", "io.udfdispatch.arrow.", "io.grpc.", "io.netty.");
   private static final int MAX_FRAMES = 60;
@@ -27,6 +27,20 @@ final class Traceback {
     return traceback.text.toString().stripTrailing();
   }
 
+  /** Where each thread is that runs a user's code. */
+  public static String ofRunningFunctions() {
+    Traceback traceback = new Traceback();
+    Thread.getAllStackTraces()
+        .forEach(
+            (thread, stack) -> {
+              if (Arrays.stream(stack).anyMatch(Traceback::isUsers)) {
+                traceback.text.append("The function is running:\n");
+                traceback.appendFrames("", stack);
+              }
+            });
+    return traceback.text.toString();
+  }
+
   static String abbreviate(String text, int limit) {
     return text.length() <= limit ? text : text.substring(0, limit) + " ...";
   }
@@ -36,7 +50,15 @@ final class Traceback {
       return;
     }
     text.append(indent + caption + abbreviate(thrown.toString(), MAX_HEADLINE) + "\n");
-    List<StackTraceElement> frames = relevant(thrown.getStackTrace());
+    appendFrames(indent, thrown.getStackTrace());
+    for (Throwable suppressed : thrown.getSuppressed()) {
+      append(indent + "\t", "Suppressed: ", suppressed);
+    }
+    append(indent, "Caused by: ", thrown.getCause());
+  }
+
+  private void appendFrames(String indent, StackTraceElement[] stack) {
+    List<StackTraceElement> frames = relevant(stack);
     for (int i = 0; i < frames.size(); i++) {
       // Both ends matter: where it was thrown, and where the user's code began.
       if (i < MAX_FRAMES / 2 || i >= frames.size() - MAX_FRAMES / 2) {
@@ -45,10 +67,6 @@ final class Traceback {
         text.append(indent + "\t... " + (frames.size() - MAX_FRAMES) + " more\n");
       }
     }
-    for (Throwable suppressed : thrown.getSuppressed()) {
-      append(indent + "\t", "Suppressed: ", suppressed);
-    }
-    append(indent, "Caused by: ", thrown.getCause());
   }
 
   private static List<StackTraceElement> relevant(StackTraceElement[] frames) {

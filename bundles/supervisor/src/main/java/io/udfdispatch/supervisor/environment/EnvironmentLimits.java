@@ -1,0 +1,12 @@
+package io.udfdispatch.supervisor.environment;
+
+import io.udfdispatch.supervisor.process.Surroundings;
+import java.time.Duration;
+
+/**
+ * The host's terms for environment commands.
+ *
+ * @param retryAfter how long a failed installation is remembered
+ */
+public record EnvironmentLimits(
+    Duration commandTimeout, Duration retryAfter, Surroundings surroundings) {}

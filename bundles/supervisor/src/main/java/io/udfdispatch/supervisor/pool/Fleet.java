@@ -1,0 +1,180 @@
+package io.udfdispatch.supervisor.pool;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.support.Timer;
+import io.udfdispatch.support.Timer.Timeout;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All of a host's workers, and the sessions that wait for one. Thread-safe.
+ *
+ * <p>Its lock guards this whole package. Every change goes through {@link #change}, which then
+ * serves whoever can be served. Whatever reaches outside, be it a session, a worker or the log, is
+ * queued with {@link #later} and done by the same thread once it has let go of the lock.
+ */
+public final class Fleet {
+  private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
+
+  private final Timer timer;
+  private final Set<Pool> pools = new LinkedHashSet<>();
+  private final List<Member> members = new ArrayList<>();
+  private final WaitingLine line = new WaitingLine();
+  private List<Runnable> effects = new ArrayList<>();
+  private Policy policy;
+  private long recruited;
+
+  public Fleet(Policy policy, Timer timer) {
+    this.policy = policy;
+    this.timer = timer;
+  }
+
+  /** Caps apply at once, though no worker is taken from a session. The rest applies to new ones. */
+  public void configure(Policy changed) {
+    change(() -> policy = changed);
+  }
+
+  void change(Runnable change) {
+    List<Runnable> due;
+    synchronized (this) {
+      change.run();
+      serve();
+      pools.forEach(this::startSpares);
+      due = effects;
+      effects = new ArrayList<>();
+    }
+    for (Runnable effect : due) {
+      try {
+        effect.run();
+      } catch (RuntimeException | Error e) {
+        LOG.warn("A session or worker could not be told of a change.", e);
+      }
+    }
+  }
+
+  synchronized <T> T read(Supplier<T> query) {
+    return query.get();
+  }
+
+  void later(Runnable effect) {
+    if (!Thread.holdsLock(this)) {
+      throw new IllegalStateException("Effects belong to a change.");
+    }
+    effects.add(effect);
+  }
+
+  /** Makes a change after a delay. It must check that it still applies. */
+  Timeout after(Duration delay, Runnable change) {
+    return timer.schedule(delay, () -> change(change));
+  }
+
+  Duration now() {
+    return timer.now();
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  /** The number of the next worker to start. */
+  long nextNumber() {
+    return recruited;
+  }
+
+  List<Member> members(Pool pool) {
+    return members.stream().filter(member -> member.pool.equals(pool)).toList();
+  }
+
+  List<Claim> waiting(Pool pool) {
+    return line.inTurn().stream().filter(claim -> claim.pool.equals(pool)).toList();
+  }
+
+  /** From now on the pool may have spares. */
+  void enlist(Pool pool) {
+    pools.add(pool);
+  }
+
+  void discharge(Pool pool) {
+    pools.remove(pool);
+  }
+
+  void enqueue(Claim claim) {
+    claim.waitingSince = now();
+    line.add(claim);
+    serve();
+    if (!line.contains(claim)) {
+      return;
+    }
+    if (line.size() > policy.maxWaiting()) {
+      refuse(claim, Refusals.lineFull(claim, members, policy.maxWaiting()));
+      return;
+    }
+    Duration limit = claim.pool.rules().time(PoolSetting.MAX_WAIT);
+    claim.timeout =
+        after(
+            limit,
+            () -> {
+              if (line.contains(claim)) {
+                refuse(claim, Refusals.timedOut(claim, limit, members, line.size()));
+              }
+            });
+  }
+
+  void dequeue(Claim claim) {
+    line.remove(claim);
+  }
+
+  void refuse(Claim claim, UdfException reason) {
+    line.remove(claim);
+    later(() -> claim.holder.onRefusal(reason));
+  }
+
+  Member recruit(Pool pool) {
+    Member member = new Member(this, pool, recruited++, pool.newWorker());
+    members.add(member);
+    member.start();
+    return member;
+  }
+
+  void remove(Member member) {
+    members.remove(member);
+    member.pool.completeIfClosed();
+  }
+
+  private void serve() {
+    if (line.size() > 0) {
+      Placement placement = new Placement(this, members);
+      for (Claim claim : line.inTurn()) {
+        if (placement.place(claim)) {
+          line.served(claim);
+        }
+      }
+    }
+  }
+
+  /** Spares take only room that is free, and give it up first. */
+  private void startSpares(Pool pool) {
+    long wanted = pool.rules().get(PoolSetting.SPARES);
+    if (wanted == 0 || pool.startsFail() || pool.isPausing(Optional.empty())) {
+      return;
+    }
+    long spares =
+        members(pool).stream()
+            .filter(member -> member.scope().isEmpty() && !member.isStopping())
+            .count();
+    for (long count = spares; count < wanted && hasRoom(pool); count++) {
+      recruit(pool);
+    }
+  }
+
+  private boolean hasRoom(Pool pool) {
+    return Quota.onProcesses(pool).stream().noneMatch(quota -> quota.isFull(members));
+  }
+}

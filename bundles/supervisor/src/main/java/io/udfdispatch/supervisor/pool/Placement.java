@@ -1,0 +1,122 @@
+package io.udfdispatch.supervisor.pool;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.reverseOrder;
+
+import io.udfdispatch.api.WorkerScope;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * One pass down the waiting line, which gives each claim a worker or makes room for it. Guarded by
+ * the fleet's lock.
+ */
+final class Placement {
+  /** The most recently used of the least busy, so that a surplus stays idle and retires. */
+  private static final Comparator<Member> BEST_TO_USE =
+      comparing((Member member) -> !member.isReady())
+          .thenComparing(member -> member.claims().size())
+          .thenComparing(Member::lastUsed, reverseOrder());
+
+  /** One that is leaving anyway, then a spare, then the one that has been idle longest. */
+  private static final Comparator<Member> BEST_TO_LOSE =
+      comparing((Member member) -> !member.isStopping())
+          .thenComparing(member -> member.scope().isPresent())
+          .thenComparing(Member::lastUsed);
+
+  private final Fleet fleet;
+  private final List<Member> members;
+
+  /** Those whose room goes to a claim further up the line. */
+  private final Set<Member> spokenFor = new HashSet<>();
+
+  /**
+   * Caps under which a claim has waited long. Shared workers could otherwise stay busy for ever.
+   */
+  private final Set<Quota> contested = new HashSet<>();
+
+  Placement(Fleet fleet, List<Member> members) {
+    this.fleet = fleet;
+    this.members = members;
+  }
+
+  /** The narrowest cap that keeps a new worker from starting for this claim. */
+  static Optional<Quota> obstacle(Claim claim, List<Member> members) {
+    return Stream.concat(
+            Quota.onScope(claim.pool, claim.scope).stream(), Quota.onProcesses(claim.pool).stream())
+        .filter(quota -> quota.isFull(members))
+        .findFirst();
+  }
+
+  /** Returns whether the claim has stopped waiting. */
+  boolean place(Claim claim) {
+    Optional<Member> running = claim.needsNewWorker ? Optional.empty() : running(claim);
+    if (running.isPresent()) {
+      running.get().admit(claim);
+      return true;
+    }
+    if (claim.pool.refuseIfStartsFail(claim)) {
+      return true;
+    }
+    if (claim.pool.isPausing(Optional.of(claim.scope))) {
+      return false;
+    }
+    Optional<Quota> obstacle = obstacle(claim, members);
+    if (obstacle.isEmpty()) {
+      fleet.recruit(claim.pool).admit(claim);
+      return true;
+    }
+    makeRoom(claim, obstacle.get());
+    return false;
+  }
+
+  private Optional<Member> running(Claim claim) {
+    Optional<Member> own =
+        withRoom(claim.pool, Optional.of(claim.scope))
+            .filter(member -> mayJoin(claim, member))
+            .min(BEST_TO_USE);
+    if (own.isPresent()
+        || Quota.onScope(claim.pool, claim.scope).stream()
+            .anyMatch(quota -> quota.isFull(members))) {
+      return own;
+    }
+    return withRoom(claim.pool, Optional.empty()).min(BEST_TO_USE);
+  }
+
+  private Stream<Member> withRoom(Pool pool, Optional<WorkerScope> scope) {
+    return members.stream()
+        .filter(member -> member.pool.equals(pool) && member.scope().equals(scope))
+        .filter(Member::hasRoom);
+  }
+
+  /** A caller that holds the worker already would wait for itself. */
+  private boolean mayJoin(Claim claim, Member member) {
+    return contested.stream().noneMatch(quota -> quota.counts(member))
+        || member.claims().isEmpty()
+        || member.claims().stream().anyMatch(other -> other.opener.equals(claim.opener));
+  }
+
+  private void makeRoom(Claim claim, Quota quota) {
+    Optional<Member> leaver =
+        members.stream()
+            .filter(member -> member.claims().isEmpty() && !spokenFor.contains(member))
+            .filter(quota::counts)
+            .min(BEST_TO_LOSE);
+    if (leaver.isPresent()) {
+      spokenFor.add(leaver.get());
+      leaver.get().retire("another needs its room");
+    } else if (isOverdue(claim)) {
+      contested.add(quota);
+    }
+  }
+
+  private boolean isOverdue(Claim claim) {
+    Duration patience = claim.pool.rules().time(PoolSetting.MAX_WAIT).dividedBy(4);
+    return fleet.now().minus(claim.waitingSince).compareTo(patience) >= 0;
+  }
+}

@@ -1,0 +1,55 @@
+package io.udfdispatch.supervisor.pool;
+
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.supervisor.process.Surroundings;
+import io.udfdispatch.supervisor.worker.Worker;
+import java.time.Duration;
+
+/** One pool's rules: the operator's, as its specification tunes them. */
+record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) {
+  /** {@link Long#MAX_VALUE} for a cap that is not set. */
+  long get(PoolSetting setting) {
+    Long wish = tuning.values().get(setting);
+    if (wish == null) {
+      return host.get(setting);
+    }
+    return setting.isCap() ? Math.min(setting.meaning(wish), host.get(setting)) : wish;
+  }
+
+  Duration time(PoolSetting setting) {
+    return Duration.ofMillis(get(setting));
+  }
+
+  boolean isSet(PoolSetting cap) {
+    return get(cap) != Long.MAX_VALUE;
+  }
+
+  long sessionsPerWorker() {
+    return specification.supportsConcurrentUdfs() ? get(PoolSetting.MAX_SESSIONS_PER_WORKER) : 1;
+  }
+
+  /** Unless it is set, well below the cap: a worker that creeps up on that then fails no call. */
+  long retireAboveBytes() {
+    long given = get(PoolSetting.RETIRE_ABOVE_BYTES);
+    if (given > 0) {
+      return given;
+    }
+    return isSet(PoolSetting.MAX_BYTES) ? get(PoolSetting.MAX_BYTES) / 4 * 3 : Long.MAX_VALUE;
+  }
+
+  Worker.Terms terms() {
+    Surroundings surroundings =
+        new Surroundings(
+            host.surroundings().inherits() && tuning.inheritsEnvironment(),
+            host.surroundings().passed(),
+            (int) Math.min(numericThreads(), Integer.MAX_VALUE));
+    return new Worker.Terms(
+        host.limits().tunedBy(specification), surroundings, get(PoolSetting.MAX_BYTES));
+  }
+
+  private long numericThreads() {
+    long given = get(PoolSetting.NUMERIC_THREADS);
+    long share = Runtime.getRuntime().availableProcessors() / get(PoolSetting.MAX_WORKERS);
+    return given > 0 ? given : Math.max(share, 1);
+  }
+}

@@ -1,0 +1,123 @@
+package io.udfdispatch.supervisor.process;
+
+import io.udfdispatch.api.Command;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Timer;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts programs so that none can be lost. Each leads a session and process group of its own, is
+ * known to the watchdog, and carries a mark in its environment, which its descendants inherit even
+ * if they leave the group. Thread-safe.
+ */
+public final class Launcher {
+  static final String MARK_PREFIX = "UDF_DISPATCH_OWNER_";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** Random, so that only what this launcher started has it. */
+  private final String markName = MARK_PREFIX + HexFormat.of().toHexDigits(RANDOM.nextLong());
+
+  private final AtomicLong launches = new AtomicLong();
+  private final List<String> inNewSession;
+  private final ProcessTable table;
+  private final Watchdog watchdog;
+  private final Timer timer;
+
+  /** The watchdog's thread is one of {@code threads}. */
+  public Launcher(Threads threads, Timer timer) {
+    this(
+        bySetsid().or(Launcher::byPerl).orElseGet(Launcher::byNothing),
+        ProcFileSystem.isPresent(),
+        threads,
+        timer);
+  }
+
+  Launcher(List<String> inNewSession, boolean hasProc, Threads threads, Timer timer) {
+    this.inNewSession = inNewSession;
+    this.timer = timer;
+    table = hasProc ? new ProcFileSystem(markName) : new PsCommand(markName, timer);
+    List<String> shell =
+        List.of("/bin/sh", "-s", "udf-watchdog", markName, hasProc ? "proc" : "ps");
+    watchdog = new Watchdog(detached(shell), threads);
+  }
+
+  // Java cannot call setsid(2). Each of these does, and then becomes the program, with the same
+  // pid.
+  static Optional<List<String>> bySetsid() {
+    return Programs.tool("setsid").map(List::of);
+  }
+
+  static Optional<List<String>> byPerl() {
+    String script = "POSIX::setsid(); exec { $ARGV[0] } @ARGV; warn \"$ARGV[0]: $!\\n\"; exit 127";
+    return Programs.tool("perl").map(perl -> List.of(perl, "-MPOSIX", "-e", script, "--"));
+  }
+
+  private static List<String> byNothing() {
+    LOG.warn(
+        "Workers get no process groups, so a child that clears its environment may outlive them. Install setsid or perl.");
+    return List.of();
+  }
+
+  private List<String> detached(List<String> words) {
+    return Stream.concat(inNewSession.stream(), words.stream()).toList();
+  }
+
+  /**
+   * Starts a program with an empty stdin. Its stdout and stderr go to {@code log}, within a limit.
+   *
+   * @param name for the threads that watch it, which are among {@code threads}
+   * @throws IOException whose message says why the program cannot run, and how to repair that
+   */
+  public ChildProcess launch(
+      Command command,
+      Surroundings surroundings,
+      String name,
+      Threads threads,
+      Consumer<String> log)
+      throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(detached(ForeignText.words(resolved(command))))
+            .redirectErrorStream(true);
+    surroundings.apply(builder.environment(), command.environment());
+    String mark = Long.toString(launches.incrementAndGet());
+    builder.environment().put(markName, mark);
+
+    Watchdog.Ward ward = watchdog.admit();
+    ChildProcess child = null;
+    try {
+      Process process = builder.start();
+      ProcessTree tree = new ProcessTree(process.toHandle(), mark, table);
+      child = new ChildProcess(process, tree, ward, new OutputRation(log, timer));
+      ward.watch(process.pid());
+      child.follow(name, threads);
+      return child;
+    } catch (IOException | RuntimeException | Error e) {
+      if (child != null) {
+        child.kill();
+      }
+      ward.dismiss();
+      throw e;
+    }
+  }
+
+  /** The program that calls setsid would search the child's PATH, and report a failure poorly. */
+  private static Command resolved(Command command) throws IOException {
+    List<String> words = new ArrayList<>(command.words());
+    if (ForeignText.isSpellable(words.get(0))) {
+      words.set(0, Programs.resolve(words.get(0)));
+    }
+    return Command.of(words).withEnvironment(command.environment());
+  }
+}

@@ -1,0 +1,45 @@
+package io.udfdispatch.supervisor.process;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What the system knows of its processes, and the JDK does not tell: groups, memory, and the mark
+ * that ours carry in their environment. Thread-safe. A process that has ended uses nothing.
+ */
+abstract class ProcessTable {
+  /** Reading the table costs time for every process on the machine, so workers share a reading. */
+  private static final long RECENT_NANOS = Duration.ofMillis(500).toNanos();
+
+  /**
+   * One process.
+   *
+   * @param running false for a zombie
+   * @param mark the value of the mark, or empty. It may be empty too if the parent has the same.
+   */
+  record Row(long pid, long parent, long group, boolean running, String mark) {}
+
+  private List<Row> recent = List.of();
+  private long readAt = System.nanoTime() - RECENT_NANOS;
+
+  /** Every process, as of now. */
+  abstract List<Row> read();
+
+  /** Every process, as of the last half second. */
+  final synchronized List<Row> recent() {
+    if (System.nanoTime() - readAt >= RECENT_NANOS) {
+      recent = read();
+      readAt = System.nanoTime();
+    }
+    return recent;
+  }
+
+  /** Does not block. */
+  abstract Duration cpuTime(long pid);
+
+  /** Does not block. */
+  abstract long residentBytes(long pid);
+
+  /** Like {@link #residentBytes}, with each shared page divided among its users. Slower. */
+  abstract long proportionalBytes(long pid);
+}

@@ -1,0 +1,152 @@
+package io.udfdispatch.supervisor.process;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Threads;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A shell outside the JVM that ends our processes if the JVM dies; see {@code watchdog.sh}. It also
+ * sends the signals that Java cannot. It runs only while there is something to guard. Thread-safe.
+ *
+ * <p>Linux's parent-death signal would not do: it follows the launching thread, does not reach
+ * grandchildren, and has no match on macOS.
+ */
+final class Watchdog {
+  private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+  private static final Duration QUITTING = Duration.ofSeconds(5);
+
+  private record Shell(Process process, Thread keeper) {}
+
+  private final List<String> command;
+  private final Threads threads;
+  private final Set<Ward> wards = new HashSet<>();
+  private @Nullable Shell shell;
+
+  /** The command must start a shell that reads its stdin, in a session of its own. */
+  Watchdog(List<String> command, Threads threads) {
+    this.command = command;
+    this.threads = threads;
+  }
+
+  /** Call before a launch, so that the process is never unguarded. */
+  synchronized Ward admit() {
+    Ward ward = new Ward();
+    wards.add(ward);
+    if (shell == null) {
+      start();
+    }
+    return ward;
+  }
+
+  private void start() {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(new File("/"))
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.DISCARD);
+    builder.environment().clear();
+    builder.environment().put("PATH", Programs.TOOL_PATH);
+    try (InputStream resource = requireNonNull(Watchdog.class.getResourceAsStream("watchdog.sh"))) {
+      String script = new String(resource.readAllBytes(), US_ASCII);
+      Process process = builder.start();
+      shell = new Shell(process, threads.start("watchdog", () -> keep(process)));
+      tell(script);
+      wards.stream().filter(ward -> ward.group != 0).forEach(ward -> ward.call("watch"));
+    } catch (IOException e) {
+      LOG.warn("The watchdog cannot start, so workers would outlive a host that is killed.", e);
+    }
+  }
+
+  private void keep(Process process) {
+    ExitStatus status;
+    try {
+      status = new ExitStatus(process.waitFor());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    synchronized (this) {
+      if (shell != null && shell.process().equals(process)) {
+        shell = null;
+        // One that ends by itself would do so again.
+        boolean killed = status.signal().isPresent();
+        LOG.warn("The watchdog {}. Another starts {}.", status, killed ? "now" : "with a worker");
+        if (killed) {
+          start();
+        }
+      }
+    }
+  }
+
+  private void tell(String line) {
+    if (shell != null) {
+      try {
+        shell.process().getOutputStream().write((line + "\n").getBytes(US_ASCII));
+        shell.process().getOutputStream().flush();
+      } catch (IOException e) {
+        // It has died, and its successor will be told all.
+      }
+    }
+  }
+
+  /** One process group under guard. */
+  final class Ward {
+    private long group;
+
+    /** Takes the pid of a process that leads its group, or is about to. */
+    void watch(long leader) {
+      synchronized (Watchdog.this) {
+        group = leader;
+        call("watch");
+      }
+    }
+
+    /** Sends a signal such as {@code CONT} to the group, unless it has been dismissed. */
+    void signal(String name) {
+      synchronized (Watchdog.this) {
+        if (wards.contains(this)) {
+          call("signal " + name);
+        }
+      }
+    }
+
+    private void call(String function) {
+      tell(function + " " + group);
+    }
+
+    /** For the last ward, returns when the shell is gone. */
+    void dismiss() {
+      Shell leaving;
+      synchronized (Watchdog.this) {
+        if (!wards.remove(this)) {
+          return;
+        }
+        call("forget");
+        if (!wards.isEmpty() || shell == null) {
+          return;
+        }
+        tell("quit");
+        leaving = shell;
+        shell = null;
+      }
+      if (!Deadline.after(QUITTING).await(nanos -> leaving.process().waitFor(nanos, NANOSECONDS))) {
+        leaving.process().toHandle().destroyForcibly();
+      }
+      Deadline.after(QUITTING).join(leaving.keeper());
+    }
+  }
+}

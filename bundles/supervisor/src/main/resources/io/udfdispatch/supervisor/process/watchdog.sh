@@ -1,0 +1,67 @@
+# shellcheck shell=sh
+# Ends a host's workers when the host dies.
+#
+# The host writes this text to the shell's stdin, and then calls these functions the same way.
+# However the host ends, the system closes that pipe, and the shell exits through end_all.
+#
+#   $2  the name of the variable that marks the host's processes
+#   $3  proc or ps: where to look for it
+
+mark=$2
+table=$3
+groups=' '
+
+watch() {
+  groups="$groups$1 "
+}
+
+forget() {
+  case $groups in
+    *" $1 "*) groups="${groups%% "$1" *} ${groups#* "$1" }" ;;
+  esac
+}
+
+# signal NAME GROUP
+signal() {
+  kill "-$1" "-$2"
+}
+
+quit() {
+  trap - EXIT
+  exit 0
+}
+
+# Finds those that have left their group, or that the host had no time to report.
+marked() {
+  if [ "$table" = proc ]; then
+    grep -lsF "$mark=" /proc/[0-9]*/environ | cut -d/ -f3
+  else
+    ps axeww -o pid= -o command= | awk -v mark="$mark" 'index($0, mark "=") { print $1 }'
+  fi
+}
+
+# Succeeds if there was anything to signal. An empty group's id may be reused, so it is forgotten.
+signal_all() {
+  status=1
+  for group in $groups; do
+    if signal "$1" "$group"; then status=0; else forget "$group"; fi
+  done
+  for pid in $(marked); do
+    kill "-$1" "$pid" && status=0
+  done
+  return $status
+}
+
+end_all() {
+  signal_all TERM
+  signal_all CONT
+  sleep 1
+  # A process may fork while it is being found.
+  for _ in 1 2 3 4 5; do
+    signal_all KILL || break
+  done
+}
+
+# What is meant for the host, or for all of a user's processes, must not get here first.
+trap '' HUP INT QUIT TERM
+trap end_all EXIT

@@ -1,0 +1,28 @@
+package io.udfdispatch.supervisor.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.udfdispatch.fixtures.ManualTimer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OutputRationTest {
+  @Test
+  void aFloodIsCutAndCountedUntilTheNextPeriod() {
+    List<String> logged = new ArrayList<>();
+    ManualTimer timer = new ManualTimer();
+    OutputRation ration = new OutputRation(logged::add, timer);
+    String line = "x".repeat(1024 - OutputRation.LINE_COST);
+
+    for (int i = 0; i < 5000; i++) {
+      ration.accept(line);
+    }
+    timer.advance(OutputRation.PERIOD);
+    ration.accept("again");
+
+    assertThat(logged)
+        .hasSize(2048 + 2)
+        .endsWith("(2,952 lines left out: a process may log 2 MiB in 10 s)", "again");
+  }
+}

@@ -1,0 +1,237 @@
+package io.udfdispatch.supervisor.service;
+
+import static io.udfdispatch.api.PoolStatus.State.IDLE;
+import static io.udfdispatch.api.PoolStatus.State.SPARE;
+import static io.udfdispatch.api.PoolStatus.State.STOPPING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.fixtures.Background;
+import io.udfdispatch.spi.WorkerDispatcher;
+import io.udfdispatch.spi.WorkerStream.Ending;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CapTest extends SupervisorRig {
+  private static final Duration WAIT = Duration.ofMinutes(1);
+
+  @Test
+  void aWaitingSessionGetsTheWorkerThatComesFree() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    Client first = new Client(dispatcher).awaitReady();
+    Client second = new Client(dispatcher);
+    assertThat(dispatcher.pool().orElseThrow().waitingSessions()).isEqualTo(1);
+
+    first.close(Ending.CLEAN);
+
+    assertThat(second.awaitReady().pid()).isEqualTo(first.pid());
+    assertThat(timer.pending()).doesNotContain(WAIT);
+  }
+
+  @Test
+  void theLongestIdleWorkerOfAnotherScopeAndDispatcherMakesRoom() {
+    set("maxWorkers", 2);
+    WorkerDispatcher other = supervisor.supervise(pooled().build(), new FileConnector());
+    use(other, "old");
+    timer.advance(Duration.ofSeconds(1));
+    long recent = use(other, "recent");
+
+    use(supervise(pooled()), "new");
+
+    assertThat(workers(other))
+        .singleElement()
+        .satisfies(worker -> assertThat(worker.pid()).hasValue(recent));
+  }
+
+  @Test
+  void aSpareMakesRoomBeforeAnIdleWorkerAndDoesNotComeBackWhileTheHostIsFull() {
+    set("maxWorkers", 2);
+    WorkerDispatcher other =
+        supervisor.supervise(
+            pooled().property("pool.spareWorkers", "5").build(), new FileConnector());
+    use(other, "a");
+    awaitStates(other, IDLE, SPARE);
+
+    use(supervise(pooled()), "b");
+
+    assertThat(states(other)).containsExactly(IDLE);
+  }
+
+  @Test
+  void aWorkerCountsUntilItsProcessIsGone() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher =
+        supervise(
+            worker("trap '' TERM; " + READY + until("go"))
+                .gracefulTerminationTimeout(Duration.ofSeconds(30)));
+    new Client(dispatcher).awaitReady().close(Ending.BROKEN);
+
+    Client next = new Client(dispatcher);
+
+    assertThat(states(dispatcher)).containsExactly(STOPPING);
+    next.close(Ending.BROKEN);
+    touch("go");
+  }
+
+  @Test
+  void scopesTakeTurns() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    Client holder = new Client(dispatcher, "holder").awaitReady();
+    List<String> served = new CopyOnWriteArrayList<>();
+    for (String scope : List.of("a", "a", "a", "a", "b", "b", "c")) {
+      Client client = new Client(dispatcher, scope);
+      client.ready.thenRun(() -> served.add(scope)).thenRunAsync(() -> client.close(Ending.CLEAN));
+    }
+
+    holder.close(Ending.CLEAN);
+
+    eventually(() -> assertThat(served).hasSize(7));
+    assertThat(String.join("", served)).isEqualTo("abcabaa");
+  }
+
+  @Test
+  void fiftyScopesShareEightWorkersAndLeaveNone() {
+    set("maxWorkers", 8);
+    // Each counts those that are running as it starts.
+    String census = ": > live.$$; ls live.* | wc -l >> counts; trap 'rm live.$$' EXIT; ";
+    set("shutdownTimeoutMillis", 60_000);
+    WorkerDispatcher dispatcher =
+        supervise(worker(census + READY + until("\"$4.bye\"")).supportsReuse(true));
+
+    var callers =
+        IntStream.range(0, 50)
+            .mapToObj(
+                n ->
+                    Background.run(
+                        () -> List.of(1, 2).forEach(round -> use(dispatcher, "scope " + n))))
+            .toList();
+
+    assertThat(callers).allMatch(Background::get);
+    assertThat(lines("counts"))
+        .hasSizeGreaterThanOrEqualTo(50)
+        .allMatch(count -> Integer.parseInt(count.strip()) <= 8);
+    timer.advance(Duration.ofMinutes(1));
+    awaitStates(dispatcher);
+    assertNothingLeft();
+  }
+
+  @Test
+  void aScopeAtItsCapWaitsWithoutHoldingUpOthers() {
+    set("maxWorkersPerScope", 1);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    Background.call(() -> new Client(dispatcher, "a").awaitReady()).get();
+    Client waiting = new Client(supervisor.supervise(pooled().build(), new FileConnector()), "a");
+
+    use(dispatcher, "b");
+    timer.advance(WAIT);
+
+    assertThat(waiting.awaitFailure())
+        .hasMessageEndingWith(
+            "The scope a may have 1 worker (maxWorkersPerScope), and has 1 busy. Open fewer sessions at once, or raise the cap.");
+  }
+
+  @Test
+  void aCallerThatWaitsForItselfIsToldSoWithTheCounts() {
+    set("maxWorkers", 2);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    new Client(dispatcher).awaitReady();
+    Background.call(() -> new Client(dispatcher).awaitReady()).get();
+    Client second = new Client(dispatcher);
+
+    timer.advance(WAIT.minusMillis(1));
+    assertThat(second.failed).isNotDone();
+    timer.advance(Duration.ofMillis(1));
+
+    assertThat(second.awaitFailure().kind()).isEqualTo(Kind.TIMEOUT);
+    assertThat(second.awaitFailure())
+        .hasMessageContainingAll(
+            "f waited 1 min for a worker",
+            "among 1 session waiting",
+            "The host may have 2 workers (maxWorkers), and has 2 busy",
+            "This thread itself opened 1 session");
+  }
+
+  @Test
+  void aSharedWorkerCannotBeKeptBusyWhileAnotherScopeStarves() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher = supervise(pooled().supportsConcurrentUdfs(true));
+    Client holder = new Client(dispatcher, "a").awaitReady();
+    Client starving = new Client(dispatcher, "b");
+    assertThat(Background.call(() -> use(dispatcher, "a")).get()).isEqualTo(holder.pid());
+
+    timer.advance(WAIT.dividedBy(4));
+    Client late = Background.call(() -> new Client(dispatcher, "a")).get();
+
+    assertThat(late.ready).isNotDone();
+    assertThat(use(dispatcher, "a")).as("the holder's own thread").isEqualTo(holder.pid());
+    holder.close(Ending.CLEAN);
+    starving.awaitReady().close(Ending.CLEAN);
+    late.awaitReady();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1, The specification may have 1 worker (pool.maxWorkers)",
+    "9, 2, The host may have 2"
+  })
+  void aSpecificationCanLowerACapButNotRaiseIt(String asked, int granted, String words) {
+    set("maxWorkers", 2);
+    WorkerDispatcher dispatcher = supervise(pooled().property("pool.maxWorkers", asked));
+    IntStream.range(0, granted).forEach(i -> new Client(dispatcher).awaitReady());
+    Client refused = new Client(dispatcher);
+
+    timer.advance(WAIT);
+
+    assertThat(refused.awaitFailure()).hasMessageContaining(words);
+  }
+
+  @Test
+  void theLineHasALimitAndAClosedStreamLeavesIt() {
+    set("maxWorkers", 1);
+    set("maxWaitingSessions", 1);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    new Client(dispatcher).awaitReady();
+    Client waiting = new Client(dispatcher);
+
+    UdfException refusal = new Client(dispatcher).awaitFailure();
+    waiting.close(Ending.BROKEN);
+
+    assertThat(refusal).hasMessageContaining("maxWaitingSessions");
+    assertThat(refusal.retryable()).isTrue();
+    assertThat(new Client(dispatcher).failed).isNotDone();
+  }
+
+  @Test
+  void raisingTheCapServesThoseWhoWait() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    Client first = new Client(dispatcher).awaitReady();
+    Client second = new Client(dispatcher);
+
+    set("maxWorkers", 2);
+
+    assertThat(second.awaitReady().pid()).isNotEqualTo(first.pid());
+  }
+
+  @Test
+  void closingADispatcherRefusesItsWaitersAndGivesItsRoomToOthers() {
+    set("maxWorkers", 1);
+    WorkerDispatcher closing = supervisor.supervise(pooled().build(), new FileConnector());
+    new Client(closing).awaitReady();
+    Client refused = new Client(closing);
+    Client served = open(pooled());
+
+    closing.close();
+
+    assertThat(refused.awaitFailure().kind()).isEqualTo(Kind.UNAVAILABLE);
+    served.awaitReady();
+  }
+}

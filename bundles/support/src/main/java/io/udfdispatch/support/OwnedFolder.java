@@ -1,0 +1,185 @@
+package io.udfdispatch.support;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A private temporary folder that another JVM can tell from one whose owner has died.
+ *
+ * <p>The owner locks a file in it, and the system drops that lock when the owner ends in any way.
+ * Unlike a process id, a lock is never reused, and means the same in every container.
+ */
+public final class OwnedFolder implements Closeable {
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final Pattern NAME = Pattern.compile("\\.?udf-[0-9a-f]{16}");
+  private static final String LOCK = "owner";
+  private static final String UNLOCKED = "owner.new";
+
+  /** A folder lacks its lock only for an instant, unless its owner died in that instant. */
+  private static final Duration LOCKLESS = Duration.ofMinutes(10);
+
+  /**
+   * How this JVM's folders begin. It must not open their locks, since closing any descriptor of a
+   * file drops the process's lock on it. Every class loader's copy of this class agrees on it.
+   */
+  private static final String OURS = "udf-" + HexFormat.of().toHexDigits(jvmIdentity());
+
+  private final Path path;
+  private final FileChannel lock;
+
+  private OwnedFolder(Path path, FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  private static int jvmIdentity() {
+    ProcessHandle self = ProcessHandle.current();
+    return Objects.hash(self.pid(), self.info().startInstant());
+  }
+
+  /** A path that {@link #create} takes. All have the same length. */
+  public static Path nameIn(Path parent) {
+    return parent.toAbsolutePath().resolve(newName());
+  }
+
+  /** Like {@link #nameIn}, for a folder that a user looks at. */
+  public static Path hiddenNameIn(Path parent) {
+    return parent.toAbsolutePath().resolve("." + newName());
+  }
+
+  private static String newName() {
+    return OURS + HexFormat.of().toHexDigits(RANDOM.nextInt());
+  }
+
+  /** Makes the folder, which only this user can enter. */
+  public static OwnedFolder create(Path path) throws IOException {
+    Files.createDirectory(
+        path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    FileChannel lock = null;
+    try {
+      lock = FileChannel.open(path.resolve(UNLOCKED), CREATE_NEW, WRITE);
+      // Only a locked file gets the name that a sweep looks for.
+      if (tryLock(lock)) {
+        Files.move(path.resolve(UNLOCKED), path.resolve(LOCK));
+      }
+      return new OwnedFolder(path, lock);
+    } catch (IOException e) {
+      if (lock != null) {
+        lock.close();
+      }
+      Folders.delete(path);
+      throw e;
+    }
+  }
+
+  private static boolean tryLock(FileChannel file) {
+    try {
+      return file.tryLock() != null;
+    } catch (IOException e) {
+      // The file system has no locks. Its folders serve, but are never swept.
+      return false;
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  /** Deletes the folder with all that it holds. */
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      deleteAllButLock(path);
+    }
+    // NFS cannot remove a folder while a file in it is open.
+    try {
+      Folders.delete(path);
+    } catch (IOException e) {
+      if (Files.exists(path.resolve(LOCK))) {
+        throw e;
+      }
+      // Another JVM's sweep came between.
+    }
+  }
+
+  /** Deletes the folders that this user's dead JVMs have left beside this one, as far as it can. */
+  public void sweepSiblings() {
+    Path parent = Objects.requireNonNull(path.getParent());
+    try (DirectoryStream<Path> siblings =
+        Files.newDirectoryStream(parent, OwnedFolder::isForeign)) {
+      siblings.forEach(this::sweep);
+    } catch (IOException | DirectoryIteratorException e) {
+      // A folder may be writable and yet not readable.
+    }
+  }
+
+  private void sweep(Path sibling) {
+    try {
+      if (Files.isDirectory(sibling, NOFOLLOW_LINKS)
+          && Files.getOwner(sibling, NOFOLLOW_LINKS).equals(Files.getOwner(path))) {
+        deleteIfOwnerless(sibling);
+      }
+    } catch (IOException e) {
+      // Its owner or another sweep is deleting it. If not, the next sweep tries again.
+    }
+  }
+
+  private static boolean isForeign(Path path) {
+    String name = String.valueOf(path.getFileName());
+    return NAME.matcher(name).matches() && !name.contains(OURS);
+  }
+
+  private static void deleteIfOwnerless(Path folder) throws IOException {
+    try (FileChannel lock = FileChannel.open(folder.resolve(LOCK), WRITE, NOFOLLOW_LINKS)) {
+      if (lock.tryLock() != null) {
+        deleteAllButLock(folder);
+        Folders.delete(folder);
+      }
+    } catch (OverlappingFileLockException e) {
+      // Another sweep in this JVM has it.
+    } catch (NoSuchFileException e) {
+      Instant changed = Files.getLastModifiedTime(folder).toInstant();
+      boolean unused = entries(folder).stream().allMatch(entry -> entry.endsWith(UNLOCKED));
+      if (unused && changed.isBefore(Instant.now().minus(LOCKLESS))) {
+        Folders.delete(folder);
+      }
+    }
+  }
+
+  /** The lock goes last, so that a sweep can finish a deletion that was cut short. */
+  private static void deleteAllButLock(Path folder) throws IOException {
+    for (Path entry : entries(folder)) {
+      if (!entry.endsWith(LOCK)) {
+        Folders.delete(entry);
+      }
+    }
+  }
+
+  private static List<Path> entries(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package io.udfdispatch.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Dictionary;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
+
+/**
+ * The application's settings, which reach the components through Config Admin, as in any container.
+ * Its packages and those of Declarative Services are not the application's, hence the reflection.
+ */
+final class GivenSettings {
+  /** No two have a setting of the same name, so each gets them all. */
+  private static final List<String> PIDS =
+      List.of("io.udfdispatch.manager", "io.udfdispatch.supervisor");
+
+  private static final String CONFIG_ADMIN = "org.osgi.service.cm.ConfigurationAdmin";
+  private static final String CONFIGURATION = "org.osgi.service.cm.Configuration";
+  private static final String RUNTIME =
+      "org.osgi.service.component.runtime.ServiceComponentRuntime";
+
+  private final Map<String, Object> values;
+
+  GivenSettings(Map<String, Object> values) {
+    this.values = Map.copyOf(values);
+  }
+
+  /** Call before the components start. Without settings, Config Admin is not even installed. */
+  void publish(BundleContext context)
+      throws IOException, BundleException, ReflectiveOperationException {
+    if (values.isEmpty()) {
+      return;
+    }
+    CarriedBundles.startConfigAdmin(context);
+    ServiceReference<?> admin = reference(context, CONFIG_ADMIN);
+    for (String pid : PIDS) {
+      Object configuration =
+          admin
+              .getBundle()
+              .loadClass(CONFIG_ADMIN)
+              .getMethod("getConfiguration", String.class, String.class)
+              .invoke(context.getService(admin), pid, "?");
+      admin
+          .getBundle()
+          .loadClass(CONFIGURATION)
+          .getMethod("update", Dictionary.class)
+          .invoke(configuration, FrameworkUtil.asDictionary(values));
+    }
+  }
+
+  /**
+   * Call once the components have started. They would ignore a misspelt name, and only log a value
+   * that they refuse.
+   *
+   * @throws IllegalArgumentException naming the setting
+   */
+  void checkTaken(BundleContext context) throws ReflectiveOperationException {
+    if (values.isEmpty()) {
+      return;
+    }
+    ServiceReference<?> reference = reference(context, RUNTIME);
+    Object runtime = context.getService(reference);
+    Class<?> type = reference.getBundle().loadClass(RUNTIME);
+    Map<String, Object> defaults = new TreeMap<>();
+    String refusal = "";
+    Object descriptions =
+        type.getMethod("getComponentDescriptionDTOs", Bundle[].class)
+            .invoke(runtime, (Object) new Bundle[0]);
+    for (Object description : (Collection<?>) descriptions) {
+      if (PIDS.contains(((String[]) field(description, "configurationPid"))[0])) {
+        ((Map<?, ?>) field(description, "properties"))
+            .forEach((name, value) -> defaults.put(name.toString(), value));
+        Object instances =
+            type.getMethod("getComponentConfigurationDTOs", description.getClass())
+                .invoke(runtime, description);
+        for (Object instance : (Collection<?>) instances) {
+          if (instance.getClass().getField("failure").get(instance) instanceof String trace) {
+            refusal = rootMessage(trace);
+          }
+        }
+      }
+    }
+    defaults.keySet().removeIf(name -> name.contains("."));
+    values.forEach((name, value) -> check(name, value, defaults));
+    if (!refusal.isEmpty()) {
+      throw new IllegalArgumentException(refusal);
+    }
+  }
+
+  private static void check(String name, Object value, Map<String, Object> defaults) {
+    Object usual = defaults.get(name);
+    if (usual == null) {
+      throw new IllegalArgumentException(
+          "There is no setting "
+              + name
+              + ". The settings are "
+              + String.join(", ", defaults.keySet())
+              + ".");
+    }
+    if (!kind(value).equals(kind(usual))) {
+      throw new IllegalArgumentException("The setting " + name + " takes " + kind(usual) + ".");
+    }
+    if (usual instanceof Integer && value instanceof Long number && number != number.intValue()) {
+      throw new IllegalArgumentException(
+          "The setting "
+              + name
+              + " must be at most "
+              + Integer.MAX_VALUE
+              + ", not "
+              + number
+              + ".");
+    }
+  }
+
+  private static String kind(Object value) {
+    if (value instanceof Number) {
+      return "a number";
+    }
+    if (value instanceof Boolean) {
+      return "true or false";
+    }
+    return value instanceof String ? "text" : "a list";
+  }
+
+  /** The message of a printed stack trace's last cause. */
+  private static String rootMessage(String trace) {
+    List<String> headlines = trace.lines().filter(line -> !line.startsWith("\t")).toList();
+    return headlines.get(headlines.size() - 1).replaceFirst("^(Caused by: )?[\\w.]+: ", "");
+  }
+
+  /** Any, since the application may have a class of its own by that name. */
+  private static ServiceReference<?> reference(BundleContext context, String type) {
+    try {
+      return requireNonNull(context.getAllServiceReferences(type, null), type)[0];
+    } catch (InvalidSyntaxException e) {
+      throw new AssertionError("There is no filter.", e);
+    }
+  }
+
+  private static Object field(Object dto, String name) throws ReflectiveOperationException {
+    return requireNonNull(dto.getClass().getField(name).get(dto));
+  }
+}

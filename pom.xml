@@ -34,6 +34,7 @@
     <module>examples</module>
     <module>itests/grpc-direct</module>
     <module>itests/felix</module>
+    <module>itests/lifetime</module>
     <module>itests/node-worker</module>
   </modules>
 

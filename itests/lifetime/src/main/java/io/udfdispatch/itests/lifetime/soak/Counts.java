@@ -1,0 +1,77 @@
+package io.udfdispatch.itests.lifetime.soak;
+
+import io.udfdispatch.fixtures.Census;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * All that could leak, at one moment.
+ *
+ * @param things by their kind, each with its name
+ */
+record Counts(Map<String, List<String>> things, long directBytes) {
+  /** Takes the text that is in the command of every child that the functions start. */
+  static Counts take(String childMark) {
+    // Direct memory is given back only once its buffers have been collected.
+    System.gc();
+    Map<String, List<String>> things = new LinkedHashMap<>();
+    things.put(
+        "processes", Stream.concat(Census.processes().stream(), children(childMark)).toList());
+    things.put("threads", threads());
+    things.put("descriptors", paths(Path.of("/dev/fd"), 1));
+    things.put(
+        "temp files", paths(Path.of(System.getProperty("java.io.tmpdir")), Integer.MAX_VALUE));
+    long direct =
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+            .mapToLong(BufferPoolMXBean::getMemoryUsed)
+            .sum();
+    return new Counts(things, direct);
+  }
+
+  Map<String, Long> figures() {
+    Map<String, Long> figures = new LinkedHashMap<>();
+    things.forEach((kind, names) -> figures.put(kind, (long) names.size()));
+    figures.put("direct bytes", directBytes);
+    return figures;
+  }
+
+  /** Once their worker has gone, they are no longer this JVM's descendants. */
+  private static Stream<String> children(String mark) {
+    return ProcessHandle.allProcesses()
+        .flatMap(process -> process.info().commandLine().stream())
+        .filter(command -> command.contains(mark));
+  }
+
+  /** The JDK keeps the threads that wait for children in a pool, for a minute. */
+  private static List<String> threads() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter(name -> !name.startsWith("process reaper"))
+        .sorted()
+        .toList();
+  }
+
+  private static List<String> paths(Path folder, int depth) {
+    try (Stream<Path> paths = depth == 1 ? Files.list(folder) : Files.walk(folder, depth).skip(1)) {
+      return paths.map(Counts::describe).sorted().toList();
+    } catch (IOException | UncheckedIOException e) {
+      return List.of("(changing: " + e + ")");
+    }
+  }
+
+  private static String describe(Path path) {
+    try {
+      return (Files.isSymbolicLink(path) ? Files.readSymbolicLink(path) : path).toString();
+    } catch (IOException e) {
+      return path.toString();
+    }
+  }
+}

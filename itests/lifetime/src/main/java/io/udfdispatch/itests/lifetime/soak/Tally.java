@@ -1,0 +1,62 @@
+package io.udfdispatch.itests.lifetime.soak;
+
+import java.io.PrintStream;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What has come of the sessions so far. Thread-safe. */
+final class Tally {
+  private static final int FAULTS_SHOWN = 20;
+
+  private final Map<Trouble, Map<String, Long>> outcomes = new EnumMap<>(Trouble.class);
+  private long scopes;
+  private long sessions;
+  private long rows;
+  private long faults;
+  private int mostWorkers;
+
+  synchronized void scopeEnded() {
+    scopes++;
+  }
+
+  synchronized long scopes() {
+    return scopes;
+  }
+
+  synchronized void sessionEnded(Trouble trouble, String outcome, long rightRows) {
+    sessions++;
+    rows += rightRows;
+    outcomes.computeIfAbsent(trouble, key -> new TreeMap<>()).merge(outcome, 1L, Long::sum);
+  }
+
+  synchronized void sawWorkers(int count) {
+    mostWorkers = Math.max(mostWorkers, count);
+  }
+
+  synchronized int mostWorkers() {
+    return mostWorkers;
+  }
+
+  synchronized void fault(String description) {
+    if (++faults <= FAULTS_SHOWN) {
+      System.out.println("FAULT " + description);
+    }
+  }
+
+  synchronized long faults() {
+    return faults;
+  }
+
+  synchronized void print(PrintStream out) {
+    out.printf(
+        Locale.ROOT,
+        "%,d scopes, %,d sessions, %,d rows checked, at most %d workers at once%n%n",
+        scopes,
+        sessions,
+        rows,
+        mostWorkers);
+    outcomes.forEach((trouble, counts) -> out.printf(Locale.ROOT, "%-10s %s%n", trouble, counts));
+  }
+}

@@ -1,0 +1,154 @@
+package io.udfdispatch.itests.lifetime.soak;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+
+import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.PoolStatus.State;
+import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.itests.lifetime.Numbers;
+import io.udfdispatch.itests.lifetime.Workers;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+
+/** One session, with one kind of trouble, and the check of all that it gives. */
+final class Trial {
+  /** What the callers share. */
+  record Stage(
+      DispatcherManager manager, ScheduledExecutorService meddler, Tally tally, String child) {}
+
+  record Language(WorkerSpecification worker, Supplier<Udf.Builder> function) {}
+
+  private final Stage stage;
+  private final WorkerScope scope;
+  private final Trouble trouble;
+  private final long first;
+  private final long salt;
+  private final int batches;
+  private final int rows;
+  private final long delayMicros;
+  private CompletableFuture<?> meddling = CompletableFuture.completedFuture(null);
+  private long rightRows;
+
+  Trial(Stage stage, WorkerScope scope, Trouble trouble, Random random) {
+    this.stage = stage;
+    this.scope = scope;
+    this.trouble = trouble;
+    first = random.nextInt();
+    salt = random.nextInt();
+    batches = 2 + random.nextInt(30);
+    rows = 1 << random.nextInt(14);
+    // From 0.1 ms to 0.4 s, so that it meets every phase from the start-up to just after the end.
+    delayMicros = (long) (100 * Math.pow(2, 12 * random.nextDouble()));
+  }
+
+  void run(Language language) {
+    Optional<UdfException> failure;
+    try {
+      failure = attempt(language);
+    } catch (UdfException e) {
+      failure = Optional.of(e);
+    } finally {
+      meddling.join();
+      Thread.interrupted();
+    }
+    Optional<UdfException.Kind> kind = failure.map(UdfException::kind);
+    stage.tally().sessionEnded(trouble, kind.map(Enum::name).orElse("right rows"), rightRows);
+    // The worker may have finished before a caller that stopped reading had it cancelled.
+    boolean stoppedReading = trouble == Trouble.ABANDON || trouble == Trouble.FORSAKE;
+    if (!trouble.allows(kind) && !(stoppedReading && kind.isEmpty())) {
+      fault(failure.map(e -> e.kind() + ": " + e.getMessage()).orElse("it did not fail"));
+    } else if (kind.isEmpty() && !stoppedReading && rightRows != (long) batches * rows) {
+      fault(rightRows + " rows in place of " + (long) batches * rows);
+    }
+  }
+
+  private Optional<UdfException> attempt(Language language) {
+    switch (trouble) {
+      case KILL_IDLE -> killWorkers();
+      case INTERRUPT -> meddle(Thread.currentThread()::interrupt);
+      case RELEASE -> meddle(() -> stage.manager().release(scope));
+      default -> {}
+    }
+    WorkerSession session = stage.manager().open(language.worker(), scope, function(language));
+    Numbers input = new Numbers(first, batches, rows);
+    if (trouble == Trouble.FORSAKE) {
+      check(session.pull(input).orElseThrow());
+      stage.manager().release(scope);
+      return Optional.empty();
+    }
+    try (session) {
+      switch (trouble) {
+        case KILL -> meddle(this::killWorkers);
+        case CANCEL -> meddle(session::cancel);
+        default -> {}
+      }
+      for (Optional<ByteBuffer> batch = session.pull(input);
+          batch.isPresent();
+          batch = session.pull(input)) {
+        check(batch.get());
+        if (trouble == Trouble.ABANDON) {
+          break;
+        }
+      }
+    }
+    return session.outcome().orElseThrow().failure();
+  }
+
+  private Udf function(Language language) {
+    Udf.Builder function =
+        language
+            .function()
+            .get()
+            .sessionConf("soak.salt", Long.toString(salt))
+            .sessionConf("soak.quirk", trouble.name())
+            .sessionConf("soak.child", stage.child());
+    if (trouble == Trouble.STICK) {
+      function.progressTimeout(Duration.ofSeconds(1)).cancelTimeout(Duration.ofMillis(300));
+    }
+    return function.build();
+  }
+
+  private void check(ByteBuffer batch) {
+    for (LongBuffer values = Numbers.read(batch); values.hasRemaining(); rightRows++) {
+      long expected = 2 * (first + rightRows) + salt;
+      long value = values.get();
+      if (value != expected) {
+        throw new IllegalStateException("Row " + rightRows + " is " + value + ", not " + expected);
+      }
+    }
+  }
+
+  private void meddle(Runnable deed) {
+    meddling =
+        CompletableFuture.runAsync(
+            deed,
+            task -> {
+              var unused = stage.meddler().schedule(task, delayMicros, MICROSECONDS);
+            });
+  }
+
+  /** One that is killed while it starts is a failed start, and would make others back off. */
+  private void killWorkers() {
+    Workers.of(stage.manager()).stream()
+        .filter(worker -> worker.scope().equals(Optional.of(scope)))
+        .filter(worker -> worker.state() != State.STARTING)
+        .flatMap(worker -> worker.pid().stream().boxed())
+        .flatMap(pid -> ProcessHandle.of(pid).stream())
+        .filter(process -> process.parent().equals(Optional.of(ProcessHandle.current())))
+        .forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private void fault(String what) {
+    stage.tally().fault(scope + ", " + trouble + ": " + what);
+  }
+}

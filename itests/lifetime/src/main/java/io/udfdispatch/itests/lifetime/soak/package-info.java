@@ -1,0 +1,5 @@
+/** What {@code bin/soak} runs. */
+@NullMarked
+package io.udfdispatch.itests.lifetime.soak;
+
+import org.jspecify.annotations.NullMarked;

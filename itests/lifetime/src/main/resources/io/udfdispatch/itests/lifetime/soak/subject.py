@@ -1,0 +1,35 @@
+"""The function that the Python worker runs: 2 n + salt, with a quirk. Subject.java is its twin."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+import udfdispatch
+
+
+def f(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    conf = udfdispatch.context().conf
+    salt = int(conf["soak.salt"])
+    for number, batch in enumerate(batches, 1):
+        if number == 2:
+            _misbehave(conf["soak.quirk"], conf["soak.child"])
+        # By way of a buffer, since pyarrow imports pandas to read a list, which takes long.
+        values = memoryview(bytearray(batch["n"].buffers()[1])).cast("q")[: batch.num_rows]
+        for row, value in enumerate(values):
+            values[row] = 2 * value + salt
+        column = pa.Array.from_buffers(pa.int64(), len(values), [None, pa.py_buffer(values)])
+        yield pa.RecordBatch.from_arrays([column], schema=batch.schema)
+
+
+def _misbehave(quirk: str, child: str) -> None:
+    if quirk == "THROW":
+        raise ValueError("as asked")
+    if quirk == "EXIT":
+        os._exit(3)
+    if quirk == "SPAWN":
+        subprocess.Popen(["sh", "-c", child])
+    if quirk == "STICK":
+        time.sleep(3600)

@@ -1,7 +1,6 @@
 package io.udfdispatch.support;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
@@ -44,6 +43,12 @@ public final class OwnedFolder implements Closeable {
    */
   private static final String OURS = "udf-" + HexFormat.of().toHexDigits(jvmIdentity());
 
+  /** Written into the lock. A network file system may not show one machine's locks to another. */
+  private static final String KERNEL = bootId();
+
+  /** How long another machine's folder, or one from before a restart, is left alone. */
+  private static final Duration FOREIGN = Duration.ofDays(7);
+
   private final Path path;
   private final FileChannel lock;
 
@@ -55,6 +60,14 @@ public final class OwnedFolder implements Closeable {
   private static int jvmIdentity() {
     ProcessHandle self = ProcessHandle.current();
     return Objects.hash(self.pid(), self.info().startInstant());
+  }
+
+  private static String bootId() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/random/boot_id"));
+    } catch (IOException e) {
+      return "";
+    }
   }
 
   /** A path that {@link #create} takes. All have the same length. */
@@ -77,7 +90,7 @@ public final class OwnedFolder implements Closeable {
         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     FileChannel lock = null;
     try {
-      lock = FileChannel.open(path.resolve(UNLOCKED), CREATE_NEW, WRITE);
+      lock = FileChannel.open(Files.writeString(path.resolve(UNLOCKED), KERNEL), WRITE);
       // Only a locked file gets the name that a sweep looks for.
       if (tryLock(lock)) {
         Files.move(path.resolve(UNLOCKED), path.resolve(LOCK));
@@ -151,19 +164,24 @@ public final class OwnedFolder implements Closeable {
 
   private static void deleteIfOwnerless(Path folder) throws IOException {
     try (FileChannel lock = FileChannel.open(folder.resolve(LOCK), WRITE, NOFOLLOW_LINKS)) {
-      if (lock.tryLock() != null) {
+      String kernel = Files.readString(folder.resolve(LOCK));
+      boolean sameLocks = kernel.isEmpty() || kernel.equals(KERNEL);
+      if ((sameLocks || isOlder(folder, FOREIGN)) && lock.tryLock() != null) {
         deleteAllButLock(folder);
         Folders.delete(folder);
       }
     } catch (OverlappingFileLockException e) {
       // Another sweep in this JVM has it.
     } catch (NoSuchFileException e) {
-      Instant changed = Files.getLastModifiedTime(folder).toInstant();
       boolean unused = entries(folder).stream().allMatch(entry -> entry.endsWith(UNLOCKED));
-      if (unused && changed.isBefore(Instant.now().minus(LOCKLESS))) {
+      if (unused && isOlder(folder, LOCKLESS)) {
         Folders.delete(folder);
       }
     }
+  }
+
+  private static boolean isOlder(Path folder, Duration age) throws IOException {
+    return Files.getLastModifiedTime(folder).toInstant().isBefore(Instant.now().minus(age));
   }
 
   /** The lock goes last, so that a sweep can finish a deletion that was cut short. */

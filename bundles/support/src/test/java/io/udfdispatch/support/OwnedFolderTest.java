@@ -49,6 +49,22 @@ class OwnedFolderTest {
   }
 
   @Test
+  void anotherMachinesFolderIsTakenOnlyWhenItIsOld() throws IOException {
+    Path recent = folder("udf-0000000000000001");
+    Path old = folder("udf-0000000000000002");
+    Files.writeString(recent.resolve("owner"), "another kernel");
+    Files.writeString(old.resolve("owner"), "another kernel");
+    aged(old);
+
+    try (OwnedFolder sweeper = OwnedFolder.create(OwnedFolder.nameIn(temp))) {
+      sweeper.sweepSiblings();
+    }
+
+    assertThat(recent).exists();
+    assertThat(old).doesNotExist();
+  }
+
+  @Test
   void closingDeletesAllAndMayBeRepeated() throws IOException {
     OwnedFolder folder = OwnedFolder.create(OwnedFolder.nameIn(temp));
     Files.createDirectories(folder.path().resolve("a/b"));

@@ -18,18 +18,26 @@ import org.slf4j.LoggerFactory;
 final class Environment {
   private static final Logger LOG = LoggerFactory.getLogger(Environment.class);
 
+  /** A failed installation, and when it may be tried again. */
+  record Failure(UdfException reason, Duration retryTime) {}
+
   private final Recipe recipe;
   private final CommandRunner runner;
   private final Executor newThread;
   private final CompletableFuture<?> predecessor;
   private final CompletableFuture<@Nullable Void> abandoned = new CompletableFuture<>();
   private @Nullable CompletableFuture<?> attempt;
-  private @Nullable UdfException failure;
-  private Duration retryTime = Duration.ZERO;
+  private @Nullable Failure failure;
+  private int installations;
   private boolean doubted;
 
   Environment(
-      Recipe recipe, CommandRunner runner, Threads threads, CompletableFuture<?> predecessor) {
+      Recipe recipe,
+      CommandRunner runner,
+      Threads threads,
+      CompletableFuture<?> predecessor,
+      @Nullable Failure inherited) {
+    failure = inherited;
     this.recipe = recipe;
     this.runner = runner;
     this.newThread = task -> threads.start("environment", task);
@@ -42,12 +50,13 @@ final class Environment {
    */
   synchronized CompletableFuture<?> prepare() {
     if (failure != null) {
-      Duration left = retryTime.minus(runner.now());
+      Duration left = failure.retryTime().minus(runner.now());
       if (left.compareTo(Duration.ZERO) > 0) {
         String note =
             " That was an earlier attempt; the next may begin in %s (installationRetryMillis).";
-        String summary = failure.summary() + note.formatted(Words.duration(left));
-        return CompletableFuture.failedFuture(failure.toBuilder().summary(summary).build());
+        String summary = failure.reason().summary() + note.formatted(Words.duration(left));
+        return CompletableFuture.failedFuture(
+            failure.reason().toBuilder().summary(summary).build());
       }
     }
     if (attempt == null || failure != null || doubted || attempt.isCompletedExceptionally()) {
@@ -65,6 +74,18 @@ final class Environment {
     doubted |= recipe.verification().isPresent() && attempt != null && attempt.isDone();
   }
 
+  synchronized boolean isSound() {
+    return attempt != null && attempt.isDone() && !attempt.isCompletedExceptionally() && !doubted;
+  }
+
+  synchronized int installations() {
+    return installations;
+  }
+
+  synchronized Optional<Failure> failure() {
+    return Optional.ofNullable(failure);
+  }
+
   private void install() {
     boolean verified =
         recipe
@@ -76,12 +97,14 @@ final class Environment {
           .installation()
           .flatMap(command -> runner.run("installation", command, abandoned))
           .ifPresent(this::fail);
+      synchronized (this) {
+        installations++;
+      }
     }
   }
 
   private synchronized void fail(UdfException reason) {
-    failure = reason;
-    retryTime = runner.retryTime();
+    failure = new Failure(reason, runner.retryTime());
     throw reason;
   }
 

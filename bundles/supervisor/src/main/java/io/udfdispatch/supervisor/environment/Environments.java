@@ -20,6 +20,9 @@ public final class Environments {
   private final Map<Recipe, Shared> inUse = new HashMap<>();
   private final Map<Recipe, CompletableFuture<?>> cleaningUp = new ConcurrentHashMap<>();
 
+  /** Kept past the last user, or each client with a scope of its own would try again. */
+  private final Map<Recipe, Environment.Failure> failed = new HashMap<>();
+
   public Environments(CommandRunner runner, Threads threads) {
     this.runner = runner;
     this.threads = threads;
@@ -40,7 +43,9 @@ public final class Environments {
     CompletableFuture<?> predecessor = cleaningUp.getOrDefault(recipe, NOTHING);
     Shared shared =
         inUse.computeIfAbsent(
-            recipe, key -> new Shared(new Environment(key, runner, threads, predecessor)));
+            recipe,
+            key ->
+                new Shared(new Environment(key, runner, threads, predecessor, failed.remove(key))));
     shared.users++;
     return new Use(recipe, shared);
   }
@@ -50,6 +55,8 @@ public final class Environments {
       return NOTHING;
     }
     inUse.remove(recipe);
+    shared.environment.failure().ifPresent(failure -> failed.put(recipe, failure));
+    failed.values().removeIf(failure -> failure.retryTime().compareTo(runner.now()) <= 0);
     CompletableFuture<?> cleanUp = shared.environment.retire();
     cleaningUp.put(recipe, cleanUp);
     return cleanUp.thenRun(() -> cleaningUp.remove(recipe, cleanUp));
@@ -73,6 +80,16 @@ public final class Environments {
     /** Says that a worker failed to start, as it would if the environment had been deleted. */
     public void doubt() {
       shared.environment.doubt();
+    }
+
+    /** Whether it is prepared, and not in doubt. */
+    public boolean isSound() {
+      return shared.environment.isSound();
+    }
+
+    /** How often it has been installed. */
+    public int installations() {
+      return shared.environment.installations();
     }
 
     /** Call once, when the workers are gone. For the last user, completes after the clean-up. */

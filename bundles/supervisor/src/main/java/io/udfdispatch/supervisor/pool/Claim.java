@@ -35,15 +35,17 @@ public final class Claim {
   final boolean needsNewWorker;
   final Holder holder;
 
-  /** Only to tell a caller that it is waiting for itself. */
-  final Thread opener = Thread.currentThread();
+  /** The caller, who may be waiting for itself. */
+  final Thread opener;
 
   Duration waitingSince = Duration.ZERO;
   Timeout timeout = Timeout.NONE;
   @Nullable Member member;
 
   /** Does nothing until it is given to {@link Pool#request}. */
-  public Claim(Pool pool, StreamOptions options, boolean needsNewWorker, Holder holder) {
+  public Claim(
+      Pool pool, StreamOptions options, Thread opener, boolean needsNewWorker, Holder holder) {
+    this.opener = opener;
     this.pool = pool;
     scope = options.scope();
     function = options.function();

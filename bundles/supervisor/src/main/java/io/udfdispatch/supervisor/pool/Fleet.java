@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -45,7 +44,9 @@ public final class Fleet {
     List<Runnable> due;
     synchronized (this) {
       change.run();
-      serve();
+      if (line.size() > 0) {
+        serve();
+      }
       pools.forEach(this::startSpares);
       due = effects;
       effects = new ArrayList<>();
@@ -108,12 +109,17 @@ public final class Fleet {
   void enqueue(Claim claim) {
     claim.waitingSince = now();
     line.add(claim);
-    serve();
-    if (!line.contains(claim)) {
-      return;
-    }
+    Placement placement = serve();
     if (line.size() > policy.maxWaiting()) {
-      refuse(claim, Refusals.lineFull(claim, members, policy.maxWaiting()));
+      // The last in turn is the newest of the scope with the most, so none can crowd others out.
+      List<Claim> queued =
+          line.inTurn().stream().filter(each -> !placement.isPromised(each)).toList();
+      if (queued.size() > policy.maxWaiting()) {
+        Claim last = queued.get(queued.size() - 1);
+        refuse(last, Refusals.lineFull(last, members, policy.maxWaiting()));
+      }
+    }
+    if (!line.contains(claim)) {
       return;
     }
     Duration limit = claim.pool.rules().time(PoolSetting.MAX_WAIT);
@@ -148,21 +154,20 @@ public final class Fleet {
     member.pool.completeIfClosed();
   }
 
-  private void serve() {
-    if (line.size() > 0) {
-      Placement placement = new Placement(this, members);
-      for (Claim claim : line.inTurn()) {
-        if (placement.place(claim)) {
-          line.served(claim);
-        }
+  private Placement serve() {
+    Placement placement = new Placement(this, members);
+    for (Claim claim : line.inTurn()) {
+      if (placement.place(claim)) {
+        line.served(claim);
       }
     }
+    return placement;
   }
 
   /** Spares take only room that is free, and give it up first. */
   private void startSpares(Pool pool) {
     long wanted = pool.rules().get(PoolSetting.SPARES);
-    if (wanted == 0 || pool.startsFail() || pool.isPausing(Optional.empty())) {
+    if (wanted == 0 || !pool.mayStartSpares()) {
       return;
     }
     long spares =

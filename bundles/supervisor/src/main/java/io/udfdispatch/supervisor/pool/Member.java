@@ -51,6 +51,8 @@ final class Member {
   private Duration lastUsed;
   private Timeout idleTimeout = Timeout.NONE;
   private Timeout ageTimeout = Timeout.NONE;
+  private Timeout patience = Timeout.NONE;
+  private boolean slowToStop;
   private boolean trusted = true;
   private boolean retiring;
   private boolean stopping;
@@ -165,6 +167,20 @@ final class Member {
     }
   }
 
+  /** Stops it for a claim that needs its room, and that looks elsewhere if this takes long. */
+  void makeWay() {
+    retire("another needs its room");
+    if (patience.equals(Timeout.NONE)) {
+      // By then it has had SIGTERM, and may sit out the whole grace.
+      Duration usual = pool.rules().host().limits().shutdown().multipliedBy(2);
+      patience = fleet.after(usual, () -> slowToStop = true);
+    }
+  }
+
+  boolean isSlowToStop() {
+    return slowToStop;
+  }
+
   /** Takes it from its sessions, and stops it. */
   void seize(Diagnosis reason) {
     for (Claim claim : claims) {
@@ -250,7 +266,11 @@ final class Member {
 
     @Override
     public void onGone() {
-      fleet.change(() -> fleet.remove(Member.this));
+      fleet.change(
+          () -> {
+            patience.cancel();
+            fleet.remove(Member.this);
+          });
     }
 
     private Diagnosis withOutput(Diagnosis diagnosis) {

@@ -5,6 +5,7 @@ import static java.util.Comparator.reverseOrder;
 
 import io.udfdispatch.api.WorkerScope;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +30,19 @@ final class Placement {
           .thenComparing(member -> member.scope().isPresent())
           .thenComparing(Member::lastUsed);
 
+  /** Claims of one kind fare alike, unless their callers hold a shared worker. */
+  private record Demand(Pool pool, WorkerScope scope, boolean needsNewWorker) {}
+
   private final Fleet fleet;
   private final List<Member> members;
+
+  /** For each worker that can start once another has gone, the claims that it will take. */
+  private final List<List<Claim>> promises = new ArrayList<>();
+
+  /** What this pass has found that it cannot meet. */
+  private final Set<Demand> unmet = new HashSet<>();
+
+  private final Set<Thread> holders = new HashSet<>();
 
   /** Those whose room goes to a claim further up the line. */
   private final Set<Member> spokenFor = new HashSet<>();
@@ -43,18 +55,30 @@ final class Placement {
   Placement(Fleet fleet, List<Member> members) {
     this.fleet = fleet;
     this.members = members;
+    members.forEach(member -> member.claims().forEach(claim -> holders.add(claim.opener)));
   }
 
   /** The narrowest cap that keeps a new worker from starting for this claim. */
   static Optional<Quota> obstacle(Claim claim, List<Member> members) {
+    return quotas(claim).filter(quota -> quota.isFull(members)).findFirst();
+  }
+
+  private static Stream<Quota> quotas(Claim claim) {
     return Stream.concat(
-            Quota.onScope(claim.pool, claim.scope).stream(), Quota.onProcesses(claim.pool).stream())
-        .filter(quota -> quota.isFull(members))
-        .findFirst();
+        Quota.onScope(claim.pool, claim.scope).stream(), Quota.onProcesses(claim.pool).stream());
+  }
+
+  /** Whether the claim waits only for a worker that is stopping. */
+  boolean isPromised(Claim claim) {
+    return promises.stream().anyMatch(claims -> claims.contains(claim));
   }
 
   /** Returns whether the claim has stopped waiting. */
   boolean place(Claim claim) {
+    Demand demand = new Demand(claim.pool, claim.scope, claim.needsNewWorker);
+    if (unmet.contains(demand) && !holders.contains(claim.opener)) {
+      return false;
+    }
     Optional<Member> running = claim.needsNewWorker ? Optional.empty() : running(claim);
     if (running.isPresent()) {
       running.get().admit(claim);
@@ -71,7 +95,9 @@ final class Placement {
       fleet.recruit(claim.pool).admit(claim);
       return true;
     }
-    makeRoom(claim, obstacle.get());
+    if (!sharePromise(claim) && !makeRoom(claim, obstacle.get())) {
+      unmet.add(demand);
+    }
     return false;
   }
 
@@ -101,18 +127,48 @@ final class Placement {
         || member.claims().stream().anyMatch(other -> other.opener.equals(claim.opener));
   }
 
-  private void makeRoom(Claim claim, Quota quota) {
+  private boolean sharePromise(Claim claim) {
+    long seats = claim.needsNewWorker ? 0 : claim.pool.rules().sessionsPerWorker();
+    for (List<Claim> claims : promises) {
+      Claim first = claims.get(0);
+      if (first.pool.equals(claim.pool)
+          && first.scope.equals(claim.scope)
+          && claims.size() < seats) {
+        return claims.add(claim);
+      }
+    }
+    return false;
+  }
+
+  private boolean makeRoom(Claim claim, Quota obstacle) {
+    // Room would be of no use to a claim that a narrower cap will stop.
+    if (quotas(claim).takeWhile(quota -> !quota.equals(obstacle)).anyMatch(this::willBeFull)) {
+      return false;
+    }
     Optional<Member> leaver =
         members.stream()
-            .filter(member -> member.claims().isEmpty() && !spokenFor.contains(member))
-            .filter(quota::counts)
+            .filter(member -> member.claims().isEmpty() && !member.isSlowToStop())
+            .filter(member -> obstacle.counts(member) && !spokenFor.contains(member))
             .min(BEST_TO_LOSE);
-    if (leaver.isPresent()) {
-      spokenFor.add(leaver.get());
-      leaver.get().retire("another needs its room");
-    } else if (isOverdue(claim)) {
-      contested.add(quota);
+    if (leaver.isEmpty()) {
+      if (isOverdue(claim)) {
+        contested.add(obstacle);
+      }
+      return false;
     }
+    spokenFor.add(leaver.get());
+    promises.add(new ArrayList<>(List.of(claim)));
+    leaver.get().makeWay();
+    return true;
+  }
+
+  private boolean willBeFull(Quota quota) {
+    long staying =
+        members.stream()
+            .filter(member -> quota.counts(member) && !spokenFor.contains(member))
+            .count();
+    long coming = promises.stream().filter(claims -> quota.counts(claims.get(0))).count();
+    return staying + coming >= quota.limit();
   }
 
   private boolean isOverdue(Claim claim) {

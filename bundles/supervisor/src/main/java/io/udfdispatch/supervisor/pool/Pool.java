@@ -48,6 +48,7 @@ public final class Pool {
   private final Set<Claim> awaitingEnvironment = new HashSet<>();
 
   private final CompletableFuture<@Nullable Void> emptied = new CompletableFuture<>();
+  private int installationsSeen;
   private boolean closed;
 
   public Pool(
@@ -110,6 +111,12 @@ public final class Pool {
   }
 
   private void enqueue(Claim claim) {
+    int installed = environment.installations();
+    if (installed != installationsSeen) {
+      // Whatever kept workers from starting may have been mended.
+      installationsSeen = installed;
+      starts.reset();
+    }
     fleet.enlist(this);
     fleet.enqueue(claim);
   }
@@ -194,13 +201,13 @@ public final class Pool {
     environment.doubt();
   }
 
-  boolean startsFail() {
-    return starts.isPausing();
+  boolean mayStartSpares() {
+    return environment.isSound() && !starts.isPausing() && !isPausing(Optional.empty());
   }
 
   /** Returns whether it did. */
   boolean refuseIfStartsFail(Claim claim) {
-    if (!startsFail()) {
+    if (!starts.isPausing()) {
       return false;
     }
     PoolStatus.BackOff backOff = starts.status(Optional.empty(), claim.function).orElseThrow();

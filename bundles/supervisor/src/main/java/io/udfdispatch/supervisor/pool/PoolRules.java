@@ -44,7 +44,10 @@ record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) 
             host.surroundings().passed(),
             (int) Math.min(numericThreads(), Integer.MAX_VALUE));
     return new Worker.Terms(
-        host.limits().tunedBy(specification), surroundings, get(PoolSetting.MAX_BYTES));
+        host.limits().tunedBy(specification),
+        surroundings,
+        get(PoolSetting.MAX_BYTES),
+        retireAboveBytes() != Long.MAX_VALUE);
   }
 
   private long numericThreads() {

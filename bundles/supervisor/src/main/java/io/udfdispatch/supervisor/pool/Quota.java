@@ -30,8 +30,16 @@ record Quota(@Nullable Pool pool, @Nullable WorkerScope scope, long limit) {
   }
 
   boolean counts(Member member) {
-    return (pool == null || pool.equals(member.pool))
-        && (scope == null || member.scope().equals(Optional.of(scope)));
+    return counts(member.pool, member.scope());
+  }
+
+  boolean counts(Claim claim) {
+    return counts(claim.pool, Optional.of(claim.scope));
+  }
+
+  private boolean counts(Pool workersPool, Optional<WorkerScope> workersScope) {
+    return (pool == null || pool.equals(workersPool))
+        && (scope == null || workersScope.equals(Optional.of(scope)));
   }
 
   boolean isFull(List<Member> members) {

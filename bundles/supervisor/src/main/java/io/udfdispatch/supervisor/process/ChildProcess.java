@@ -71,6 +71,10 @@ public final class ChildProcess {
     return process.pid();
   }
 
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   /** Completes when the process has been reaped, and what it wrote has been read. */
   public CompletableFuture<ExitStatus> exit() {
     return exit;
@@ -94,6 +98,11 @@ public final class ChildProcess {
   /** For the owner. Looks for new descendants, which are then measured and ended with the rest. */
   public void noteDescendants() {
     tree.glance();
+  }
+
+  /** For the owner. Like {@link #noteDescendants}, but dearer, and never late. */
+  public void findDescendants() {
+    tree.search();
   }
 
   /** The processor time used so far by the process and its noted descendants. */

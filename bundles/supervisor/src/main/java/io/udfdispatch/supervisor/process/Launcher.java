@@ -24,6 +24,10 @@ public final class Launcher {
   static final String MARK_PREFIX = "UDF_DISPATCH_OWNER_";
 
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+
+  /** macOS strips the loader's variables on the way into its own perl, which puts them back. */
+  private static final String SMUGGLED = "UDF_DISPATCH_RESTORE_";
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** Random, so that only what this launcher started has it. */
@@ -60,7 +64,12 @@ public final class Launcher {
   }
 
   static Optional<List<String>> byPerl() {
-    String script = "POSIX::setsid(); exec { $ARGV[0] } @ARGV; warn \"$ARGV[0]: $!\\n\"; exit 127";
+    String script =
+        """
+        for (keys %%ENV) { $ENV{$1} = delete $ENV{$_} if /^%s(.+)/ }
+        POSIX::setsid(); exec { $ARGV[0] } @ARGV; warn "$ARGV[0]: $!\\n"; exit 127
+        """
+            .formatted(SMUGGLED);
     return Programs.tool("perl").map(perl -> List.of(perl, "-MPOSIX", "-e", script, "--"));
   }
 
@@ -91,6 +100,15 @@ public final class Launcher {
         new ProcessBuilder(detached(ForeignText.words(resolved(command))))
             .redirectErrorStream(true);
     surroundings.apply(builder.environment(), command.environment());
+    if (inNewSession.stream().anyMatch(word -> word.contains(SMUGGLED))) {
+      List.copyOf(builder.environment().keySet()).stream()
+          .filter(variable -> variable.startsWith("DYLD_"))
+          .forEach(
+              variable ->
+                  builder
+                      .environment()
+                      .put(SMUGGLED + variable, builder.environment().remove(variable)));
+    }
     String mark = Long.toString(launches.incrementAndGet());
     builder.environment().put(markName, mark);
 

@@ -12,14 +12,16 @@ import java.util.Set;
  * A process and all that stems from it: its group, whatever carries its mark, whatever was seen to
  * belong earlier, and the descendants of those.
  *
- * <p>Members are held by handles, which know their process's start time, so a pid that has been
- * reused is never signalled. Any thread may measure; the rest is for the process's owner.
+ * <p>Members are held by handles, which know their process's start time, so a pid that is reused
+ * after its member was found is never signalled. Any thread may measure; the rest is for the
+ * process's owner.
  */
 final class ProcessTree {
   private final ProcessHandle root;
   private final String mark;
   private final ProcessTable table;
   private volatile Map<Long, ProcessHandle> members;
+  private Set<Long> weighed = Set.of();
 
   ProcessTree(ProcessHandle root, String mark, ProcessTable table) {
     this.root = root;
@@ -94,11 +96,20 @@ final class ProcessTree {
     return members.keySet().stream().mapToLong(table::residentBytes).sum();
   }
 
-  /** Forked processes share most of their pages, which the sum of their sizes counts many times. */
+  /**
+   * Forked processes share most of their pages, which the sum of their sizes counts many times. A
+   * descendant counts from the second time that it is weighed: for the moment between vfork and
+   * exec, it reports all of its parent's memory as its own.
+   */
   long unsharedBytes() {
     Set<Long> pids = members.keySet();
+    Set<Long> earlier = weighed;
+    weighed = pids;
     return pids.size() == 1
         ? residentBytes()
-        : pids.stream().mapToLong(table::proportionalBytes).sum();
+        : pids.stream()
+            .filter(pid -> pid == root.pid() || earlier.contains(pid))
+            .mapToLong(table::proportionalBytes)
+            .sum();
   }
 }

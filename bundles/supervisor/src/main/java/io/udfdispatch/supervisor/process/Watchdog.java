@@ -45,10 +45,10 @@ final class Watchdog {
   /** Call before a launch, so that the process is never unguarded. */
   synchronized Ward admit() {
     Ward ward = new Ward();
-    wards.add(ward);
     if (shell == null) {
       start();
     }
+    wards.add(ward);
     return ward;
   }
 

@@ -31,6 +31,9 @@ final class PooledStream implements WorkerStream {
   /** A dying process closes its sockets a moment before its exit status can be had. */
   private static final Duration DIAGNOSIS = Duration.ofSeconds(1);
 
+  /** The report of a process that has ended waits for its last output. */
+  private static final Duration OBITUARY = Duration.ofSeconds(5);
+
   /** A worker's process, and how much it had printed for earlier sessions. */
   private record Output(ChildProcess process, long earlierLines) {}
 
@@ -52,6 +55,7 @@ final class PooledStream implements WorkerStream {
   PooledStream(
       Pool pool,
       StreamOptions options,
+      Thread opener,
       boolean needsNewWorker,
       StreamListener listener,
       Timer timer) {
@@ -59,7 +63,7 @@ final class PooledStream implements WorkerStream {
     this.options = options;
     this.listener = listener;
     this.timer = timer;
-    claim = new Claim(pool, options, needsNewWorker, new Holder());
+    claim = new Claim(pool, options, opener, needsNewWorker, new Holder());
   }
 
   /** Begins to wait for a worker. */
@@ -162,11 +166,21 @@ final class PooledStream implements WorkerStream {
 
   private void diagnose(UdfException brokenConnection) {
     CompletableFuture<UdfException> verdict = death.copy();
-    Timeout timeout = timer.schedule(DIAGNOSIS, () -> verdict.complete(brokenConnection));
+    Timeout ifAlive =
+        timer.schedule(
+            DIAGNOSIS,
+            () -> {
+              Output source = output;
+              if (source == null || source.process().isAlive()) {
+                verdict.complete(brokenConnection);
+              }
+            });
+    Timeout anyway = timer.schedule(OBITUARY, () -> verdict.complete(brokenConnection));
     var unused =
         verdict.thenAccept(
             failure -> {
-              timeout.cancel();
+              ifAlive.cancel();
+              anyway.cancel();
               fail(failure);
             });
   }

@@ -15,13 +15,14 @@ import java.util.concurrent.CompletableFuture;
  * would stop a JVM from starting, and control groups need rights that a host seldom has.
  *
  * @param bytes the cap, or {@link Long#MAX_VALUE} for none
+ * @param watched whether the size matters at all, so that descendants must be noted
  */
-record MemoryCap(long bytes, Timer timer) {
+record MemoryCap(long bytes, boolean watched, Timer timer) {
   private static final Duration SAMPLING = Duration.ofMillis(100);
 
   /** Waits like {@link Race#await}. If the tree outgrows the cap, kills it and returns its size. */
   OptionalLong await(ChildProcess process, Duration limit, CompletableFuture<?>... futures) {
-    if (bytes == Long.MAX_VALUE) {
+    if (!watched) {
       Race.await(timer, limit, futures);
       return OptionalLong.empty();
     }

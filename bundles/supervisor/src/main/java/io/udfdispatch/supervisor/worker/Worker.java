@@ -49,8 +49,10 @@ public final class Worker {
    * What one worker runs under.
    *
    * @param memoryCap in bytes, or {@link Long#MAX_VALUE}
+   * @param weighed whether there is that or another limit on its size
    */
-  public record Terms(WorkerLimits limits, Surroundings surroundings, long memoryCap) {}
+  public record Terms(
+      WorkerLimits limits, Surroundings surroundings, long memoryCap, boolean weighed) {}
 
   /** Hears of a worker's life, on the worker's thread. */
   public interface Observer {
@@ -82,7 +84,7 @@ public final class Worker {
     this.kit = kit;
     limits = terms.limits();
     surroundings = terms.surroundings();
-    memory = new MemoryCap(terms.memoryCap(), kit.timer());
+    memory = new MemoryCap(terms.memoryCap(), terms.weighed(), kit.timer());
     failures = new WorkerFailures(kit.runner(), limits);
     sockets = new SocketDirectory(limits.socketFolders());
   }
@@ -182,6 +184,10 @@ public final class Worker {
       return Optional.of(failures.neverConnected(link.address()));
     }
     connected.join();
+    if (memory.watched()) {
+      // Behind a wrapper, the real worker is a descendant.
+      child.findDescendants();
+    }
     return Optional.empty();
   }
 

@@ -41,25 +41,38 @@ marked() {
 }
 
 # Succeeds if there was anything to signal. An empty group's id may be reused, so it is forgotten.
-signal_all() {
+signal_groups() {
   status=1
   for group in $groups; do
     if signal "$1" "$group"; then status=0; else forget "$group"; fi
   done
+  return $status
+}
+
+signal_marked() {
+  status=1
   for pid in $(marked); do
     kill "-$1" "$pid" && status=0
   done
   return $status
 }
 
-end_all() {
-  signal_all TERM
-  signal_all CONT
+# end FUNCTION
+end() {
+  "$1" TERM
+  "$1" CONT
   sleep 1
   # A process may fork while it is being found.
   for _ in 1 2 3 4 5; do
-    signal_all KILL || break
+    "$1" KILL || break
   done
+}
+
+# Side by side, because reading the environment of a stuck process can block.
+end_all() {
+  end signal_marked &
+  end signal_groups
+  wait
 }
 
 # What is meant for the host, or for all of a user's processes, must not get here first.

@@ -176,6 +176,31 @@ class LauncherTest {
     assertThat(watchdogs()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theLoadersVariablesArrive(boolean portable) throws IOException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    // One of the system's own programs would not show them on macOS.
+    Command command =
+        Command.of(
+                java, "-cp", System.getProperty("java.class.path"), PrintsVariable.class.getName())
+            .withEnvironment(Map.of("DYLD_NOTE", "kept"));
+    ChildProcess child =
+        launcher(portable)
+            .launch(command, new Surroundings(true, List.of(), 0), "child", threads, output::add);
+
+    child.exit().orTimeout(60, TimeUnit.SECONDS).join();
+    child.stop(GRACE);
+
+    assertThat(output).endsWith("kept");
+  }
+
+  static final class PrintsVariable {
+    public static void main(String[] arguments) {
+      System.out.println(System.getenv("DYLD_NOTE"));
+    }
+  }
+
   @Test
   void aStoppedProcessGetsToHandleSigterm() throws IOException {
     ChildProcess child =

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -78,6 +79,72 @@ class CapTest extends SupervisorRig {
     assertThat(states(dispatcher)).containsExactly(STOPPING);
     next.close(Ending.BROKEN);
     touch("go");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"maxWorkersPerScope, 1, false", "maxSessionsPerWorker, 8, true"})
+  void aBurstEvictsNoMoreWorkersThanItCanUse(String setting, int value, boolean concurrent) {
+    set("maxWorkers", 4);
+    set(setting, value);
+    set("shutdownTimeoutMillis", 60_000);
+    WorkerDispatcher dispatcher =
+        supervise(
+            worker(READY + until("\"$4.bye\"") + until("go"))
+                .supportsReuse(true)
+                .supportsConcurrentUdfs(concurrent));
+    IntStream.range(0, 4).forEach(n -> use(dispatcher, "idle " + n));
+
+    List<Client> burst = Stream.generate(() -> new Client(dispatcher, "burst")).limit(4).toList();
+
+    assertThat(states(dispatcher)).containsExactly(STOPPING, IDLE, IDLE, IDLE);
+    touch("go");
+    burst.forEach(client -> client.awaitReady().close(Ending.CLEAN));
+    assertThat(states(dispatcher)).containsExactly(IDLE, IDLE, IDLE, IDLE);
+  }
+
+  @Test
+  void aSessionDoesNotWaitOutASlowStopWhileAnotherWorkerIsIdle() {
+    set("maxWorkers", 2);
+    WorkerDispatcher slow =
+        supervisor.supervise(
+            worker("trap '' TERM; " + READY + until("go"))
+                .gracefulTerminationTimeout(Duration.ofSeconds(30))
+                .build(),
+            new FileConnector());
+    WorkerDispatcher dispatcher = supervise(pooled());
+    use(dispatcher, "idle");
+    new Client(slow).awaitReady().close(Ending.BROKEN);
+    Client client = new Client(dispatcher, "new");
+    assertThat(states(dispatcher)).containsExactly(IDLE);
+
+    timer.advance(Duration.ofMillis(600));
+
+    client.awaitReady();
+    assertThat(states(slow)).containsExactly(STOPPING);
+    touch("go");
+  }
+
+  @Test
+  void aFullLineRefusesTheScopeThatFillsIt() {
+    set("maxWorkers", 1);
+    set("maxWaitingSessions", 3);
+    WorkerDispatcher dispatcher = supervise(pooled());
+    new Client(dispatcher, "greedy").awaitReady();
+    List<Client> greedy = Stream.generate(() -> new Client(dispatcher, "greedy")).limit(3).toList();
+
+    Client modest = new Client(dispatcher, "modest");
+
+    assertThat(modest.failed).isNotDone();
+    assertThat(greedy).map(client -> client.failed.isDone()).containsExactly(false, false, true);
+  }
+
+  @Test
+  void withoutALineASessionStillGetsAnIdleWorkersRoom() {
+    set("maxWorkers", 1);
+    set("maxWaitingSessions", 0);
+    WorkerDispatcher dispatcher = supervise(pooled());
+
+    assertThat(use(dispatcher, "a")).isNotEqualTo(use(dispatcher, "b"));
   }
 
   @Test

@@ -106,6 +106,33 @@ class EnvironmentTest extends SupervisorRig {
   }
 
   @Test
+  void aFailedInstallationIsRememberedAfterItsDispatcherHasClosed() {
+    for (int client = 0; client < 3; client++) {
+      try (WorkerDispatcher dispatcher =
+          supervisor.supervise(installing("exit 1").build(), new FileConnector())) {
+        assertThat(new Client(dispatcher).awaitFailure().kind()).isEqualTo(Kind.ENVIRONMENT);
+      }
+    }
+
+    assertThat(lines("log")).containsExactly("install", "clean");
+  }
+
+  @Test
+  void aNewInstallationEndsTheBackOffOfFailedStarts() {
+    WorkerDispatcher dispatcher =
+        supervise(
+            worker("[ -e mended ] || exit 1; " + SERVE)
+                .verification(shell("[ ! -e damaged ]"))
+                .installation(shell("rm damaged; : > mended")));
+    new Client(dispatcher).awaitFailure();
+    new Client(dispatcher).awaitFailure();
+
+    touch("damaged");
+
+    assertThat(new Client(dispatcher).awaitReady().ready).isDone();
+  }
+
+  @Test
   void whatAnInstallationLeavesRunningEndsWithIt() {
     open(installing("sleep 600 & echo $! > child")).awaitReady();
 

@@ -53,6 +53,20 @@ class DeathsIT extends OnPlatform {
         .hasMessageContaining("with its children, over its cap of 500 MiB");
   }
 
+  @Test
+  void aWorkerUnderItsCapMayStartSubprocesses() {
+    settings.set("maxWorkerBytes", 500 << 20);
+    String body =
+        """
+        kept, end = b'x' * (280 << 20), time.monotonic() + 10
+        while time.monotonic() < end:
+            subprocess.run(['true'])
+        return batch
+        """;
+
+    assertThat(run(body)).containsExactly(7L);
+  }
+
   @ParameterizedTest
   @CsvSource({"sys.exit(4), SystemExit", "raise KeyboardInterrupt, KeyboardInterrupt"})
   void anExitInPythonIsTheFunctionsErrorAndCostsNoWorker(String deed, String errorClass) {

@@ -23,6 +23,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class KilledHostIT extends OnPlatform {
+  /** No time-out of a host may pass during the test. */
+  private static final Duration LIFE = Duration.ofMinutes(5);
+
   private final List<Process> hosts = new ArrayList<>();
 
   /** Has processes in every state, says so, and waits. */
@@ -31,6 +34,9 @@ class KilledHostIT extends OnPlatform {
     DispatcherManager manager =
         Platform.builder()
             .set("socketDirectory", System.getProperty("java.io.tmpdir"))
+            .set("maxSpecificationTimeoutMillis", LIFE.toMillis())
+            .set("workerIdleMillis", LIFE.toMillis())
+            .set("hungAfterMillis", LIFE.toMillis())
             .start()
             .manager();
     Udf echo = python(ECHO).build();
@@ -48,7 +54,11 @@ class KilledHostIT extends OnPlatform {
     WorkerSession busy = Background.call(() -> manager.open(python, B, stuck)).get();
     Background.call(() -> drain(busy, new Numbers(0, 1, 1)));
     String deaf = "trap '' TERM HUP; sleep 600 & : > " + folder + "/$0; wait";
-    var starting = Workers.python().runner(Command.of("sh", "-c", deaf, "starting")).build();
+    var starting =
+        Workers.python()
+            .runner(Command.of("sh", "-c", deaf, "starting"))
+            .initializationTimeout(LIFE)
+            .build();
     var installing =
         Workers.python().installation(Command.of("sh", "-c", deaf, "installing")).build();
     Background.call(() -> manager.open(starting, A, echo));
@@ -59,7 +69,7 @@ class KilledHostIT extends OnPlatform {
                 .allMatch(Files::exists));
     assertThat(drain(inJava, new Numbers(7, 1, 1))).containsExactly(7L);
     System.out.println("ready");
-    Thread.sleep(Duration.ofMinutes(5).toMillis());
+    Thread.sleep(LIFE.toMillis());
   }
 
   private Process startHost(String name) throws IOException {

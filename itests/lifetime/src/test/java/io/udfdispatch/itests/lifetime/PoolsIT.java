@@ -44,6 +44,17 @@ class PoolsIT extends OnPlatform {
   }
 
   @Test
+  void aWorkerBehindAWrapperRetiresBySizeToo() {
+    settings.set("retireAboveBytes", 200 << 20);
+    List<String> words = Workers.python().build().runner().orElseThrow().words();
+    var wrapped =
+        Workers.python().runner(Command.of("sh", "-c", "\"$@\"; exit", "sh").withArguments(words));
+    Udf.Builder large = python("sys.kept = b'x' * (300 << 20)\n" + PID);
+
+    assertThat(run(wrapped, A, large)).isNotEqualTo(run(wrapped, A, large));
+  }
+
+  @Test
   void fiftyScopesAreServedUnderACapOfEightAndNoneIsLeftAfterTheIdleTime() {
     settings.set("maxWorkers", 8).set("workerIdleMillis", 1000).set("maxWorkerWaitMillis", 240_000);
     var callers =

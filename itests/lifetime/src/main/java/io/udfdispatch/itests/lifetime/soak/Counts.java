@@ -36,11 +36,25 @@ record Counts(Map<String, List<String>> things, long directBytes) {
     return new Counts(things, direct);
   }
 
-  Map<String, Long> figures() {
+  /** Without direct memory, of which a pool keeps as much as it has needed. */
+  Map<String, Long> figuresOfThings() {
     Map<String, Long> figures = new LinkedHashMap<>();
     things.forEach((kind, names) -> figures.put(kind, (long) names.size()));
+    return figures;
+  }
+
+  Map<String, Long> figures() {
+    Map<String, Long> figures = figuresOfThings();
     figures.put("direct bytes", directBytes);
     return figures;
+  }
+
+  /** The workers that run now. Any that is listed and then still runs, ran with all the others. */
+  static int workers() {
+    return (int)
+        ProcessHandle.current().children().toList().stream()
+            .filter(child -> child.info().commandLine().orElse("").contains("--connection"))
+            .count();
   }
 
   /** Once their worker has gone, they are no longer this JVM's descendants. */

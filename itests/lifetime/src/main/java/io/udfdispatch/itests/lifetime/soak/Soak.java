@@ -6,10 +6,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.api.WorkerSpecification.Connection;
 import io.udfdispatch.embedded.Platform;
-import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.itests.lifetime.Workers;
 import io.udfdispatch.itests.lifetime.soak.Trial.Language;
 import io.udfdispatch.itests.lifetime.soak.Trial.Stage;
@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -34,12 +33,12 @@ import java.util.stream.IntStream;
  */
 public final class Soak {
   private static final int CALLERS = 6;
+  private static final String CHILD_MARK = "3600." + ProcessHandle.current().pid() + "01";
 
-  /** Fewer than the callers, so that they wait, and evict each other's workers. */
-  private static final int MAX_WORKERS = 5;
+  /** With one held throughout, too few for the callers, who wait and evict each other's. */
+  private static final int MAX_WORKERS = 6;
 
   private static final Duration IDLE = Duration.ofSeconds(5);
-  private static final Duration SETTLING = Duration.ofSeconds(60);
 
   /** How much longer than asked the scopes may take. */
   private static final Duration OVERTIME = Duration.ofMinutes(10);
@@ -47,10 +46,11 @@ public final class Soak {
   private final DispatcherManager manager;
   private final long seed;
   private final List<Language> languages;
-  private final String childMark = "3600." + ProcessHandle.current().pid() + "01";
+  private final Tally tally;
   private final AtomicLong scopesBegun = new AtomicLong();
 
-  private Soak(DispatcherManager manager, long seed) throws IOException {
+  private Soak(DispatcherManager manager, long seed, Tally tally) throws IOException {
+    this.tally = tally;
     this.manager = manager;
     this.seed = seed;
     byte[] jar = Files.readAllBytes(Workers.ownCode());
@@ -81,7 +81,9 @@ public final class Soak {
     long seed = Long.parseLong(arguments[2]);
     System.out.printf(
         Locale.ROOT, "Seed %d: at least %d s and %d scopes%n", seed, time.toSeconds(), scopes);
-    boolean passed;
+    Tally tally = new Tally();
+    Audit audit = new Audit(CHILD_MARK, tally);
+    audit.watchBuffers();
     try (Platform platform =
         Platform.builder()
             .set("maxWorkers", MAX_WORKERS)
@@ -91,22 +93,46 @@ public final class Soak {
             .set("cancelTimeoutMillis", 10_000)
             .set("socketDirectory", System.getProperty("java.io.tmpdir"))
             .start()) {
-      passed = new Soak(platform.manager(), seed).run(time, scopes);
+      new Soak(platform.manager(), seed, tally).run(audit, time, scopes);
     }
+    boolean passed = tally.faults() == 0;
     System.out.println(passed ? "\nPASSED" : "\nFAILED");
     System.exit(passed ? 0 : 1);
   }
 
-  private boolean run(Duration time, long scopes) {
-    Tally tally = new Tally();
-    Counts before = warmUp(tally);
+  private void run(Audit audit, Duration time, long scopes) {
+    // The JDK opens some descriptors and starts some threads for good, on first use.
+    runQuietly(1);
+    Counts atRest = audit.baseline();
+    // This keeps the shared transport open, which would otherwise take its leaks with it.
+    WorkerScope anchor = WorkerScope.named("anchor");
+    WorkerSession held =
+        manager.open(
+            Workers.python().build(), anchor, Workers.pythonFunction("def f(b): return b").build());
+    held.initData();
+    // Enough workers for every event loop to have started.
+    runQuietly(3);
+    Counts serving = audit.baseline();
+
+    disturb(time, scopes);
+
+    // Netty notices a collected buffer when it next allocates.
+    System.gc();
+    runQuietly(1);
+    audit.compare("One session open", serving, Counts::figuresOfThings);
+    held.close();
+    manager.release(anchor);
+    audit.compare("At rest", atRest, Counts::figures);
+  }
+
+  private void disturb(Duration time, long scopes) {
     long start = System.nanoTime();
     Deadline end = Deadline.after(time);
     ScheduledExecutorService meddler = Executors.newSingleThreadScheduledExecutor();
-    Stage stage = new Stage(manager, meddler, tally, "trap '' TERM; exec sleep " + childMark);
+    Stage stage = new Stage(manager, meddler, tally, "trap '' TERM; exec sleep " + CHILD_MARK);
     var unused =
         meddler.scheduleWithFixedDelay(
-            () -> tally.sawWorkers(Workers.of(manager).size()), 0, 20, MILLISECONDS);
+            () -> tally.sawWorkers(Counts.workers()), 0, 100, MILLISECONDS);
     List<Thread> callers =
         IntStream.range(0, CALLERS)
             .mapToObj(
@@ -129,28 +155,23 @@ public final class Soak {
     System.out.printf(
         Locale.ROOT, "%d s: ", Duration.ofNanos(System.nanoTime() - start).toSeconds());
     tally.print(System.out);
-    return compare(before, settle(before)) && tally.faults() == 0;
   }
 
-  /** The JDK opens some descriptors and starts some threads for good, on first use. */
-  private Counts warmUp(Tally tally) {
-    List<String> idleThreads = Census.threads();
-    Tally warmUp = new Tally();
+  private void runQuietly(int rounds) {
+    Tally quiet = new Tally();
     ScheduledExecutorService none = Executors.newSingleThreadScheduledExecutor();
-    WorkerScope scope = WorkerScope.named("warm-up");
-    for (Language language : languages) {
-      new Trial(new Stage(manager, none, warmUp, ""), scope, Trouble.NONE, new Random(seed))
-          .run(language);
+    WorkerScope scope = WorkerScope.named("quiet");
+    for (int round = 0; round < rounds; round++) {
+      for (Language language : languages) {
+        new Trial(new Stage(manager, none, quiet, ""), scope, Trouble.NONE, new Random(seed))
+            .run(language);
+      }
+      manager.release(scope);
     }
     none.shutdown();
-    manager.release(scope);
-    if (warmUp.faults() > 0
-        || !poll(() -> Census.processes().isEmpty() && idleThreads.containsAll(Census.threads()))) {
-      tally.fault("the warm-up failed, or left " + Census.processes() + Census.threads());
+    if (quiet.faults() > 0) {
+      tally.fault("an undisturbed session failed");
     }
-    // Until two counts agree, since direct memory takes more than one collection to go.
-    poll(() -> pauseAndCount().figures().equals(pauseAndCount().figures()));
-    return Counts.take(childMark);
   }
 
   private void call(Stage stage, BooleanSupplier done) {
@@ -172,46 +193,5 @@ public final class Soak {
       }
       stage.tally().scopeEnded();
     }
-  }
-
-  private Counts settle(Counts before) {
-    poll(() -> pauseAndCount().figures().equals(before.figures()));
-    return Counts.take(childMark);
-  }
-
-  private Counts pauseAndCount() {
-    Deadline.after(Duration.ofSeconds(1)).await(nanos -> pause());
-    return Counts.take(childMark);
-  }
-
-  private static boolean poll(BooleanSupplier condition) {
-    return Deadline.after(SETTLING).await(nanos -> condition.getAsBoolean() || pause());
-  }
-
-  private static boolean pause() throws InterruptedException {
-    MILLISECONDS.sleep(100);
-    return false;
-  }
-
-  private static boolean compare(Counts before, Counts after) {
-    System.out.printf(Locale.ROOT, "%n%-14s %10s %10s%n", "", "before", "after");
-    before
-        .figures()
-        .forEach(
-            (kind, count) ->
-                System.out.printf(
-                    Locale.ROOT, "%-14s %,10d %,10d%n", kind, count, after.figures().get(kind)));
-    after
-        .things()
-        .forEach(
-            (kind, names) -> {
-              List<String> earlier = requireNonNull(before.things().get(kind));
-              if (names.size() != earlier.size()) {
-                List<String> added = new ArrayList<>(names);
-                earlier.forEach(added::remove);
-                System.out.println("New " + kind + ": " + added);
-              }
-            });
-    return before.figures().equals(after.figures());
   }
 }

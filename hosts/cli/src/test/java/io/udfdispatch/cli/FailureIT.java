@@ -64,7 +64,7 @@ class FailureIT extends TerminalCase {
           run F.java --input t.csv --timeout 5                 | with a unit
           run --spec worker.json --payload F.java --input t.csv | --payload-format is missing
           run F.java --input absent.csv --output out.parquet   | absent.csv: there is no such file
-          run F.java --input ragged.csv --output out.parquet   | line 3 has 1 fields
+          run F.java --input ragged.csv --output out.parquet   | line 3 has 1 field
           run F.java --input t.csv --output out.xlsx           | must end in one of
           run F.java --input t.csv --output absent/out.csv     | Cannot write absent/out.csv
           run F.java --input t.csv --returns a                 | 'a bigint, b varchar'

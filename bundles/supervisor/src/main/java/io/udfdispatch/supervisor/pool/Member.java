@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 final class Member {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
 
+  /** A scope that runs one session after another is back within this. */
+  private static final Duration LULL = Duration.ofMillis(100);
+
   private record Status(
       String id,
       OptionalLong pid,
@@ -52,6 +55,8 @@ final class Member {
   private Timeout idleTimeout = Timeout.NONE;
   private Timeout ageTimeout = Timeout.NONE;
   private Timeout patience = Timeout.NONE;
+  private Timeout lull = Timeout.NONE;
+  private Duration earnedAt = Duration.ZERO;
   private boolean slowToStop;
   private boolean trusted = true;
   private boolean retiring;
@@ -167,6 +172,24 @@ final class Member {
     }
   }
 
+  /**
+   * Whether its scope has only just used it, and has had it for less time than it took to start.
+   * Evicting such workers would make every session a cold one, as soon as demand passed the cap.
+   */
+  boolean isEarningItsStart() {
+    Duration now = fleet.now();
+    return !retiring
+        && scope.isPresent()
+        && now.compareTo(earnedAt) < 0
+        && now.compareTo(lastUsed.plus(LULL)) < 0;
+  }
+
+  /** Has the line served again once its scope could have been expected back. */
+  void awaitLull() {
+    lull.cancel();
+    lull = fleet.after(lastUsed.plus(LULL).minus(fleet.now()), () -> {});
+  }
+
   /** Stops it for a claim that needs its room, and that looks elsewhere if this takes long. */
   void makeWay() {
     retire("another needs its room");
@@ -213,6 +236,7 @@ final class Member {
 
   private void ready(WorkerConnection link) {
     connection = link;
+    earnedAt = fleet.now().plus(fleet.now().minus(born));
     pool.started();
     claims.forEach(claim -> fleet.later(() -> claim.holder.onWorker(worker, link, false)));
     if (!retiring && pool.rules().isSet(PoolSetting.MAX_AGE)) {
@@ -269,6 +293,7 @@ final class Member {
       fleet.change(
           () -> {
             patience.cancel();
+            lull.cancel();
             fleet.remove(Member.this);
           });
     }

@@ -28,6 +28,7 @@ final class Placement {
   private static final Comparator<Member> BEST_TO_LOSE =
       comparing((Member member) -> !member.isStopping())
           .thenComparing(member -> member.scope().isPresent())
+          .thenComparing(Member::isEarningItsStart)
           .thenComparing(Member::lastUsed);
 
   /** Claims of one kind fare alike, unless their callers hold a shared worker. */
@@ -68,7 +69,7 @@ final class Placement {
         Quota.onScope(claim.pool, claim.scope).stream(), Quota.onProcesses(claim.pool).stream());
   }
 
-  /** Whether the claim waits only for a worker that is stopping. */
+  /** Whether the claim waits only for a worker without sessions to go. */
   boolean isPromised(Claim claim) {
     return promises.stream().anyMatch(claims -> claims.contains(claim));
   }
@@ -158,7 +159,11 @@ final class Placement {
     }
     spokenFor.add(leaver.get());
     promises.add(new ArrayList<>(List.of(claim)));
-    leaver.get().makeWay();
+    if (leaver.get().isEarningItsStart() && !isOverdue(claim)) {
+      leaver.get().awaitLull();
+    } else {
+      leaver.get().makeWay();
+    }
     return true;
   }
 

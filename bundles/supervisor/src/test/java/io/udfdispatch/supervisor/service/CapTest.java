@@ -5,6 +5,7 @@ import static io.udfdispatch.api.PoolStatus.State.SPARE;
 import static io.udfdispatch.api.PoolStatus.State.STOPPING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.fixtures.Background;
@@ -122,6 +123,44 @@ class CapTest extends SupervisorRig {
     client.awaitReady();
     assertThat(states(slow)).containsExactly(STOPPING);
     touch("go");
+  }
+
+  /** A session of scope a, on the only worker, which took a second to start. */
+  private Client afterASlowStart(WorkerDispatcher dispatcher) {
+    set("maxWorkers", 1);
+    Client first = new Client(dispatcher, "a");
+    awaitStates(dispatcher, PoolStatus.State.STARTING);
+    timer.advance(Duration.ofSeconds(1));
+    touch("go");
+    return first.awaitReady();
+  }
+
+  @Test
+  void aScopeThatKeepsComingBackKeepsItsWorkerForAsLongAsItTookToStart() {
+    WorkerDispatcher dispatcher = supervise(worker(until("go") + SERVE).supportsReuse(true));
+    Client first = afterASlowStart(dispatcher);
+    Client other = new Client(dispatcher, "b");
+    first.close(Ending.CLEAN);
+
+    for (int i = 0; i < 19; i++) {
+      timer.advance(Duration.ofMillis(50));
+      assertThat(use(dispatcher, "a")).isEqualTo(first.pid());
+    }
+    timer.advance(Duration.ofMillis(100));
+
+    assertThat(other.awaitReady().pid()).isNotEqualTo(first.pid());
+  }
+
+  @Test
+  void aScopeThatDoesNotComeBackLosesItsWorkerAfterALull() {
+    WorkerDispatcher dispatcher = supervise(worker(until("go") + SERVE).supportsReuse(true));
+    afterASlowStart(dispatcher).close(Ending.CLEAN);
+    Client other = new Client(dispatcher, "b");
+    assertThat(states(dispatcher)).containsExactly(IDLE);
+
+    timer.advance(Duration.ofMillis(100));
+
+    other.awaitReady();
   }
 
   @Test

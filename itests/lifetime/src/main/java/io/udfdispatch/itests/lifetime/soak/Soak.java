@@ -180,7 +180,8 @@ public final class Soak {
       WorkerScope scope = WorkerScope.named("scope-" + number);
       Random random = new Random(new Random(seed + number * 0x9E3779B97F4A7C15L).nextLong());
       try {
-        Language language = languages.get(random.nextInt(languages.size()));
+        // One in five is Java's, whose worker takes several times as long to start.
+        Language language = languages.get((random.nextInt(5) + 1) / 2);
         for (int left = 1 + random.nextInt(20); left > 0; left--) {
           new Trial(stage, scope, Trouble.pick(random), random).run(language);
         }

@@ -104,6 +104,12 @@ public final class Soak {
     // The JDK opens some descriptors and starts some threads for good, on first use.
     runQuietly(1);
     Counts atRest = audit.baseline();
+    runAnchored(audit, time, scopes);
+    audit.compare("At rest", atRest, Counts::figures);
+  }
+
+  /** A session that is still referred to keeps its dispatcher's buffers from being collected. */
+  private void runAnchored(Audit audit, Duration time, long scopes) {
     // This keeps the shared transport open, which would otherwise take its leaks with it.
     WorkerScope anchor = WorkerScope.named("anchor");
     WorkerSession held =
@@ -122,7 +128,6 @@ public final class Soak {
     audit.compare("One session open", serving, Counts::figuresOfThings);
     held.close();
     manager.release(anchor);
-    audit.compare("At rest", atRest, Counts::figures);
   }
 
   private void disturb(Duration time, long scopes) {

@@ -83,6 +83,24 @@ class LauncherIT extends TerminalCase {
   }
 
   @Test
+  void aRunThatSawTheDeadLockLateLeavesItsSuccessorsAlone() throws Exception {
+    Process dead = new ProcessBuilder("true").start();
+    dead.waitFor();
+    Path lock =
+        Files.createDirectory(checkout.resolve("hosts/cli/target")).resolve("udf-build.lock");
+    Files.createSymbolicLink(lock, Path.of(String.valueOf(dead.pid())));
+    // Just before the run breaks the lock, a living process takes it. Waiting for that one fails.
+    tool(
+        "mkdir",
+        "case $1 in *.lock.*) ln -sfn %s '%s';; esac; exec /bin/mkdir \"$@\""
+            .formatted(ProcessHandle.current().pid(), lock));
+    tool("sleep", "exit 7");
+
+    launch().failed(7, "waiting for another build");
+    assertThat(checkout.resolve("builds")).doesNotExist();
+  }
+
+  @Test
   void aFailedBuildShowsItsLog() throws Exception {
     tool("mvn", "echo it broke; exit 1");
     Result result = launch();

@@ -54,10 +54,8 @@ final class ProcFileSystem extends ProcessTable {
     }
   }
 
-  private final Pattern mark;
-
   ProcFileSystem(String markName) {
-    mark = Pattern.compile(Pattern.quote(markName) + "=(\\d+)");
+    super(markName);
   }
 
   static boolean isPresent() {
@@ -84,7 +82,7 @@ final class ProcFileSystem extends ProcessTable {
               Stat stat = entry.getValue();
               long parent = stat.get(Stat.PARENT);
               boolean orphan = adopters.contains(parent) && stat.get(Stat.START) >= born;
-              String value = orphan ? markOf(entry.getKey()) : "";
+              String value = orphan ? markIn(text(entry.getKey(), "environ")) : "";
               return new Row(entry.getKey(), parent, stat.get(Stat.GROUP), stat.isRunning(), value);
             })
         .toList();
@@ -97,11 +95,6 @@ final class ProcFileSystem extends ProcessTable {
       stat = all.get(stat.get(Stat.PARENT));
     }
     return ancestors;
-  }
-
-  private String markOf(long pid) {
-    Matcher variable = mark.matcher(text(pid, "environ"));
-    return variable.find() ? variable.group(1) : "";
   }
 
   /** With the time of the children that it has reaped. */

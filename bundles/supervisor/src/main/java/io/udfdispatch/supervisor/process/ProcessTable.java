@@ -2,6 +2,8 @@ package io.udfdispatch.supervisor.process;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What the system knows of its processes, and the JDK does not tell: groups, memory, and the mark
@@ -19,8 +21,19 @@ abstract class ProcessTable {
    */
   record Row(long pid, long parent, long group, boolean running, String mark) {}
 
+  private final Pattern mark;
   private List<Row> recent = List.of();
   private long readAt = System.nanoTime() - RECENT_NANOS;
+
+  ProcessTable(String markName) {
+    mark = Pattern.compile(Pattern.quote(markName) + "=(\\d+)");
+  }
+
+  /** The value of the mark in a listing of variables, or empty. */
+  final String markIn(String variables) {
+    Matcher variable = mark.matcher(variables);
+    return variable.find() ? variable.group(1) : "";
+  }
 
   /** Every process, as of now. */
   abstract List<Row> read();

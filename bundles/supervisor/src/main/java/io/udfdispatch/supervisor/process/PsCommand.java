@@ -30,12 +30,11 @@ final class PsCommand extends ProcessTable {
     static final Usage NONE = new Usage(Duration.ZERO, 0);
   }
 
-  private final Pattern mark;
   private final Timer timer;
   private volatile Map<Long, Usage> usage = Map.of();
 
   PsCommand(String markName, Timer timer) {
-    mark = Pattern.compile(Pattern.quote(markName) + "=(\\d+)");
+    super(markName);
     this.timer = timer;
   }
 
@@ -68,14 +67,13 @@ final class PsCommand extends ProcessTable {
       Matcher columns = LINE.matcher(line);
       if (columns.lookingAt()) {
         long pid = Long.parseLong(columns.group(1));
-        Matcher variable = mark.matcher(line);
         rows.add(
             new Row(
                 pid,
                 Long.parseLong(columns.group(2)),
                 Long.parseLong(columns.group(3)),
                 !columns.group(4).startsWith("Z"),
-                variable.find() ? variable.group(1) : ""));
+                markIn(line)));
         used.put(pid, new Usage(time(columns.group(5)), Long.parseLong(columns.group(6)) * 1024));
       }
     }

@@ -49,9 +49,6 @@ final class PooledStream implements WorkerStream {
   private volatile boolean warm;
   private volatile boolean closed;
 
-  /** Confined to {@link #calls}. */
-  private boolean touched;
-
   PooledStream(
       Pool pool,
       StreamOptions options,
@@ -122,7 +119,8 @@ final class PooledStream implements WorkerStream {
     serially(
         () -> {
           closed = true;
-          Ending left = touched ? Ending.BROKEN : Ending.CLEAN;
+          // Until it has a worker's output, it has not touched the worker.
+          Ending left = output == null ? Ending.CLEAN : Ending.BROKEN;
           try {
             WorkerStream opened = transport;
             if (opened != null) {
@@ -193,7 +191,6 @@ final class PooledStream implements WorkerStream {
             ChildProcess process = worker.process().orElseThrow();
             output = new Output(process, wasReady ? process.linesPrinted() : 0);
             warm = wasReady;
-            touched = true;
             transport = connection.open(options, new Relay());
           });
       // Not from inside the queue, where it would hold up a close and so the worker's reuse.

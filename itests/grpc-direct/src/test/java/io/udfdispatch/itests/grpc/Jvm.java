@@ -1,7 +1,6 @@
 package io.udfdispatch.itests.grpc;
 
-import java.nio.file.Path;
-import java.util.ArrayList;
+import io.udfdispatch.fixtures.ChildJvm;
 import java.util.List;
 import java.util.Map;
 
@@ -9,15 +8,8 @@ import java.util.Map;
 final class Jvm {
   private Jvm() {}
 
-  /** The flags favour a quick start, and silence what newer JDKs say about Netty. */
   static List<String> command(Class<?> main, String... flags) {
-    List<String> words = new ArrayList<>();
-    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
-    words.add("--enable-native-access=ALL-UNNAMED");
-    if (Runtime.version().feature() >= 24) {
-      words.add("--sun-misc-unsafe-memory-access=allow");
-    }
+    List<String> words = ChildJvm.words();
     words.addAll(List.of(flags));
     words.add(main.getName());
     return words;

@@ -7,10 +7,10 @@ import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.fixtures.ChildJvm;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Our own workers, as this checkout has built them. */
@@ -33,20 +33,8 @@ public final class Workers {
     return ownCode().resolve("../../../..").normalize();
   }
 
-  /** The words that start a JVM quickly and quietly. */
-  public static List<String> jvm() {
-    List<String> words = new ArrayList<>();
-    words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    words.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
-    words.add("--enable-native-access=ALL-UNNAMED");
-    if (Runtime.version().feature() >= 24) {
-      words.add("--sun-misc-unsafe-memory-access=allow");
-    }
-    return words;
-  }
-
   public static WorkerSpecification.Builder java() {
-    List<String> words = jvm();
+    List<String> words = ChildJvm.words();
     words.addAll(List.of("-Xmx128m", "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir")));
     words.addAll(List.of("-jar", checkout() + "/workers/java/target/udf-worker/udf-worker.jar"));
     return reusable(Command.of(words)).supportsConcurrentUdfs(true);

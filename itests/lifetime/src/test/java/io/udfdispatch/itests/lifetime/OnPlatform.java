@@ -16,6 +16,7 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.fixtures.Census;
+import io.udfdispatch.fixtures.ChildJvm;
 import java.io.IOException;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
@@ -154,7 +155,7 @@ abstract class OnPlatform {
 
   /** Runs a class's main method in another JVM, whose output goes to a file of that name. */
   ProcessBuilder host(String name, Class<?> main, List<String> flags, String... arguments) {
-    List<String> words = Workers.jvm();
+    List<String> words = ChildJvm.words();
     words.addAll(flags);
     words.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     words.addAll(List.of(arguments));

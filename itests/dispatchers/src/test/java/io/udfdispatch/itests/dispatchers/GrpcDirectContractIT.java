@@ -1,11 +1,10 @@
 package io.udfdispatch.itests.dispatchers;
 
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.contract.JavaWorkerContract;
 import io.udfdispatch.grpc.direct.GrpcDirectFactory;
 import java.nio.file.Path;
 
-class GrpcDirectContractIT extends JavaWorkerContract {
+class GrpcDirectContractIT extends BuiltWorkerContract {
   @Override
   protected Path bundle() {
     return jarOf(GrpcDirectFactory.class);
@@ -13,6 +12,6 @@ class GrpcDirectContractIT extends JavaWorkerContract {
 
   @Override
   protected WorkerSpecification specification() {
-    return javaWorker().build();
+    return builtWorker().build();
   }
 }

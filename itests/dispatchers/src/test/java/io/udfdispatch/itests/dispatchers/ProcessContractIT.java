@@ -1,11 +1,10 @@
 package io.udfdispatch.itests.dispatchers;
 
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.contract.JavaWorkerContract;
 import io.udfdispatch.process.ProcessFactory;
 import java.nio.file.Path;
 
-class ProcessContractIT extends JavaWorkerContract {
+class ProcessContractIT extends BuiltWorkerContract {
   @Override
   protected Path bundle() {
     return jarOf(ProcessFactory.class);
@@ -13,6 +12,6 @@ class ProcessContractIT extends JavaWorkerContract {
 
   @Override
   protected WorkerSpecification specification() {
-    return javaWorker().property(WorkerSpecification.TRANSPORT, "stdio").build();
+    return builtWorker().property(WorkerSpecification.TRANSPORT, "stdio").build();
   }
 }

@@ -1,6 +1,5 @@
 package io.udfdispatch.itests.felix;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.DispatcherManager;
@@ -10,6 +9,7 @@ import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.fixtures.TestJar;
 import java.util.stream.LongStream;
 
 /**
@@ -35,6 +35,10 @@ final class Tripling implements AutoCloseable {
       }
       """;
 
+  /** Compiled here, which spares each new worker from loading the compiler. */
+  private static final byte[] JAR =
+      new TestJar().compiled("Triple", TRIPLE, System.getProperty("worker.jar")).bytes();
+
   final WorkerSession session;
   private long sent;
   private long received;
@@ -46,7 +50,7 @@ final class Tripling implements AutoCloseable {
   /** Sessions that count from different numbers would notice each other's rows. */
   Tripling(DispatcherManager manager, WorkerSpecification.Builder worker, long first) {
     Udf triple =
-        Udf.builder("java-source", TRIPLE.getBytes(UTF_8))
+        Udf.builder("java-jar", JAR)
             .name("Triple")
             .inputSchema(Longs.schema())
             .outputSchema(Longs.schema())

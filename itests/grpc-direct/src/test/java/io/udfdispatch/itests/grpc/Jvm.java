@@ -1,8 +1,14 @@
 package io.udfdispatch.itests.grpc;
 
 import io.udfdispatch.fixtures.ChildJvm;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Command lines for child JVMs on the tests' own class path. */
 final class Jvm {
@@ -17,6 +23,19 @@ final class Jvm {
 
   /** As a variable, the class path stays out of the messages that quote a command. */
   static Map<String, String> environment() {
-    return Map.of("CLASSPATH", System.getProperty("java.class.path"));
+    return Map.of("CLASSPATH", jars() + File.pathSeparator + entries(Files::isDirectory));
+  }
+
+  /**
+   * They lead the class path, since Java uses a class archive only for what precedes any folder.
+   */
+  static String jars() {
+    return entries(Files::isRegularFile);
+  }
+
+  private static String entries(Predicate<Path> kind) {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(entry -> kind.test(Path.of(entry)))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 }

@@ -64,7 +64,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
             .connection(WorkerSpecification.Connection.TCP)
             .build();
     Scripts.failure(() -> started.manager().open(exits, scope, Scripts.udf("").build()));
-    started.manager().release(scope);
+    ClassArchive.make(started.manager(), scope, new Journal(folder.resolve("rehearsal")));
     eventually(() -> assertThat(Census.threads()).isEqualTo(idle));
     return started;
   }

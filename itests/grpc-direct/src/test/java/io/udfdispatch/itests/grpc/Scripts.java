@@ -31,11 +31,16 @@ final class Scripts {
   private Scripts() {}
 
   static WorkerSpecification.Builder worker(Journal journal, String... options) {
+    return worker(ClassArchive.flags(), journal, options);
+  }
+
+  static WorkerSpecification.Builder worker(
+      List<String> flags, Journal journal, String... options) {
     List<String> arguments =
         Stream.concat(Stream.of(journal.file().toString()), Stream.of(options)).toList();
     return WorkerSpecification.builder()
         .runner(
-            Command.of(Jvm.command(ScriptedWorker.class))
+            Command.of(Jvm.command(ScriptedWorker.class, flags.toArray(String[]::new)))
                 .withArguments(arguments)
                 .withEnvironment(Jvm.environment()))
         .initializationTimeout(Duration.ofSeconds(30));

@@ -89,6 +89,7 @@ class PoolsIT extends OnPlatform {
   void anAbandonedStreamLeavesNoRowsForTheNextFunctionOnAPoolOfOne(boolean inJava) {
     settings.set("maxWorkers", 1).set("cancelTimeoutMillis", 30_000);
     WorkerSpecification.Builder worker = inJava ? Workers.java() : Workers.python();
+    // From source, so that a small heap also shows that 400 compilations leave nothing.
     Udf.Builder echo = inJava ? java("return batch;") : python(ECHO);
     Udf.Builder firstRow =
         inJava ? java("batch.setRowCount(1); return batch;") : python("return batch.slice(0, 1)");

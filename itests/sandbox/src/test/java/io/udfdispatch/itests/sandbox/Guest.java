@@ -20,14 +20,13 @@ enum Guest {
   JAVA {
     @Override
     Command runner() {
-      List<String> words = ChildJvm.words();
-      words.addAll(List.of("-Xmx128m", "-jar", JAVA_WORKER + "/udf-worker.jar"));
-      return Command.of(words);
+      return Command.of(ChildJvm.worker(JAVA_WORKER + "/udf-worker.jar", "-Xmx128m"));
     }
 
     @Override
     String paths() {
-      return System.getProperty("java.home") + ":" + JAVA_WORKER;
+      // The class archive lies beside the worker's folder.
+      return System.getProperty("java.home") + ":" + JAVA_WORKER.getParent();
     }
 
     @Override

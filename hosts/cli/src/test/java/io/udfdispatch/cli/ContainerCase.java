@@ -63,10 +63,9 @@ abstract class ContainerCase extends TerminalCase {
     return """
         { "capabilities": { "supportedDataFormats": ["ARROW"], "supportsReuse": true,
                             "supportedCommunicationPatterns": ["BIDIRECTIONAL_STREAMING"] },
-          "direct": { "runner": { "command": ["%s/bin/java", "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData", "-Djava.io.tmpdir=%s", "-jar", "%s/workers/java/udf-worker.jar"] } %s }
+          "direct": { "runner": { "command": %s } %s }
         """
-        .formatted(System.getProperty("java.home"), terminal.temp, Terminal.HOME, rest);
+        .formatted(terminal.workerCommand(), rest);
   }
 
   static TestJar probe(String version, String... morePackages) {

@@ -4,11 +4,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.cli.table.Contents;
+import io.udfdispatch.fixtures.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A user's folder, from which bin/udf is run as a real process. */
 final class Terminal {
@@ -24,6 +26,9 @@ final class Terminal {
           "-c",
           "env --default-signal=INT,HUP true 2>/dev/null && exec env --default-signal=INT,HUP \"$@\"; exec \"$@\"",
           "sh");
+
+  /** These runs are too short to repay the optimizing compiler, or a collection of classes. */
+  private static final String QUICK = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m";
 
   record Result(int exitCode, String out, String err) {
     Result succeeded() {
@@ -75,13 +80,22 @@ final class Terminal {
         """
         { "capabilities": { "supportedDataFormats": ["ARROW"],
                             "supportedCommunicationPatterns": ["BIDIRECTIONAL_STREAMING"] },
-          "direct": { "runner": { "command": ["%s/bin/java", "-XX:TieredStopAtLevel=1",
-                                              "-jar", "%s/workers/java/udf-worker.jar"] },
+          "direct": { "runner": { "command": %s },
                       "properties": { "initializationTimeoutMs": 30000,
                                       "connection": { "unixDomainSocket": {} } } },
           "properties": { %s } }
         """
-            .formatted(System.getProperty("java.home"), HOME, properties));
+            .formatted(workerCommand(), properties));
+  }
+
+  /** As a JSON array. The build's class archive makes the worker quick to start. */
+  String workerCommand() {
+    List<String> words = ChildJvm.words();
+    Path archive = HOME.resolve("lib/worker-classes-" + Runtime.version().feature() + ".jsa");
+    words.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:disable"));
+    words.addAll(
+        List.of("-Djava.io.tmpdir=" + temp, "-jar", HOME + "/workers/java/udf-worker.jar"));
+    return words.stream().collect(Collectors.joining("\", \"", "[\"", "\"]"));
   }
 
   ProcessBuilder command(String... arguments) {
@@ -91,9 +105,8 @@ final class Terminal {
     command.environment().put("UDF_HOME", HOME.toString());
     command.environment().put("JAVA_HOME", System.getProperty("java.home"));
     command.environment().put("TMPDIR", temp.toString());
-    // These runs are too short to repay the optimizing compiler.
-    command.environment().put("UDF_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
-    command.environment().put("UDF_WORKER_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+    command.environment().put("UDF_JAVA_OPTIONS", QUICK);
+    command.environment().put("UDF_WORKER_JAVA_OPTIONS", QUICK);
     return command
         .redirectOutput(root.resolve("stdout").toFile())
         .redirectError(root.resolve("stderr").toFile());

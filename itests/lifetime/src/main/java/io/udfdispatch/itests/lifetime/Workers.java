@@ -35,16 +35,10 @@ public final class Workers {
   }
 
   public static WorkerSpecification.Builder java() {
-    return java(1);
-  }
-
-  /** Only a worker that moves gibibytes repays the optimizing compiler, which is level 4. */
-  static WorkerSpecification.Builder java(int compilerLevel) {
     List<String> words =
         ChildJvm.worker(
             checkout() + "/workers/java/target/udf-worker/udf-worker.jar",
             "-Xmx128m",
-            "-XX:TieredStopAtLevel=" + compilerLevel,
             "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
     return reusable(Command.of(words)).supportsConcurrentUdfs(true);
   }

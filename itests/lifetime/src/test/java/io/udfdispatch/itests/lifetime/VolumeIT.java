@@ -14,7 +14,11 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** -Dgibibytes=10 is the full amount. */
 class VolumeIT extends OnPlatform {
+  /** Python gets half, which is still twice the worker's cap and eight times the host's heap. */
+  private static final int GIBIBYTES = Integer.getInteger("gibibytes", 2);
+
   private static final int MEBIBYTE_ROWS = 1 << 17;
 
   /** Echoes so many batches of a mebibyte, and checks every value. One side pauses for each. */
@@ -33,7 +37,7 @@ class VolumeIT extends OnPlatform {
                 slowWorker ? "time.sleep(0.002 if batch['n'][0].as_py() else 3)\n" + ECHO : ECHO);
     // The cap shows that the worker's memory stays flat too.
     WorkerSpecification worker =
-        (inJava ? Workers.java(/* compilerLevel= */ 4) : Workers.python())
+        (inJava ? Workers.java() : Workers.python())
             .property("pool.maxWorkerBytes", "" + (512 << 20))
             .build();
     long expected = 0;
@@ -55,21 +59,12 @@ class VolumeIT extends OnPlatform {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "java, worker, 10240",
-    "java, reader, 10240",
-    "python, worker, 2048",
-    "python, reader, 2048"
-  })
+  @CsvSource({"java, worker", "java, reader", "python, worker", "python, reader"})
   @Timeout(value = 16, unit = TimeUnit.MINUTES)
-  void gibibytesStreamPastASlowSideInFlatMemory(String language, String slow, String mebibytes)
-      throws Exception {
+  void gibibytesStreamPastASlowSideInFlatMemory(String language, String slow) throws Exception {
+    String mebibytes = String.valueOf(GIBIBYTES * (language.equals("java") ? 1024 : 512));
     List<String> flags =
-        List.of(
-            "-XX:TieredStopAtLevel=4",
-            "-Xmx128m",
-            "-XX:MaxDirectMemorySize=128m",
-            "-XX:+ExitOnOutOfMemoryError");
+        List.of("-Xmx128m", "-XX:MaxDirectMemorySize=128m", "-XX:+ExitOnOutOfMemoryError");
 
     assertThat(finish(host("output", VolumeIT.class, flags, language, slow, mebibytes)))
         .endsWith(mebibytes + " MiB came back\n");

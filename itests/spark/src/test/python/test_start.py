@@ -1,4 +1,4 @@
-"""Sparks that are started in other ways, each in a JVM of its own."""
+"""Other ways to start Spark, which share no JVM."""
 
 import os
 import re
@@ -33,6 +33,13 @@ def test_the_job_in_the_manual_runs_under_spark_submit(tmp_path):
     (tmp_path / "job.py").write_text(job)
     variables = spark_home(tmp_path) | SITE
     assert expected in run([tmp_path / "bin/spark-submit", "job.py"], tmp_path, variables)
+
+
+def test_the_job_in_the_manual_runs_after_a_spark_without_the_plug_in_has_stopped(tmp_path):
+    job, expected = job_in_the_manual()
+    plain = "from pyspark.sql import SparkSession\nSparkSession.builder.getOrCreate().stop()\n"
+    (tmp_path / "job.py").write_text(plain + job)
+    assert expected in run([sys.executable, "job.py"], tmp_path, spark_home(tmp_path) | SITE)
 
 
 def test_the_job_in_the_manual_runs_on_the_jars_of_spark_4_3(tmp_path):

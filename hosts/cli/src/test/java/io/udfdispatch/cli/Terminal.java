@@ -27,7 +27,7 @@ final class Terminal {
           "env --default-signal=INT,HUP true 2>/dev/null && exec env --default-signal=INT,HUP \"$@\"; exec \"$@\"",
           "sh");
 
-  /** These runs are too short to repay the optimizing compiler, or a collection of classes. */
+  /** Short runs do not repay the optimizing compiler. The size spares them full collections. */
   private static final String QUICK = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m";
 
   record Result(int exitCode, String out, String err) {

@@ -92,7 +92,7 @@ final class Terminal {
   String workerCommand() {
     List<String> words = ChildJvm.words();
     Path archive = HOME.resolve("lib/worker-classes-" + Runtime.version().feature() + ".jsa");
-    words.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:disable"));
+    words.addAll(ChildJvm.archiveFlags(archive));
     words.addAll(
         List.of("-Djava.io.tmpdir=" + temp, "-jar", HOME + "/workers/java/udf-worker.jar"));
     return words.stream().collect(Collectors.joining("\", \"", "[\"", "\"]"));

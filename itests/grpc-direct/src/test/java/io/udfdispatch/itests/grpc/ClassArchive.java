@@ -24,9 +24,7 @@ final class ClassArchive {
 
   /** For a worker's JVM, which does without the archive if there is none. */
   static List<String> flags() {
-    return Files.exists(FILE)
-        ? List.of("-XX:SharedArchiveFile=" + FILE, "-Xlog:disable")
-        : List.of();
+    return ChildJvm.archiveFlags(FILE);
   }
 
   /** Runs one session to learn which classes those are, and releases the scope. */

@@ -24,6 +24,7 @@ public final class Fleet {
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
   final ActivityListener listener;
+  final RetirementLog retirements = new RetirementLog(this);
   private final Timer timer;
   private final Set<Pool> pools = new LinkedHashSet<>();
   private final List<Member> members = new ArrayList<>();

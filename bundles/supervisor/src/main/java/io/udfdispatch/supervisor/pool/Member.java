@@ -163,6 +163,11 @@ final class Member {
     }
   }
 
+  void retireAtItsRequest(Claim claim, String reason) {
+    fleet.retirements.add(worker.shortId(), claim, reason);
+    retire("it asked to");
+  }
+
   boolean isEarningItsStart() {
     return !retiring && scope.isPresent() && tenure.isEarningItsStart(lastUsed);
   }

@@ -140,6 +140,17 @@ public final class Pool {
         });
   }
 
+  /** The claim's worker has asked to get no more sessions. It stops once it has none. */
+  public void retireWorkerOf(Claim claim, String reason) {
+    fleet.change(
+        () -> {
+          Member member = claim.member;
+          if (member != null) {
+            member.retireAtItsRequest(claim, reason);
+          }
+        });
+  }
+
   /** Stops the scope's workers, each as soon as it has no session. */
   public void release(WorkerScope scope) {
     fleet.change(

@@ -19,6 +19,7 @@ import io.udfdispatch.support.SerialQueue;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -219,7 +220,11 @@ final class PooledStream implements WorkerStream {
 
     @Override
     public void onEvent(WorkerEvent event) {
-      listener.onEvent(event);
+      Optional<RetirementRequest> request = RetirementRequest.in(event);
+      // The pool is told first, because the caller may open its next session as soon as it sees
+      // this one end.
+      request.ifPresent(asked -> pool.retireWorkerOf(claim, asked.reason()));
+      listener.onEvent(request.map(RetirementRequest::terminator).orElse(event));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.udfdispatch.manager;
 
+import io.udfdispatch.manager.session.SessionLimits;
 import org.osgi.service.metatype.annotations.AttributeDefinition;
 import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
@@ -54,7 +55,7 @@ public @interface ManagerConfiguration {
       min = "1",
       required = false,
       description = "The largest batch, in either direction.")
-  int maxMessageBytes() default 128 << 20;
+  int maxMessageBytes() default SessionLimits.DEFAULT_MESSAGE_BYTES;
 
   @AttributeDefinition(
       min = "1",

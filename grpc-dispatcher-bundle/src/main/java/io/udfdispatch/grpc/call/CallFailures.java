@@ -5,7 +5,9 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.protocol.ExecuteCodec;
 import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.support.SizeAdvice;
 import io.udfdispatch.support.Words;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Says what the failure of one call means for its session, and whose problem it is. */
@@ -56,11 +58,15 @@ final class CallFailures {
     largestRead = Math.max(largestRead, largestSent);
   }
 
-  UdfException outputTooLarge() {
+  /** The batch has at least so many bytes. */
+  UdfException outputTooLarge(long bytes) {
     return UdfException.of(
         Kind.LIMIT,
-        "%s returned a batch over this host's limit of %s. Return smaller batches, or raise maxMessageBytes."
-            .formatted(function, Words.bytes(options.maxMessageBytes())));
+        "%s returned a batch over this host's limit of %s. %s"
+            .formatted(
+                function,
+                Words.bytes(options.maxMessageBytes()),
+                SizeAdvice.of("Return smaller batches", "maxMessageBytes", bytes)));
   }
 
   /** Adds the function's name, which the codec does not know. */
@@ -96,8 +102,11 @@ final class CallFailures {
   }
 
   private UdfException exhausted(String detail) {
-    if (Pattern.compile("maximum size " + inboundLimit + "\\b").matcher(detail).find()) {
-      return outputTooLarge();
+    // gRPC gives the message's size after the limit, unless the message is compressed.
+    Matcher ours =
+        Pattern.compile("maximum size " + inboundLimit + "\\b(?:: (\\d{1,10}))?").matcher(detail);
+    if (ours.find()) {
+      return outputTooLarge(ours.group(1) == null ? inboundLimit : Long.parseLong(ours.group(1)));
     }
     if (TOO_LARGE.matcher(detail).find()) {
       return UdfException.of(

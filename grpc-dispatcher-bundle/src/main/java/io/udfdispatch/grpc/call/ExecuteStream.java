@@ -208,8 +208,9 @@ final class ExecuteStream implements WorkerStream {
       // gRPC's own check leaves room for framing and for control messages, so it is not exact.
       if (event.orElse(null) instanceof WorkerEvent.Data data
           && data.batch().bytes().remaining() > options.maxMessageBytes()) {
+        int size = data.batch().bytes().remaining();
         data.batch().release();
-        throw failures.outputTooLarge();
+        throw failures.outputTooLarge(size);
       }
       if (event.orElse(null) instanceof WorkerEvent.Initialized) {
         failures.noteAllRead();

@@ -59,4 +59,13 @@ class CallFailuresTest {
     assertThat(failures.explain(refusal).kind()).isEqualTo(Kind.LIMIT);
     assertThat(failures.explain(Status.OUT_OF_RANGE).kind()).isEqualTo(Kind.TRANSPORT);
   }
+
+  @Test
+  void higherLimitIsAdvisedOnlyForOutputThatAWorkerCanSend() {
+    String words = "gRPC message exceeds maximum size 4194304: ";
+    assertThat(failures.explain(Status.RESOURCE_EXHAUSTED.withDescription(words + 200_000_000)))
+        .hasMessageEndingWith("Return smaller batches, or raise maxMessageBytes.");
+    assertThat(failures.explain(Status.RESOURCE_EXHAUSTED.withDescription(words + 1_100_000_000)))
+        .hasMessageEndingWith("Return smaller batches.");
+  }
 }

@@ -14,6 +14,7 @@ import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.support.SerialQueue;
+import io.udfdispatch.support.SizeAdvice;
 import io.udfdispatch.support.Words;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -104,12 +105,13 @@ final class PipeStream implements WorkerStream {
     int limit = Math.max(options.maxMessageBytes(), batch ? 0 : SMALLEST_MESSAGE_LIMIT);
     if (length > limit) {
       String summary =
-          "%s returned a %s of %s, over this host's limit of %s. Return less at a time, or raise maxMessageBytes."
+          "%s returned a %s of %s, over this host's limit of %s. %s"
               .formatted(
                   options.function(),
                   batch ? "batch" : "message",
                   Words.bytes(length),
-                  Words.bytes(limit));
+                  Words.bytes(limit),
+                  SizeAdvice.of("Return less at a time", "maxMessageBytes", length));
       endWith(() -> listener.onFailure(UdfException.of(Kind.LIMIT, summary)));
     }
     return length <= limit;

@@ -20,6 +20,7 @@ import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.support.Causes;
 import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.SizeAdvice;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Words;
 import java.nio.ByteBuffer;
@@ -71,7 +72,9 @@ public final class Session implements WorkerSession {
     meter = lease.meter();
     calls = new StreamCalls(this::dispatcherThrew, this::releaseLease);
     output = new OutputQueue(limits.inFlightBytes(), calls);
-    machine = new SessionMachine(udf, limits, calls, output);
+    machine =
+        new SessionMachine(
+            MessageLimitEntry.addTo(udf, limits.messageBytes()), limits, calls, output);
     monitor = new SessionMonitor(machine, calls, udf.name(), limits, timer);
   }
 
@@ -171,8 +174,12 @@ public final class Session implements WorkerSession {
       abort(
           UdfException.of(
               Kind.LIMIT,
-              "An input batch of %s for %s is over this host's limit of %s. Send smaller batches, or raise maxMessageBytes."
-                  .formatted(Words.bytes(size), udf.name(), Words.bytes(limits.messageBytes()))));
+              "An input batch of %s for %s is over this host's limit of %s. %s"
+                  .formatted(
+                      Words.bytes(size),
+                      udf.name(),
+                      Words.bytes(limits.messageBytes()),
+                      SizeAdvice.of("Send smaller batches", "maxMessageBytes", size))));
       return;
     }
     BatchBuffer buffer;

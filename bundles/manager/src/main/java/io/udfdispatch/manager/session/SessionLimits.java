@@ -3,6 +3,7 @@ package io.udfdispatch.manager.session;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.support.SizeAdvice;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
 import java.util.Optional;
@@ -31,14 +32,22 @@ public record SessionLimits(
   /** The longest that a session waits for the answer to a cancel, whatever it asks for. */
   public static final Duration LONGEST_CANCEL = Duration.ofSeconds(30);
 
+  /** The limit on a batch that a worker assumes, unless it is told another. */
+  public static final int DEFAULT_MESSAGE_BYTES = 128 << 20;
+
   /** Refuses a function that is too large. */
   public void checkPayload(Udf udf) {
-    if (udf.payload().remaining() > payloadBytes) {
+    int size = udf.payload().remaining();
+    if (size > payloadBytes) {
       throw UdfException.of(
           Kind.LIMIT,
-          "The payload of %s has %s, over this host's limit of %s. Let the function load large data itself, or raise maxPayloadBytes."
+          "The payload of %s has %s, over this host's limit of %s. %s"
               .formatted(
-                  udf.name(), Words.bytes(udf.payload().remaining()), Words.bytes(payloadBytes)));
+                  udf.name(),
+                  Words.bytes(size),
+                  Words.bytes(payloadBytes),
+                  SizeAdvice.of(
+                      "Let the function load large data itself", "maxPayloadBytes", size)));
     }
   }
 

@@ -35,17 +35,18 @@ public final class Claim {
   final boolean needsNewWorker;
   final Holder holder;
 
-  /** The caller, who may be waiting for itself. */
-  final Thread opener;
-
   Duration waitingSince = Duration.ZERO;
   Timeout timeout = Timeout.NONE;
   @Nullable Member member;
 
+  /** Runs from when it was first kept from a shared worker, so that the worker could come free. */
+  Timeout holdBack = Timeout.NONE;
+
+  /** Whether that time is over. */
+  boolean heldBackEnough;
+
   /** Does nothing until it is given to {@link Pool#request}. */
-  public Claim(
-      Pool pool, StreamOptions options, Thread opener, boolean needsNewWorker, Holder holder) {
-    this.opener = opener;
+  public Claim(Pool pool, StreamOptions options, boolean needsNewWorker, Holder holder) {
     this.pool = pool;
     scope = options.scope();
     function = options.function();

@@ -24,7 +24,8 @@ public final class Fleet {
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
   final ActivityListener listener;
-  final RetirementLog retirements = new RetirementLog(this);
+  final Warnings retirements = new Warnings(this);
+  private final Warnings refusals = new Warnings(this);
   private final Timer timer;
   private final Set<Pool> pools = new LinkedHashSet<>();
   private final List<Member> members = new ArrayList<>();
@@ -120,7 +121,7 @@ public final class Fleet {
           line.inTurn().stream().filter(each -> !placement.isPromised(each)).toList();
       if (queued.size() > policy.maxWaiting()) {
         Claim last = queued.get(queued.size() - 1);
-        refuse(last, Refusals.lineFull(last, members, policy.maxWaiting()));
+        refuseForLackOfRoom(last, Refusals.lineFull(last, members, policy.maxWaiting()));
       }
     }
     if (!line.contains(claim)) {
@@ -132,7 +133,7 @@ public final class Fleet {
             limit,
             () -> {
               if (line.contains(claim)) {
-                refuse(claim, Refusals.timedOut(claim, limit, members, line.size()));
+                refuseForLackOfRoom(claim, Refusals.timedOut(claim, limit, members, line.size()));
               }
             });
   }
@@ -144,6 +145,14 @@ public final class Fleet {
   void refuse(Claim claim, UdfException reason) {
     line.remove(claim);
     later(() -> claim.holder.onRefusal(reason));
+  }
+
+  /** The error keeps other tenants' names from a tenant, so the operator gets them in the log. */
+  private void refuseForLackOfRoom(Claim claim, UdfException reason) {
+    refuse(claim, reason);
+    String scope = Holders.name(claim.scope);
+    String holders = new Holders(members).forOperator();
+    refusals.add(scope, "A session of the scope " + scope + " got no worker." + holders);
   }
 
   Member recruit(Pool pool) {

@@ -11,6 +11,7 @@ import io.udfdispatch.supervisor.process.ChildProcess;
 import io.udfdispatch.supervisor.worker.Diagnosis;
 import io.udfdispatch.supervisor.worker.Worker;
 import io.udfdispatch.support.Timer.Timeout;
+import io.udfdispatch.support.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Member {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
+  private static final int LONGEST_REASON = 500;
 
   final Pool pool;
 
@@ -63,6 +65,10 @@ final class Member {
     fleet.later(() -> worker.start(new Observer()));
   }
 
+  String id() {
+    return worker.shortId();
+  }
+
   Optional<WorkerScope> scope() {
     return scope;
   }
@@ -77,6 +83,11 @@ final class Member {
 
   boolean isReady() {
     return connection != null;
+  }
+
+  /** Whether it has a session, or is starting for one. */
+  boolean isInUse() {
+    return !claims.isEmpty();
   }
 
   boolean isStopping() {
@@ -164,7 +175,11 @@ final class Member {
   }
 
   void retireAtItsRequest(Claim claim, String reason) {
-    fleet.retirements.add(worker.shortId(), claim, reason);
+    String shown = Text.start(reason, LONGEST_REASON);
+    String line =
+        "[%s %s] The worker asked to be replaced after running %s: %s"
+            .formatted(id(), claim.scope, claim.function, shown);
+    fleet.retirements.add(shown, Text.line(line));
     retire("it asked to");
   }
 

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.reverseOrder;
 
 import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.support.Timer.Timeout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -31,8 +33,9 @@ final class Placement {
           .thenComparing(Member::isEarningItsStart)
           .thenComparing(Member::lastUsed);
 
-  /** Claims of one kind fare alike, unless their callers hold a shared worker. */
-  private record Demand(Pool pool, WorkerScope scope, boolean needsNewWorker) {}
+  /** Claims of one kind fare alike. */
+  private record Demand(
+      Pool pool, WorkerScope scope, boolean needsNewWorker, boolean heldBackEnough) {}
 
   private final Fleet fleet;
   private final List<Member> members;
@@ -42,8 +45,6 @@ final class Placement {
 
   /** What this pass has found that it cannot meet. */
   private final Set<Demand> unmet = new HashSet<>();
-
-  private final Set<Thread> holders = new HashSet<>();
 
   /** Those whose room goes to a claim further up the line. */
   private final Set<Member> spokenFor = new HashSet<>();
@@ -56,7 +57,6 @@ final class Placement {
   Placement(Fleet fleet, List<Member> members) {
     this.fleet = fleet;
     this.members = members;
-    members.forEach(member -> member.claims().forEach(claim -> holders.add(claim.opener)));
   }
 
   /** The narrowest cap that keeps a new worker from starting for this claim. */
@@ -76,11 +76,18 @@ final class Placement {
 
   /** Returns whether the claim has stopped waiting. */
   boolean place(Claim claim) {
-    Demand demand = new Demand(claim.pool, claim.scope, claim.needsNewWorker);
-    if (unmet.contains(demand) && !holders.contains(claim.opener)) {
+    noteIfHeldBack(claim);
+    Demand demand = new Demand(claim.pool, claim.scope, claim.needsNewWorker, claim.heldBackEnough);
+    if (unmet.contains(demand)) {
       return false;
     }
-    Optional<Member> running = claim.needsNewWorker ? Optional.empty() : running(claim);
+    List<Claim> coming = promises.stream().map(claims -> claims.get(0)).toList();
+    boolean mayGrow = Reserve.against(claim, members, coming).isEmpty();
+    // Joining a worker that is in use takes nothing from the reserve.
+    Optional<Member> running =
+        claim.needsNewWorker
+            ? Optional.empty()
+            : running(claim, member -> mayGrow || member.isInUse());
     if (running.isPresent()) {
       running.get().admit(claim);
       return true;
@@ -92,27 +99,29 @@ final class Placement {
       return false;
     }
     Optional<Quota> obstacle = obstacle(claim, members);
-    if (obstacle.isEmpty()) {
+    if (obstacle.isEmpty() && mayGrow) {
       fleet.recruit(claim.pool).admit(claim);
       return true;
     }
-    if (!sharePromise(claim) && !makeRoom(claim, obstacle.get())) {
+    boolean promised = sharePromise(claim) || (mayGrow && makeRoom(claim, obstacle.orElseThrow()));
+    if (!promised) {
       unmet.add(demand);
     }
     return false;
   }
 
-  private Optional<Member> running(Claim claim) {
+  private Optional<Member> running(Claim claim, Predicate<Member> allowed) {
     Optional<Member> own =
         withRoom(claim.pool, Optional.of(claim.scope))
-            .filter(member -> mayJoin(claim, member))
+            .filter(allowed)
+            .filter(member -> claim.heldBackEnough || !isDraining(member))
             .min(BEST_TO_USE);
     if (own.isPresent()
         || Quota.onScope(claim.pool, claim.scope).stream()
             .anyMatch(quota -> quota.isFull(members))) {
       return own;
     }
-    return withRoom(claim.pool, Optional.empty()).min(BEST_TO_USE);
+    return withRoom(claim.pool, Optional.empty()).filter(allowed).min(BEST_TO_USE);
   }
 
   private Stream<Member> withRoom(Pool pool, Optional<WorkerScope> scope) {
@@ -121,11 +130,21 @@ final class Placement {
         .filter(Member::hasRoom);
   }
 
-  /** A caller that holds the worker already would wait for itself. */
-  private boolean mayJoin(Claim claim, Member member) {
-    return contested.stream().noneMatch(quota -> quota.counts(member))
-        || member.claims().isEmpty()
-        || member.claims().stream().anyMatch(other -> other.opener.equals(claim.opener));
+  /** Whether a shared worker takes no more sessions, so that it comes free for another claim. */
+  private boolean isDraining(Member member) {
+    return member.isInUse() && contested.stream().anyMatch(quota -> quota.counts(member));
+  }
+
+  /**
+   * The sessions of a draining worker may be waiting for this very claim, as in a chain of
+   * functions. Nothing tells us so, and therefore a claim is held back only for a limited time.
+   */
+  private void noteIfHeldBack(Claim claim) {
+    if (!contested.isEmpty()
+        && claim.holdBack.equals(Timeout.NONE)
+        && withRoom(claim.pool, Optional.of(claim.scope)).anyMatch(this::isDraining)) {
+      claim.holdBack = fleet.after(patience(claim), () -> claim.heldBackEnough = true);
+    }
   }
 
   private boolean sharePromise(Claim claim) {
@@ -177,7 +196,10 @@ final class Placement {
   }
 
   private boolean isOverdue(Claim claim) {
-    Duration patience = claim.pool.rules().time(PoolSetting.MAX_WAIT).dividedBy(4);
-    return fleet.now().minus(claim.waitingSince).compareTo(patience) >= 0;
+    return fleet.now().minus(claim.waitingSince).compareTo(patience(claim)) >= 0;
+  }
+
+  private static Duration patience(Claim claim) {
+    return claim.pool.rules().time(PoolSetting.MAX_WAIT).dividedBy(4);
   }
 }

@@ -57,12 +57,22 @@ final class Refusals {
           .formatted(
               Words.count(deaths.get().failures(), "death"), deaths.get().lastFailure().summary());
     }
-    return Placement.obstacle(claim, members)
-        .map(quota -> counts(claim, quota, members.stream().filter(quota::counts).toList()))
+    Optional<Quota> full = Placement.obstacle(claim, members);
+    if (full.isPresent()) {
+      return counts(claim, full.get(), members) + " Open fewer sessions at once, or raise the cap.";
+    }
+    return Reserve.against(claim, members, List.of())
+        .map(reserve -> counts(claim, reserve.cap(), members) + keptBack(reserve))
         .orElse("");
   }
 
-  private static String counts(Claim claim, Quota quota, List<Member> counted) {
+  private static String keptBack(Reserve reserve) {
+    return " Room for %s is kept for scopes that have none in use. Open fewer sessions at once, raise the cap, or set maxWorkersPerScope."
+        .formatted(Words.count(reserve.size(), "worker"));
+  }
+
+  private static String counts(Claim claim, Quota quota, List<Member> members) {
+    List<Member> counted = members.stream().filter(quota::counts).toList();
     String states =
         counted.stream()
             .collect(groupingBy(Member::state, TreeMap::new, counting()))
@@ -70,16 +80,7 @@ final class Refusals {
             .stream()
             .map(state -> state.getValue() + " " + state.getKey().name().toLowerCase(Locale.ROOT))
             .collect(joining(", "));
-    long own =
-        counted.stream()
-            .flatMap(member -> member.claims().stream())
-            .filter(other -> other.opener.equals(claim.opener))
-            .count();
-    String repair =
-        own == 0
-            ? "Open fewer sessions at once, or raise the cap."
-            : "This thread itself opened %s on them, and may be waiting for itself. Close one first, or raise the cap."
-                .formatted(Words.count(own, "session"));
-    return quota.describe() + ", and has " + states + ". " + repair;
+    String holders = quota.scope() == null ? new Holders(counted).forCaller(claim.scope) : "";
+    return quota.describe() + ", and has " + states + "." + holders;
   }
 }

@@ -41,6 +41,7 @@ final class WaitingLine {
       scopes.remove(claim.scope);
     }
     claim.timeout.cancel();
+    claim.holdBack.cancel();
     size--;
   }
 

@@ -20,7 +20,8 @@ public @interface SupervisorConfiguration {
   @AttributeDefinition(
       min = "0",
       required = false,
-      description = "How many workers one scope may have; 0 for all.")
+      description =
+          "How many workers one scope may have. With 0, a named scope that has some in use cannot take the last eighth of maxWorkers.")
   int maxWorkersPerScope() default 0;
 
   @AttributeDefinition(

@@ -53,7 +53,6 @@ final class PooledStream implements WorkerStream {
   PooledStream(
       Pool pool,
       StreamOptions options,
-      Thread opener,
       boolean needsNewWorker,
       StreamListener listener,
       Timer timer) {
@@ -61,7 +60,7 @@ final class PooledStream implements WorkerStream {
     this.options = options;
     this.listener = listener;
     this.timer = timer;
-    claim = new Claim(pool, options, opener, needsNewWorker, new Holder());
+    claim = new Claim(pool, options, needsNewWorker, new Holder());
   }
 
   /** Begins to wait for a worker. */

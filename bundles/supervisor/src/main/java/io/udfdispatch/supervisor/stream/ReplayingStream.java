@@ -44,7 +44,6 @@ public final class ReplayingStream implements WorkerStream {
   private final StreamOptions options;
   private final StreamListener listener;
   private final Timer timer;
-  private final Thread opener = Thread.currentThread();
   private final Queue<Consumer<WorkerStream>> recorded = new ArrayDeque<>();
   private volatile Attempt attempt;
   private Phase phase = Phase.TENTATIVE;
@@ -165,7 +164,7 @@ public final class ReplayingStream implements WorkerStream {
 
     Attempt(boolean second) {
       this.second = second;
-      stream = new PooledStream(pool, options, opener, second, this, timer);
+      stream = new PooledStream(pool, options, second, this, timer);
     }
 
     @Override

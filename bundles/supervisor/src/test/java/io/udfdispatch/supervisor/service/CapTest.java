@@ -245,7 +245,7 @@ class CapTest extends SupervisorRig {
   }
 
   @Test
-  void aCallerThatWaitsForItselfIsToldSoWithTheCounts() {
+  void aTimeOutHasTheCountsWhicheverThreadOpenedTheSessions() {
     set("maxWorkers", 2);
     WorkerDispatcher dispatcher = supervise(pooled());
     new Client(dispatcher).awaitReady();
@@ -262,7 +262,8 @@ class CapTest extends SupervisorRig {
             "f waited 1 min for a worker",
             "among 1 session waiting",
             "The host may have 2 workers (maxWorkers), and has 2 busy",
-            "This thread itself opened 1 session");
+            "Workers in use: 2 by the scope (default).")
+        .hasMessageNotContaining("thread");
   }
 
   @Test
@@ -274,13 +275,29 @@ class CapTest extends SupervisorRig {
     assertThat(Background.call(() -> use(dispatcher, "a")).get()).isEqualTo(holder.pid());
 
     timer.advance(WAIT.dividedBy(4));
-    Client late = Background.call(() -> new Client(dispatcher, "a")).get();
+    Client late = new Client(dispatcher, "a");
 
-    assertThat(late.ready).isNotDone();
-    assertThat(use(dispatcher, "a")).as("the holder's own thread").isEqualTo(holder.pid());
+    assertThat(late.ready).as("a session from the same thread as the holder's").isNotDone();
     holder.close(Ending.CLEAN);
     starving.awaitReady().close(Ending.CLEAN);
     late.awaitReady();
+  }
+
+  @Test
+  void aChainOfSessionsOnADrainingWorkerGoesOnFromAnyThread() {
+    set("maxWorkers", 1);
+    WorkerDispatcher dispatcher = supervise(pooled().supportsConcurrentUdfs(true));
+    Client first = new Client(dispatcher, "a").awaitReady();
+    Client starving = new Client(dispatcher, "b");
+    timer.advance(WAIT.dividedBy(4));
+    Client second = Background.call(() -> new Client(dispatcher, "a")).get();
+
+    timer.advance(WAIT.dividedBy(4));
+
+    assertThat(second.ready).isDone();
+    second.close(Ending.CLEAN);
+    first.close(Ending.CLEAN);
+    starving.awaitReady();
   }
 
   @ParameterizedTest

@@ -2,7 +2,6 @@ package io.udfdispatch.supervisor.service;
 
 import static io.udfdispatch.api.PoolStatus.State.IDLE;
 import static io.udfdispatch.api.PoolStatus.State.RETIRING;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.ActivityListener.Cause;
@@ -11,8 +10,6 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream.Ending;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -94,17 +91,5 @@ class RetirementTest extends SupervisorRig {
     Client client = new Client(dispatcher, "a").awaitReady();
     receive(client, cancelled(reason));
     client.close(Ending.CLEAN);
-  }
-
-  private static List<String> logOf(Runnable action) {
-    PrintStream original = System.err;
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    System.setErr(new PrintStream(log, true, UTF_8));
-    try {
-      action.run();
-    } finally {
-      System.setErr(original);
-    }
-    return log.toString(UTF_8).lines().toList();
   }
 }

@@ -1,6 +1,7 @@
 package io.udfdispatch.supervisor.service;
 
 import static io.udfdispatch.fixtures.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.ActivityListener.WorkerEnd;
@@ -14,7 +15,9 @@ import io.udfdispatch.fixtures.ManualTimer;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream.Ending;
 import io.udfdispatch.support.Threads;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -140,6 +143,18 @@ abstract class SupervisorRig {
   WorkerEnd awaitWorkerEnd() {
     eventually(() -> assertThat(activity.workers).hasSize(1));
     return activity.workers.element();
+  }
+
+  static List<String> logOf(Runnable action) {
+    PrintStream original = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      action.run();
+    } finally {
+      System.setErr(original);
+    }
+    return log.toString(UTF_8).lines().toList();
   }
 
   static void kill(long pid) {

@@ -138,8 +138,7 @@ class PoolsIT extends OnPlatform {
     settings.set("maxWorkers", 1).set("maxWorkerWaitMillis", 200);
     WorkerSession first = open(Workers.python(), A, python(ECHO));
 
-    assertThat(failure(() -> run(ECHO)))
-        .hasMessageContainingAll("has 1 busy", "This thread itself opened 1 session");
+    assertThat(failure(() -> run(ECHO))).hasMessageContainingAll("has 1 busy", "1 by the scope a");
     assertThat(drain(first, new Numbers(7, 1, 1))).containsExactly(7L);
   }
 

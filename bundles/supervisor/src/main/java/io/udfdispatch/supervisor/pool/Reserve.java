@@ -1,0 +1,56 @@
+package io.udfdispatch.supervisor.pool;
+
+import io.udfdispatch.api.WorkerScope;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The last eighth of a cap on workers. It is kept for scopes that have no worker in use, so that
+ * one scope's stuck sessions cannot shut out all others.
+ *
+ * <p>Only workers in use count, because an idle one makes room for whoever needs it. The default
+ * scope has no tenants to be fair to, and {@code maxWorkersPerScope} replaces this rule.
+ */
+record Reserve(Quota cap) {
+  private static final int PARTS = 8;
+
+  /**
+   * The narrowest reserve that keeps a claim from putting one more worker to use.
+   *
+   * @param coming a claim for each worker that is about to be started
+   */
+  static Optional<Reserve> against(Claim claim, List<Member> members, List<Claim> coming) {
+    PoolRules rules = claim.pool.rules();
+    if (claim.scope.equals(WorkerScope.DEFAULT)
+        || rules.host().get(PoolSetting.MAX_WORKERS_PER_SCOPE) != Long.MAX_VALUE) {
+      return Optional.empty();
+    }
+    // A specification's own cap on scopes replaces only its own reserve.
+    boolean poolHasOne = !rules.isSet(PoolSetting.MAX_WORKERS_PER_SCOPE);
+    return Quota.onProcesses(claim.pool).stream()
+        .filter(cap -> cap.pool() == null || poolHasOne)
+        .map(Reserve::new)
+        .filter(reserve -> reserve.excludes(claim.scope, members, coming))
+        .findFirst();
+  }
+
+  long size() {
+    return cap.limit() / PARTS;
+  }
+
+  private boolean excludes(WorkerScope scope, List<Member> members, List<Claim> coming) {
+    long unreserved = cap.limit() - size();
+    if (size() == 0 || members.size() + coming.size() < unreserved) {
+      return false;
+    }
+    List<Claim> oneForEachWorker =
+        Stream.concat(
+                members.stream().filter(Member::isInUse).map(member -> member.claims().get(0)),
+                coming.stream())
+            .filter(cap::counts)
+            .toList();
+    return oneForEachWorker.size() >= unreserved
+        && oneForEachWorker.stream().anyMatch(claim -> claim.scope.equals(scope));
+  }
+}

@@ -34,10 +34,37 @@ quit() {
 # Finds those that have left their group, or that the host had no time to report.
 marked() {
   if [ "$table" = proc ]; then
-    grep -lsF "$mark=" /proc/[0-9]*/environ | cut -d/ -f3
+    # Not -F, with which BusyBox stops at the first NUL. The mark has no special character.
+    grep -ls "$mark=" /proc/[0-9]*/environ | cut -d/ -f3
   else
     ps axeww -o pid= -o command= | awk -v mark="$mark" 'index($0, mark "=") { print $1 }'
   fi
+}
+
+# Prints the id, the parent and the group of each process.
+processes() {
+  if [ "$table" = proc ]; then
+    cat /proc/[0-9]*/stat | sed 's/ (.*) . / /'
+  else
+    ps ax -o pid= -o ppid= -o pgid=
+  fi
+}
+
+# Prints the groups that descendants have founded. Their members may have lost the mark.
+new_groups() {
+  processes | awk -v groups="$groups" '
+    { parent[$1] = $2; group[$1] = $3; if (index(groups, " " $3 " ")) ours[$1] = 1 }
+    END {
+      do {
+        grew = 0
+        for (pid in parent) {
+          if (!(pid in ours) && ((parent[pid] in ours) || (group[pid] in ours))) {
+            ours[pid] = grew = 1
+            if (group[pid] == pid) print pid
+          }
+        }
+      } while (grew)
+    }'
 }
 
 # Succeeds if there was anything to signal. An empty group's id may be reused, so it is forgotten.
@@ -70,6 +97,10 @@ end() {
 
 # Side by side, because reading the environment of a stuck process can block.
 end_all() {
+  # Before any signal, since a process cannot be found by a parent that has ended.
+  for group in $(new_groups); do
+    watch "$group"
+  done
   end signal_marked &
   end signal_groups
   wait

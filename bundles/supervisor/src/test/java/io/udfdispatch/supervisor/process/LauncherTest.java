@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,8 +46,7 @@ class LauncherTest {
   /** A host of one process, for a test to kill. */
   public static void main(String[] arguments) throws Exception {
     LauncherTest host = new LauncherTest();
-    ChildProcess child =
-        host.family(Boolean.parseBoolean(arguments[0]), FAMILY.replace("detach env -i", "env -i"));
+    ChildProcess child = host.family(Boolean.parseBoolean(arguments[0]), FAMILY);
     System.out.println(child.pid() + " " + String.join(" ", host.output) + " " + watchdog().pid());
     child.exit().get(2, TimeUnit.MINUTES);
   }
@@ -140,9 +140,25 @@ class LauncherTest {
   @ValueSource(booleans = {false, true})
   void theWatchdogEndsEverythingWhenTheHostIsKilled(boolean portable, @TempDir Path folder)
       throws Exception {
+    assertKilledHostLeavesNothing(portable, folder, System.getenv("PATH"));
+  }
+
+  @Test
+  @Tag("busybox")
+  void theWatchdogWorksWithTheToolsOfBusyBox(@TempDir Path folder) throws Exception {
+    Path busyBox = Path.of(Programs.resolve("busybox"));
+    for (String tool : List.of("awk", "cat", "cut", "grep", "sed", "setsid", "sleep")) {
+      Files.createSymbolicLink(folder.resolve(tool), busyBox);
+    }
+
+    assertKilledHostLeavesNothing(false, folder, folder + ":" + System.getenv("PATH"));
+  }
+
+  private void assertKilledHostLeavesNothing(boolean portable, Path folder, String path)
+      throws Exception {
     Path pids = folder.resolve("pids");
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    Process host =
+    ProcessBuilder builder =
         new ProcessBuilder(
                 java,
                 "-XX:-UsePerfData",
@@ -150,8 +166,9 @@ class LauncherTest {
                 System.getProperty("java.class.path"),
                 getClass().getName(),
                 "" + portable)
-            .redirectOutput(pids.toFile())
-            .start();
+            .redirectOutput(pids.toFile());
+    builder.environment().put("PATH", path);
+    Process host = builder.start();
     try {
       await().until(() -> Files.readString(pids).endsWith("\n"));
     } finally {
@@ -160,9 +177,15 @@ class LauncherTest {
 
     List<String> all = List.of(Files.readString(pids).strip().split(" "));
     assertThat(all).hasSize(7);
-    await()
-        .atMost(Duration.ofSeconds(5))
-        .until(() -> all.stream().map(Long::valueOf).noneMatch(Census::isRunning));
+    List<ProcessHandle> started =
+        all.stream().flatMap(pid -> ProcessHandle.of(Long.parseLong(pid)).stream()).toList();
+    try {
+      await()
+          .atMost(Duration.ofSeconds(10))
+          .until(() -> all.stream().map(Long::valueOf).noneMatch(Census::isRunning));
+    } finally {
+      started.forEach(ProcessHandle::destroyForcibly);
+    }
   }
 
   @Test

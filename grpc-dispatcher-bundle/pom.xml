@@ -17,6 +17,17 @@
     <embedded.licenses>grpc|MPL-2.0|netty|perfmark</embedded.licenses>
   </properties>
 
+  <!-- Our code calls Guava too, in the version that gRPC brings. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <scope>compile</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.udfdispatch</groupId>
@@ -48,13 +59,12 @@
       <artifactId>org.osgi.service.component.annotations</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- Embedded by bnd.bnd, with what it needs, and so not passed on to modules that use this one. -->
+    <!-- Embedded by shading, which passes over what is provided. -->
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-util</artifactId>
-      <scope>provided</scope>
+      <optional>true</optional>
     </dependency>
-    <!-- Embedded by shading, which passes over what is provided. -->
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-http2</artifactId>
@@ -64,20 +74,6 @@
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty</artifactId>
       <optional>true</optional>
-      <exclusions>
-        <exclusion>
-          <groupId>io.grpc</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.perfmark</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>com.google.guava</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
@@ -129,6 +125,8 @@
       <!--
         When this bundle is collected, Netty's native library unbinds its methods by class name, and the JVM looks
         those names up on the application's class path. So they must not be the names of the application's Netty.
+
+        No library is a nested jar. Felix unpacks those into its storage on first use, and never tries again if that fails.
       -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -144,7 +142,11 @@
                 <includes>
                   <include>io.udfdispatch:udf-dispatch-http2</include>
                   <include>io.netty:*</include>
-                  <include>io.grpc:grpc-netty</include>
+                  <include>io.grpc:*</include>
+                  <include>io.perfmark:perfmark-api</include>
+                  <include>com.google.code.gson:gson</include>
+                  <include>com.google.guava:guava</include>
+                  <include>com.google.guava:failureaccess</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -165,9 +167,26 @@
                   <artifact>io.grpc:*</artifact>
                   <includes>
                     <include>io/**</include>
+                    <include>META-INF/services/io.grpc.LoadBalancerProvider</include>
+                    <include>META-INF/services/io.grpc.NameResolverProvider</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>io.perfmark:*</artifact>
+                  <includes>
+                    <include>io/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>com.google.*:*</artifact>
+                  <includes>
+                    <include>com/**</include>
                   </includes>
                 </filter>
               </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
               <relocations>
                 <!-- Packages alone, so that system properties such as io.netty.native.workdir keep their names. -->
                 <relocation>
@@ -183,8 +202,16 @@
                   </includes>
                 </relocation>
                 <relocation>
-                  <pattern>io.grpc.netty.</pattern>
-                  <shadedPattern>io.udfdispatch.shaded.io.grpc.netty.</shadedPattern>
+                  <pattern>io.grpc.</pattern>
+                  <shadedPattern>io.udfdispatch.shaded.io.grpc.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.perfmark.</pattern>
+                  <shadedPattern>io.udfdispatch.shaded.io.perfmark.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.</pattern>
+                  <shadedPattern>io.udfdispatch.shaded.com.google.</shadedPattern>
                 </relocation>
                 <!-- Rewritten for this Netty, it must not stand in for the Java worker's on a class path. -->
                 <relocation>

@@ -52,6 +52,14 @@ class BundleIT {
   }
 
   @Test
+  void itHoldsNoJarToUnpackAndNoClassUnderALibrarysOwnName() {
+    assertThat(bundle.stream().map(JarEntry::getName))
+        .noneMatch(name -> name.endsWith(".jar"))
+        .filteredOn(name -> name.endsWith(".class"))
+        .allMatch(name -> name.startsWith("io/udfdispatch/"));
+  }
+
+  @Test
   void itExportsNothing() {
     assertThat(headers.getValue("Export-Package")).isNull();
   }

@@ -19,7 +19,14 @@ public @interface SandboxConfiguration {
       required = false,
       description = "What every sandbox may read, if it exists. A name that ends in * is a prefix.")
   String[] sandboxRuntimePaths() default {
-    "/usr",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/include",
+    "/usr/lib*",
+    "/usr/share",
+    "/usr/local/bin",
+    "/usr/local/lib*",
+    "/usr/local/share",
     "/bin",
     "/sbin",
     "/lib",

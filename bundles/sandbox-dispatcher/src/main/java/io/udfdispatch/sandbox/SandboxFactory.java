@@ -8,6 +8,8 @@ import io.udfdispatch.frames.engine.PipeConnector;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Supervisor;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,12 +38,14 @@ public final class SandboxFactory implements DispatcherFactory {
   private record Terms(String program, List<String> runtime, long tempBytes) {}
 
   private final Supervisor supervisor;
+  private final BundleContext context;
   private final LiveSettings<Terms> terms;
 
   @Activate
   public SandboxFactory(
       @Reference Supervisor supervisor, BundleContext context, Map<String, Object> properties) {
     this.supervisor = supervisor;
+    this.context = context;
     terms =
         new LiveSettings<>(
             context,
@@ -84,13 +88,32 @@ public final class SandboxFactory implements DispatcherFactory {
     Terms now = terms.get();
     Bubblewrap bubblewrap =
         new Bubblewrap(
-            now.program(),
+            Bubblewrap.locate(now.program()),
+            writeFilter(),
             VisiblePaths.of(now.runtime(), properties.getOrDefault(VisiblePaths.PROPERTY, "")),
             now.tempBytes());
     Trial.run(bubblewrap);
     // Shared memory could change after it has been validated.
     PipeConnector pipes = new PipeConnector("sandbox", "pipes, in bubblewrap", Optional::empty);
     return new ValidatingDispatcher(supervisor.supervise(specification, pipes, bubblewrap));
+  }
+
+  /** Written for each dispatcher, since a temp cleaner may delete what a container stores. */
+  private Path writeFilter() {
+    Path file = context.getDataFile("keyrings.bpf").toPath().toAbsolutePath();
+    try {
+      KeyringFilter.writeTo(file);
+      return file;
+    } catch (IOException e) {
+      throw UdfException.builder(
+              UdfException.Kind.ENVIRONMENT,
+              "There is no sandbox, since its filter cannot be written ("
+                  + e
+                  + "). Try again when the folder has room.")
+          .retryable(true)
+          .cause(e)
+          .build();
+    }
   }
 
   private static void checkProperties(Map<String, String> properties) {

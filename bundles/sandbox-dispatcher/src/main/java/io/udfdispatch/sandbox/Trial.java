@@ -5,10 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.UdfException;
+import io.udfdispatch.support.Shortages;
 import io.udfdispatch.support.Words;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Optional;
 
 /** Starts an empty sandbox, so that what is wrong with the machine is not blamed on a worker. */
 final class Trial {
@@ -28,6 +31,14 @@ final class Trial {
    * @throws UdfException saying why not, and how to repair that
    */
   static void run(Bubblewrap bubblewrap) {
+    Optional<String> shortage = Shortages.ofDescriptors();
+    if (shortage.isPresent()) {
+      throw refusal(bubblewrap, "cannot start. " + shortage.get()).retryable(true).build();
+    }
+    File program = new File(bubblewrap.program());
+    if (!bubblewrap.program().contains("/") || !program.isFile() || !program.canExecute()) {
+      throw refusal(bubblewrap, "is missing, or cannot be run. " + GET_IT).build();
+    }
     Command nothing = bubblewrap.around(Command.of("/bin/sh", "-c", ":"));
     ProcessBuilder builder = new ProcessBuilder(nothing.words()).redirectErrorStream(true);
     builder.environment().clear();
@@ -36,7 +47,7 @@ final class Trial {
     try {
       process = builder.start();
     } catch (IOException e) {
-      throw refusal(bubblewrap, "is missing, or cannot be run. " + GET_IT).cause(e).build();
+      throw refusal(bubblewrap, "cannot start: " + e.getMessage()).cause(e).build();
     }
     try (InputStream output = process.getInputStream()) {
       if (!process.waitFor(LIMIT.toMillis(), MILLISECONDS)) {

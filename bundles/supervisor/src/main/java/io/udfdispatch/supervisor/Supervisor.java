@@ -15,14 +15,15 @@ public interface Supervisor {
    * <p>The supervisor owns the connector from here on, even if this throws. It closes the connector
    * last, when the dispatcher's workers are gone.
    *
-   * @throws UdfException if the specification has no runner or a wrong {@code pool.} property, or
-   *     the supervisor has stopped
+   * @throws UdfException if the specification has no runner, a wrong {@code pool.} property or any
+   *     {@code sandbox.} property, or the supervisor has stopped
    */
   WorkerDispatcher supervise(WorkerSpecification specification, WorkerConnector connector);
 
   /**
    * Like {@link #supervise(WorkerSpecification, WorkerConnector)}, but runs each worker inside an
-   * enclosure. Errors still name the specification's own runner.
+   * enclosure. It accepts {@code sandbox.} properties. Errors still name the specification's own
+   * runner.
    *
    * @throws UdfException also if the specification has environment commands, which would have to
    *     run outside

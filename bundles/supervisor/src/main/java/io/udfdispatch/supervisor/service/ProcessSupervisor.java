@@ -107,6 +107,11 @@ final class ProcessSupervisor implements Supervisor {
           Kind.INVALID_SPECIFICATION,
           "This dispatcher confines its workers, and runs no environment commands for them. Build the environment beforehand, and remove the commands from the specification.");
     }
+    if (enclosure == null && asksForConfinement(specification)) {
+      throw UdfException.of(
+          Kind.INVALID_SPECIFICATION,
+          "The specification has a sandbox.* property, but this dispatcher would run its worker unconfined. Install the sandbox's bundle and pin dispatcher=sandbox, or remove the property.");
+    }
     Tuning tuning = Tuning.of(specification);
     Worker.Kit kit =
         new Worker.Kit(
@@ -123,6 +128,11 @@ final class ProcessSupervisor implements Supervisor {
     dispatchers.add(dispatcher);
     var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
     return dispatcher;
+  }
+
+  /** The sandbox cannot refuse these itself if it is not installed, or if another is pinned. */
+  private static boolean asksForConfinement(WorkerSpecification specification) {
+    return specification.properties().keySet().stream().anyMatch(key -> key.startsWith("sandbox."));
   }
 
   /** Closes the dispatchers in parallel, and returns when they are gone. */

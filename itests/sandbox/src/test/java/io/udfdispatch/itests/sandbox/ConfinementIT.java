@@ -89,6 +89,40 @@ class ConfinementIT extends SandboxCase {
 
   @Test
   @Tag("python")
+  void theKernelsKeyringsAreOutOfReach() {
+    String body =
+        """
+        import errno
+        add_key = {"x86_64": 248, "aarch64": 217}[os.uname().machine]
+        libc = ctypes.CDLL(None, use_errno=True)
+        def error_of(call):
+            ctypes.set_errno(0)
+            libc.syscall(call, 0, 0, 0, 0, 0)
+            return ctypes.get_errno()
+        assert [error_of(add_key + i) for i in range(3)] == [errno.ENOSYS] * 3
+        assert not os.path.isfile("/proc/keys")
+        return batch
+        """;
+
+    run(PYTHON.confined(), PYTHON.function(body));
+  }
+
+  @Test
+  @Tag("python")
+  void ofUsrItSeesProgramsAndLibrariesButNoFolderOfApplications() {
+    assertThat(Path.of("/usr/src")).exists();
+    String body =
+        """
+        assert os.path.exists("/usr/bin/env")
+        assert not any(map(os.path.exists, ["/usr/src", "/usr/local/src", "/usr/local/etc"]))
+        return batch
+        """;
+
+    run(PYTHON.confined(), PYTHON.function(body));
+  }
+
+  @Test
+  @Tag("python")
   void onlyItsOwnTempFoldersTakeWritesAndOnlySoMany() {
     settings.set("sandboxTempBytes", 1 << 20);
     Path name = folder.getFileName().resolveSibling(folder.getFileName() + "-inside");

@@ -78,6 +78,11 @@ class RefusalIT extends SandboxCase {
   }
 
   @Test
+  void pathsWithAnotherPinDoNotRunUnconfined() {
+    refuses(JAVA.confined().property("dispatcher", "process"), Kind.INVALID_SPECIFICATION, "unconfined");
+  }
+
+  @Test
   void aWrongPropertyOrVariableIsNamed() {
     Map.of(
             "data",

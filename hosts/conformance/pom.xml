@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-http2</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-supervisor</artifactId>
     </dependency>
     <dependency>

@@ -4,7 +4,7 @@
  * the rest.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.udfdispatch.supervisor;
 

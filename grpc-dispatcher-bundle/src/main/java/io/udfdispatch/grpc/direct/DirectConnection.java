@@ -51,7 +51,7 @@ final class DirectConnection implements WorkerConnection {
             .usePlaintext()
             // The default is the socket's path, which strict servers reject.
             .overrideAuthority("localhost");
-    return transport.useSockets(builder, endpoint instanceof Endpoint.UnixSocket);
+    return endpoint.useSockets(builder, transport);
   }
 
   @Override
@@ -76,10 +76,6 @@ final class DirectConnection implements WorkerConnection {
 
   @Override
   public void close() {
-    try {
-      channel.close(address());
-    } finally {
-      endpoint.release();
-    }
+    channel.close(address());
   }
 }

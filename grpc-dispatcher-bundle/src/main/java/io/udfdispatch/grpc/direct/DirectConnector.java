@@ -15,12 +15,10 @@ final class DirectConnector implements WorkerConnector {
   private static final long QUEUED_BYTES = 1 << 20;
 
   private final Connection kind;
-  private final LoopbackPorts ports;
   private final EventLoops loops = SharedLoops.acquire();
 
-  DirectConnector(Connection kind, LoopbackPorts ports) {
+  DirectConnector(Connection kind) {
     this.kind = kind;
-    this.ports = ports;
   }
 
   @Override
@@ -34,7 +32,7 @@ final class DirectConnector implements WorkerConnector {
     Endpoint endpoint =
         switch (kind) {
           case UNIX_DOMAIN_SOCKET -> new Endpoint.UnixSocket(site.socketPath());
-          case TCP -> new Endpoint.LoopbackPort(ports);
+          case TCP -> new Endpoint.TcpPort(site.loopbackPort());
         };
     return new DirectConnection(endpoint, channel);
   }

@@ -1,6 +1,9 @@
 package io.udfdispatch.grpc.direct;
 
-import java.io.IOException;
+import io.grpc.netty.NettyChannelBuilder;
+import io.udfdispatch.grpc.netty.SocketTransport;
+import io.udfdispatch.supervisor.LoopbackPort;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -23,7 +26,8 @@ sealed interface Endpoint {
   /** False while an attempt to connect is sure to fail. */
   boolean mayBeListening();
 
-  void release();
+  /** Has a channel use the right kind of socket. */
+  NettyChannelBuilder useSockets(NettyChannelBuilder builder, SocketTransport transport);
 
   /** Needs no token, because only this user can enter the socket's directory. */
   record UnixSocket(Path path) implements Endpoint {
@@ -48,25 +52,28 @@ sealed interface Endpoint {
     }
 
     @Override
-    public void release() {}
+    public NettyChannelBuilder useSockets(NettyChannelBuilder builder, SocketTransport transport) {
+      return transport.useSockets(builder, true);
+    }
   }
 
   /**
    * Any local user can reach a port, and a worker runs the code that it is sent. Hence the token.
+   * Any local user can also take the port before the worker does, so each connection is verified.
    */
-  final class LoopbackPort implements Endpoint {
+  final class TcpPort implements Endpoint {
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    private final LoopbackPorts ports;
+    private final LoopbackPort port;
     private final InetSocketAddress address;
     private final String token;
 
-    LoopbackPort(LoopbackPorts ports) throws IOException {
+    TcpPort(LoopbackPort port) {
       byte[] secret = new byte[32];
       RANDOM.nextBytes(secret);
       token = HexFormat.of().formatHex(secret);
-      this.ports = ports;
-      address = ports.reserve();
+      this.port = port;
+      address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port.number());
     }
 
     @Override
@@ -90,8 +97,8 @@ sealed interface Endpoint {
     }
 
     @Override
-    public void release() {
-      ports.release(address);
+    public NettyChannelBuilder useSockets(NettyChannelBuilder builder, SocketTransport transport) {
+      return transport.useCheckedTcp(builder, port::verify);
     }
   }
 }

@@ -19,7 +19,6 @@ import org.osgi.service.component.annotations.Reference;
     })
 public final class GrpcDirectFactory implements DispatcherFactory {
   private final Supervisor supervisor;
-  private final LoopbackPorts ports = new LoopbackPorts();
 
   @Activate
   public GrpcDirectFactory(@Reference Supervisor supervisor) {
@@ -36,6 +35,6 @@ public final class GrpcDirectFactory implements DispatcherFactory {
                     UdfException.of(
                         Kind.INVALID_SPECIFICATION,
                         "grpc-direct needs a Unix domain socket or a TCP connection."));
-    return supervisor.supervise(specification, new DirectConnector(connection, ports));
+    return supervisor.supervise(specification, new DirectConnector(connection));
   }
 }

@@ -17,6 +17,7 @@ import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.udfdispatch.http2.BulkChannels;
+import io.udfdispatch.http2.PeerGate;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -69,6 +70,12 @@ public enum SocketTransport {
     builder.channelFactory(BulkChannels.connecting(channelType(unix)), addressType(unix));
     // gRPC asks for keep-alive by default, and Netty warns that a Unix socket has none.
     return unix ? builder.withOption(ChannelOption.SO_KEEPALIVE, null) : builder;
+  }
+
+  /** Has a channel use this transport's TCP sockets, each only once it has passed the check. */
+  public NettyChannelBuilder useCheckedTcp(NettyChannelBuilder builder, PeerGate.Check check) {
+    return builder.channelFactory(
+        PeerGate.guarding(BulkChannels.connecting(channelType(false)), check), addressType(false));
   }
 
   private Class<? extends Channel> channelType(boolean unix) {

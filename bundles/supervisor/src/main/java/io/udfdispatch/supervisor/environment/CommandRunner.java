@@ -7,6 +7,7 @@ import io.udfdispatch.supervisor.process.ChildProcess;
 import io.udfdispatch.supervisor.process.ExitStatus;
 import io.udfdispatch.supervisor.process.Launcher;
 import io.udfdispatch.supervisor.process.Race;
+import io.udfdispatch.support.Shortages;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Words;
@@ -45,11 +46,19 @@ public final class CommandRunner {
     return timer.now();
   }
 
-  /** Returns the failure, unless the command exited with 0. */
+  /**
+   * Returns the failure, unless the command exited with 0. It is retryable if the command was not
+   * to blame.
+   */
   Optional<UdfException> run(String role, Command command, CompletableFuture<?> abandoned) {
     String subject = "The environment's " + role + " (" + command + ") ";
     if (abandoned.isDone()) {
       return Optional.of(failure(subject + "is no longer needed.").build());
+    }
+    Optional<String> shortage = Shortages.ofDescriptors();
+    if (shortage.isPresent()) {
+      return Optional.of(
+          failure(subject + "cannot start. " + shortage.get()).retryable(true).build());
     }
     ChildProcess process;
     try {

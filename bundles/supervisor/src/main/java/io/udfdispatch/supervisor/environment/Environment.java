@@ -1,5 +1,6 @@
 package io.udfdispatch.supervisor.environment;
 
+import io.udfdispatch.api.Command;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Words;
@@ -88,19 +89,22 @@ final class Environment {
 
   private void install() {
     boolean verified =
-        recipe
-            .verification()
-            .filter(command -> runner.run("verification", command, abandoned).isEmpty())
-            .isPresent();
+        recipe.verification().filter(command -> run("verification", command).isEmpty()).isPresent();
     if (!verified) {
-      recipe
-          .installation()
-          .flatMap(command -> runner.run("installation", command, abandoned))
-          .ifPresent(this::fail);
+      recipe.installation().flatMap(command -> run("installation", command)).ifPresent(this::fail);
       synchronized (this) {
         installations++;
       }
     }
+  }
+
+  /** A shortage on the host says nothing about the environment, so it ends only this attempt. */
+  private Optional<UdfException> run(String role, Command command) {
+    Optional<UdfException> failed = runner.run(role, command, abandoned);
+    if (failed.isPresent() && failed.get().isRetryable()) {
+      throw failed.get();
+    }
+    return failed;
   }
 
   private synchronized void fail(UdfException reason) {

@@ -3,10 +3,12 @@ package io.udfdispatch.supervisor.process;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Shortages;
 import io.udfdispatch.support.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -116,6 +118,16 @@ public final class ChildProcess {
     ward.signal("URG");
   }
 
+  /**
+   * Whether the process or a descendant holds the TCP socket with these addresses. For any thread,
+   * but it blocks.
+   *
+   * @throws IOException if the system does not say
+   */
+  public boolean holdsSocket(InetSocketAddress own, InetSocketAddress peer) throws IOException {
+    return tree.holdsSocket(own, peer);
+  }
+
   /** For the owner. Looks for new descendants, which are then measured and ended with the rest. */
   public void noteDescendants() {
     tree.glance();
@@ -153,6 +165,10 @@ public final class ChildProcess {
     try {
       if (!end(this::terminate, grace) && !end(tree::kill, REAPING)) {
         LOG.warn("The process {} or a descendant has outlasted SIGKILL.", process.pid());
+      }
+      if (process.isAlive() || Shortages.ofDescriptors().isPresent()) {
+        // Without descriptors we can neither find nor signal a process. The watchdog needs none.
+        ward.signal("KILL");
       }
       Deadline.after(REAPING).await(exit);
     } finally {

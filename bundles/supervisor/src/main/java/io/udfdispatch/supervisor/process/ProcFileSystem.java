@@ -2,10 +2,13 @@ package io.udfdispatch.supervisor.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.udfdispatch.support.ProcSocket;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -95,6 +98,28 @@ final class ProcFileSystem extends ProcessTable {
       stat = all.get(stat.get(Stat.PARENT));
     }
     return ancestors;
+  }
+
+  @Override
+  boolean holdsSocket(Set<Long> pids, InetSocketAddress own, InetSocketAddress peer)
+      throws IOException {
+    Optional<ProcSocket> socket = ProcSocket.find(own, peer);
+    return socket.isPresent() && pids.stream().anyMatch(pid -> holds(pid, socket.get()));
+  }
+
+  private static boolean holds(long pid, ProcSocket socket) {
+    try {
+      try {
+        return socket.isOpenIn(pid);
+      } catch (AccessDeniedException e) {
+        // The descriptors of a process are hidden if it has changed its user, as under sudo, or has
+        // capabilities. It is then enough that the socket belongs to the same user.
+        return ProcSocket.userOf(pid) == socket.user();
+      }
+    } catch (IOException e) {
+      // The process has ended.
+      return false;
+    }
   }
 
   /** With the time of the children that it has reaped. */

@@ -1,7 +1,10 @@
 package io.udfdispatch.supervisor.process;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,6 +49,14 @@ abstract class ProcessTable {
     }
     return recent;
   }
+
+  /**
+   * Whether one of the processes holds the TCP socket that has these two addresses.
+   *
+   * @throws IOException if the system does not say
+   */
+  abstract boolean holdsSocket(Set<Long> pids, InetSocketAddress own, InetSocketAddress peer)
+      throws IOException;
 
   /** Does not block. */
   abstract Duration cpuTime(long pid);

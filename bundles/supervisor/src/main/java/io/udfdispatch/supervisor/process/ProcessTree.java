@@ -1,6 +1,8 @@
 package io.udfdispatch.supervisor.process;
 
 import io.udfdispatch.supervisor.process.ProcessTable.Row;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,6 +50,11 @@ final class ProcessTree {
     pids.forEach(pid -> found.computeIfAbsent(pid, key -> ProcessHandle.of(key).orElse(null)));
     members = found;
     return !found.isEmpty();
+  }
+
+  /** For any thread. Whether a member, as of now, holds the TCP socket with these addresses. */
+  boolean holdsSocket(InetSocketAddress own, InetSocketAddress peer) throws IOException {
+    return table.holdsSocket(select(table.read(), stillAlive().keySet()), own, peer);
   }
 
   private Map<Long, ProcessHandle> stillAlive() {

@@ -1,17 +1,22 @@
 package io.udfdispatch.supervisor.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
 
+import io.udfdispatch.support.Addresses;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -25,6 +30,11 @@ final class PsCommand extends ProcessTable {
       List.of("pid", "ppid", "pgid", "state", "time", "rss", "command");
   private static final Pattern LINE =
       Pattern.compile(" *(\\d+) +(\\d+) +(\\d+) +(\\S+) +([-:.\\d]+) +(\\d+) ");
+  private static final Pattern CONNECTION = Pattern.compile("n(.+):(\\d+)->(.+):(\\d+)");
+
+  private interface OutputReader<T> {
+    T read(BufferedReader output) throws IOException;
+  }
 
   private record Usage(Duration cpuTime, long residentBytes) {
     static final Usage NONE = new Usage(Duration.ZERO, 0);
@@ -43,20 +53,57 @@ final class PsCommand extends ProcessTable {
     // All processes, each with its whole environment after its command.
     List<String> words = new ArrayList<>(List.of(Programs.tool("ps").orElse("ps"), "axeww"));
     COLUMNS.forEach(column -> words.addAll(List.of("-o", column + "=")));
-    ProcessBuilder builder = new ProcessBuilder(words).redirectError(Redirect.DISCARD);
-    builder.environment().put("LC_ALL", "C");
     try {
-      Process ps = builder.start();
-      Timeout timeout = timer.schedule(LIMIT, ps::destroyForcibly);
-      try (BufferedReader output = ps.inputReader(ISO_8859_1)) {
-        return parse(output);
-      } finally {
-        timeout.cancel();
-        ps.destroyForcibly();
-      }
+      return run(words, this::parse);
     } catch (IOException e) {
       LOG.warn("The process table cannot be read, so a worker's children may be missed.", e);
       return List.of();
+    }
+  }
+
+  @Override
+  boolean holdsSocket(Set<Long> pids, InetSocketAddress own, InetSocketAddress peer)
+      throws IOException {
+    if (pids.isEmpty()) {
+      return false;
+    }
+    // macOS has it in a folder that need not be on the PATH.
+    String lsof =
+        Programs.tool("lsof")
+            .or(() -> Programs.tool("/usr/sbin/lsof"))
+            .orElseThrow(() -> new IOException("this system has neither /proc nor lsof"));
+    String processes = pids.stream().map(String::valueOf).collect(joining(","));
+    // Each TCP socket of these processes gets a line "nOWN->PEER", in numbers.
+    return run(
+        List.of(lsof, "-nP", "-a", "-p", processes, "-iTCP", "-Fn"),
+        output -> {
+          for (String line = output.readLine(); line != null; line = output.readLine()) {
+            Matcher ends = CONNECTION.matcher(line);
+            if (ends.matches()
+                && isAddress(own, ends.group(1), ends.group(2))
+                && isAddress(peer, ends.group(3), ends.group(4))) {
+              return true;
+            }
+          }
+          return false;
+        });
+  }
+
+  private static boolean isAddress(InetSocketAddress address, String host, String port) {
+    return Addresses.literal(host).equals(Optional.of(address.getAddress()))
+        && Integer.parseInt(port) == address.getPort();
+  }
+
+  private <T> T run(List<String> words, OutputReader<T> reader) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(words).redirectError(Redirect.DISCARD);
+    builder.environment().put("LC_ALL", "C");
+    Process tool = builder.start();
+    Timeout timeout = timer.schedule(LIMIT, tool::destroyForcibly);
+    try (BufferedReader output = tool.inputReader(ISO_8859_1)) {
+      return reader.read(output);
+    } finally {
+      timeout.cancel();
+      tool.destroyForcibly();
     }
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.support.OwnedFolder;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -53,6 +54,7 @@ public final class SocketDirectory {
 
   private OwnedFolder create() {
     StringBuilder refusals = new StringBuilder();
+    boolean mayPass = false;
     for (String folder : folders.stream().sorted(Comparator.comparing(this::bytes)).toList()) {
       refusals.append("\n  ").append(folder).append(": ");
       try {
@@ -66,13 +68,17 @@ public final class SocketDirectory {
         refusals.append("there is no such folder");
       } catch (IOException | InvalidPathException e) {
         refusals.append("it cannot be written to (").append(e).append(')');
+        // A folder that we have the right to write to is full, or we have no descriptor left.
+        mayPass |= new File(folder).isDirectory() && new File(folder).canWrite();
       }
     }
-    throw UdfException.of(
-        Kind.WORKER_START,
-        "No folder can hold the worker's socket."
-            + refusals
-            + "\nSet socketDirectory, or java.io.tmpdir, to a short path that is writable.");
+    throw UdfException.builder(
+            Kind.WORKER_START,
+            "No folder can hold the worker's socket."
+                + refusals
+                + "\nSet socketDirectory, or java.io.tmpdir, to a short path that is writable and has room.")
+        .retryable(mayPass)
+        .build();
   }
 
   private int bytes(String path) {

@@ -10,6 +10,7 @@ import io.udfdispatch.supervisor.process.ChildProcess;
 import io.udfdispatch.supervisor.process.Launcher;
 import io.udfdispatch.supervisor.process.Surroundings;
 import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Shortages;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
 import java.io.IOException;
@@ -97,7 +98,7 @@ public final class Worker {
     memory = new MemoryCap(terms.memoryCap(), terms.weighed(), kit.timer());
     failures = new WorkerFailures(kit.runner(), limits);
     sockets = new SocketDirectory(limits.socketFolders());
-    site = new Site(sockets, this::process);
+    site = new Site(sockets, this::process, task -> kit.threads().start("peer-" + shortId(), task));
   }
 
   /** Enough of the id to tell workers apart in logs and thread names. */
@@ -129,7 +130,7 @@ public final class Worker {
     try {
       kit.threads().start("worker-" + shortId(), () -> live(observer));
     } catch (OutOfMemoryError noMoreThreads) {
-      observer.onStartFailed(failures.thrown(noMoreThreads));
+      observer.onStartFailed(failures.shortage(noMoreThreads + "."));
       observer.onGone();
     }
   }
@@ -158,6 +159,11 @@ public final class Worker {
 
   /** Returns no failure if it was stopped meanwhile. */
   private Optional<Diagnosis> startUp() {
+    // Asked first, since a launch that runs out of descriptors halfway can close someone else's.
+    Optional<Diagnosis> shortage = shortage();
+    if (shortage.isPresent()) {
+      return shortage;
+    }
     try {
       WorkerConnection link = PlugInFault.marking(() -> kit.connector().prepare(site));
       connection = link;
@@ -168,10 +174,14 @@ public final class Worker {
       process = child;
       return awaitConnection(link, child);
     } catch (IOException e) {
-      return Optional.of(failures.cannotLaunch(e));
+      return shortage().or(() -> Optional.of(failures.cannotLaunch(e)));
     } catch (RuntimeException | Error e) {
-      return Optional.of(failures.thrown(e));
+      return shortage().or(() -> Optional.of(failures.thrown(e)));
     }
+  }
+
+  private Optional<Diagnosis> shortage() {
+    return Shortages.ofDescriptors().map(failures::shortage);
   }
 
   private ChildProcess launch(WorkerConnection link) throws IOException {
@@ -193,9 +203,14 @@ public final class Worker {
       throws IOException {
     CompletableFuture<?> connected =
         PlugInFault.marking(() -> link.connect().toCompletableFuture());
-    OptionalLong excess = memory.await(child, limits.start(), connected, child.exit(), stop);
+    CompletableFuture<IOException> stranger = site.stranger();
+    OptionalLong excess =
+        memory.await(child, limits.start(), connected, child.exit(), stop, stranger);
     if (stop.isDone()) {
       return Optional.empty();
+    }
+    if (stranger.isDone() && !hasSucceeded(connected)) {
+      return Optional.of(failures.portTaken(stranger.join()));
     }
     if (excess.isPresent()) {
       return Optional.of(failures.tooLarge(excess.getAsLong(), memory.bytes()));
@@ -292,6 +307,7 @@ public final class Worker {
       attempt("stop its process", () -> child.stop(limits.grace()));
     }
     attempt("delete its socket", sockets::delete);
+    site.releasePort();
   }
 
   /** Returns whether the worker agreed to leave. */

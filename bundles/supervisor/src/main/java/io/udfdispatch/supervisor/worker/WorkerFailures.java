@@ -30,6 +30,18 @@ final class WorkerFailures {
         start(function, "cannot start: " + reason.getMessage()).cause(reason).build();
   }
 
+  Diagnosis shortage(String what) {
+    return function -> start(function, "cannot start. " + what).retryable(true).build();
+  }
+
+  Diagnosis portTaken(IOException reason) {
+    return function ->
+        start(function, "was sent nothing. " + reason.getMessage())
+            .retryable(true)
+            .cause(reason)
+            .build();
+  }
+
   Diagnosis exitedEarly(ExitStatus status) {
     return function ->
         status.addTo(start(function, status + " before it accepted a connection.")).build();

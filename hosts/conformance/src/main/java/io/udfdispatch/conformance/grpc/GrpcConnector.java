@@ -14,6 +14,8 @@ import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.udfdispatch.api.WorkerSpecification.Connection;
 import io.udfdispatch.conformance.process.SupervisedLauncher;
+import io.udfdispatch.http2.PeerGate;
+import io.udfdispatch.supervisor.LoopbackPort;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.WorkerSite;
 import io.udfdispatch.support.Deadline;
@@ -30,7 +32,6 @@ import java.util.HexFormat;
 /** Chooses each worker's socket or port, and owns the one thread that serves their channels. */
 public final class GrpcConnector implements WorkerConnector {
   private static final Duration TERMINATION = Duration.ofSeconds(5);
-  private static final int PORT_ATTEMPTS = 100;
   private static final int TOKEN_BYTES = 32;
 
   /** Fixed, so that a stream that is not read holds up its worker soon. */
@@ -49,7 +50,7 @@ public final class GrpcConnector implements WorkerConnector {
   public GrpcConnection prepare(WorkerSite site) throws IOException {
     return switch (kind) {
       case UNIX_DOMAIN_SOCKET -> unixSocket(site.socketPath());
-      case TCP -> loopbackPort();
+      case TCP -> loopbackPort(site.loopbackPort());
     };
   }
 
@@ -61,43 +62,30 @@ public final class GrpcConnector implements WorkerConnector {
     return new GrpcConnection(path.toString(), "", build(builder), null, loop);
   }
 
-  private GrpcConnection loopbackPort() throws IOException {
-    boolean hasIpv6 = canBind(NetUtil.LOCALHOST6, 0);
-    int port = freePort(hasIpv6);
+  private GrpcConnection loopbackPort(LoopbackPort port) {
     byte[] secret = new byte[TOKEN_BYTES];
     new SecureRandom().nextBytes(secret);
     return new GrpcConnection(
-        Integer.toString(port),
+        Integer.toString(port.number()),
         HexFormat.of().formatHex(secret),
         tcp(NetUtil.LOCALHOST4, port),
-        hasIpv6 ? tcp(NetUtil.LOCALHOST6, port) : null,
+        hasIpv6() ? tcp(NetUtil.LOCALHOST6, port) : null,
         loop);
   }
 
-  /** Free on both addresses, so that only the worker can be what answers on either. */
-  private static int freePort(boolean hasIpv6) throws IOException {
-    for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-      try (ServerSocket probe = new ServerSocket(0, 1, NetUtil.LOCALHOST4)) {
-        if (!hasIpv6 || canBind(NetUtil.LOCALHOST6, probe.getLocalPort())) {
-          return probe.getLocalPort();
-        }
-      }
-    }
-    throw new IOException("No port was free on 127.0.0.1 and ::1 in " + PORT_ATTEMPTS + " tries.");
-  }
-
-  private static boolean canBind(InetAddress address, int port) {
-    try (ServerSocket probe = new ServerSocket(port, 1, address)) {
+  private static boolean hasIpv6() {
+    try (ServerSocket probe = new ServerSocket(0, 1, NetUtil.LOCALHOST6)) {
       return probe.isBound();
     } catch (IOException e) {
       return false;
     }
   }
 
-  private ManagedChannel tcp(InetAddress address, int port) {
+  private ManagedChannel tcp(InetAddress address, LoopbackPort port) {
     return build(
-        NettyChannelBuilder.forAddress(new InetSocketAddress(address, port))
-            .channelType(NioSocketChannel.class, InetSocketAddress.class));
+        NettyChannelBuilder.forAddress(new InetSocketAddress(address, port.number()))
+            .channelFactory(
+                PeerGate.guarding(NioSocketChannel::new, port::verify), InetSocketAddress.class));
   }
 
   private ManagedChannel build(NettyChannelBuilder builder) {

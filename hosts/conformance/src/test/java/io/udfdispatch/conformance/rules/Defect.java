@@ -66,6 +66,7 @@ public enum Defect {
   WRONG_HEARTBEAT_BRANCH("heartbeat", "ShutdownResponse"),
   DEAF_DURING_A_SESSION("heartbeat-while-blocked", "HeartbeatResponse", Timing.SILENT),
   IPV4_ONLY("tcp-ipv6", "gRPC status UNAVAILABLE"),
+  ANOTHER_PROGRAM_ON_IPV6("tcp-ipv6", "gRPC status UNAVAILABLE"),
   MANAGE_WITHOUT_TOKEN("tcp-token", "received: HeartbeatResponse"),
   EXECUTE_WITHOUT_TOKEN("tcp-token", "CancelResponse"),
   TEN_THREADS("heartbeat-many-streams", "gRPC status RESOURCE_EXHAUSTED"),

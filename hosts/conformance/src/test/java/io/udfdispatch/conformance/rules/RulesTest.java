@@ -63,7 +63,7 @@ class RulesTest {
   @ParameterizedTest
   @EnumSource
   void aDefectIsFoundByItsRule(Defect defect) throws Exception {
-    assumeTrue(defect != Defect.IPV4_ONLY || hasIpv6(), "This machine has no ::1.");
+    assumeTrue(!defect.rule.equals("tcp-ipv6") || hasIpv6(), "This machine has no ::1.");
     Rule rule = rule(defect.rule);
     try (TestWorkers workers = new TestWorkers(Connection.TCP, Style.STRICT, defect)) {
       assertBroken(

@@ -18,17 +18,23 @@ import io.udfdispatch.conformance.stdio.StdioConnection;
 import io.udfdispatch.conformance.stdio.StdioConnector;
 import io.udfdispatch.conformance.wire.Launcher;
 import io.udfdispatch.conformance.wire.RunningWorker;
+import io.udfdispatch.supervisor.LoopbackPort;
 import io.udfdispatch.supervisor.WorkerConnection;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.WorkerSite;
 import io.udfdispatch.support.Folders;
 import io.udfdispatch.support.Threads;
 import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -99,7 +105,11 @@ public final class TestWorkers implements Launcher, AutoCloseable {
     Path home = folder.resolve(Integer.toString(launched.incrementAndGet()));
     running.incrementAndGet();
     try {
-      Site site = new Site(Files.createDirectory(home).resolve("sock"), Ends.create());
+      Site site =
+          new Site(
+              Files.createDirectory(home).resolve("sock"),
+              Ends.create(),
+              has(Defect.ANOTHER_PROGRAM_ON_IPV6));
       WorkerConnection connection = connector.prepare(site);
       TestWorker worker = start(connection, site.standardStreams());
       connection.connect().toCompletableFuture().get(60, SECONDS);
@@ -118,7 +128,25 @@ public final class TestWorkers implements Launcher, AutoCloseable {
     return worker;
   }
 
-  private record Site(Path socketPath, Ends standardStreams) implements WorkerSite {}
+  private record Site(Path socketPath, Ends standardStreams, boolean ipv6IsTaken)
+      implements WorkerSite {
+    @Override
+    public LoopbackPort loopbackPort() throws IOException {
+      try (ServerSocket probe = new ServerSocket(0)) {
+        return new OwnPort(probe.getLocalPort(), ipv6IsTaken);
+      }
+    }
+  }
+
+  /** The test workers run in this process, so the test decides what is verified. */
+  private record OwnPort(int number, boolean ipv6IsTaken) implements LoopbackPort {
+    @Override
+    public CompletionStage<?> verify(InetSocketAddress local, InetSocketAddress remote) {
+      return ipv6IsTaken && remote.getAddress() instanceof Inet6Address
+          ? CompletableFuture.failedFuture(new IOException("It is not the worker."))
+          : CompletableFuture.completedFuture(true);
+    }
+  }
 
   Style style() {
     return style;

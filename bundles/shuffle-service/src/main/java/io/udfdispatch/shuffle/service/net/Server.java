@@ -149,6 +149,11 @@ public final class Server implements AutoCloseable {
             channel.pipeline().context(guard),
             Frame.NO_REQUEST,
             "This shuffle service has " + MOST_CONNECTIONS + " connections, which is its limit.");
+      } else if (terms.secret().isEmpty()) {
+        LocalUsers.objection(channel.remoteAddress(), channel.localAddress())
+            .ifPresent(
+                reason ->
+                    guard.dismiss(channel.pipeline().context(guard), Frame.NO_REQUEST, reason));
       }
     }
   }

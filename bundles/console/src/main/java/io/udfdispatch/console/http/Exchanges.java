@@ -48,16 +48,27 @@ final class Exchanges implements Executor, AutoCloseable {
   @Override
   public void execute(Runnable exchange) {
     Duration due = timer.now().plus(LIMIT);
-    pool.execute(() -> run(exchange, due));
+    pool.execute(new TimedExchange(exchange, due).task);
   }
 
-  private void run(Runnable exchange, Duration due) {
-    // Unlike a bare interrupt, a late cancel cannot hit the thread's next request.
-    FutureTask<Boolean> task = new FutureTask<>(exchange, true);
-    Duration left = Collections.max(List.of(due.minus(timer.now()), TURN));
-    Timer.Timeout alarm = timer.schedule(left, () -> task.cancel(true));
-    task.run();
-    alarm.cancel();
+  private final class TimedExchange {
+    /** Unlike a bare interrupt, a late cancel cannot hit the thread's next request. */
+    final FutureTask<Boolean> task;
+
+    TimedExchange(Runnable exchange, Duration due) {
+      task = new FutureTask<>(() -> runUntil(exchange, due), true);
+    }
+
+    /** The alarm is set in here: a task that is cancelled unstarted leaves its connection open. */
+    private void runUntil(Runnable exchange, Duration due) {
+      Duration left = Collections.max(List.of(due.minus(timer.now()), TURN));
+      Timer.Timeout alarm = timer.schedule(left, () -> task.cancel(true));
+      try {
+        exchange.run();
+      } finally {
+        alarm.cancel();
+      }
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -84,6 +85,40 @@ class LoadingIT extends SharedWorker {
             + function("public class Tip", "throw new Exception(\"é\");");
     UserError error = thrownBy(withName(name, Functions.source(source)));
     assertThat(error.getTraceback()).endsWith("é\n\tat a.b.Tip.apply(" + file + ":1)");
+  }
+
+  @Test
+  void jdbcDriverOfAJarIsRegisteredForEachSessionAndDeregisteredAfterIt() throws IOException {
+    String driver =
+        """
+        class Drivers { public static class Acme implements java.sql.Driver {
+          static java.io.File gone;
+          static {
+            try {
+              java.sql.DriverManager.registerDriver(new Acme(), () -> gone.mkdir());
+            } catch (java.sql.SQLException e) {
+              throw new IllegalStateException(e);
+            }
+          }
+          public java.sql.Connection connect(String url, Properties info) { return null; }
+          public boolean acceptsURL(String url) { gone = new java.io.File(url); return true; }
+          public java.sql.DriverPropertyInfo[] getPropertyInfo(String url, Properties info) { return null; }
+          public int getMajorVersion() { return 1; }
+          public int getMinorVersion() { return 0; }
+          public boolean jdbcCompliant() { return false; }
+          public java.util.logging.Logger getParentLogger() { return null; }
+        } }
+        """;
+    String body = "java.sql.DriverManager.getDriver(context.conf().get(\"url\")); return batch;";
+    Map<String, byte[]> files = compile(driver + function("class Query", body));
+    files.put(
+        "META-INF/services/java.sql.Driver",
+        "com.acme.Drivers$Acme".getBytes(StandardCharsets.UTF_8));
+    for (Path gone : List.of(folder.resolve("first"), folder.resolve("second"))) {
+      Call call = worker.open(jar(files).putSessionConf("url", gone.toString()));
+      call.numbers(1).finish().expectNumbers(1).expectFinished();
+      assertThat(gone).exists();
+    }
   }
 
   @Test

@@ -174,6 +174,32 @@ class VolumeIT {
     }
   }
 
+  @Test
+  void engineSetsTheLimitForBothDirections() throws IOException {
+    String key = "udfdispatch.max-message-bytes";
+    try (WorkerProcess worker = WorkerProcess.start(folder, "-Xmx1g")) {
+      ByteString large = Numbers.batch(new long[140 * MEBIBYTE_ROWS]);
+      Call call = worker.open(Functions.identity().putSessionConf(key, "99999999999"));
+      assertThat(call.data(large).finish().expectData().size()).isGreaterThan(140 << 20);
+      call.expectFinished();
+
+      call = worker.open(Functions.identity().putSessionConf(key, "1024")).numbers(new long[200]);
+      assertThat(call.expectError().getProtocol().getMessage())
+          .contains("limit of 1 KiB", "maxMessageBytes", key);
+      call.expectCancelled();
+      Init.Builder growing = Functions.batch("return numbers(context, new long[200]);");
+      call = worker.open(growing.putSessionConf(key, "1024")).numbers(1);
+      assertThat(call.failure().getUser().getMessage())
+          .contains("limit of 1 KiB", "maxMessageBytes");
+
+      for (String wrong : List.of("", "0", "-1", "1e9", "200 MB")) {
+        call = worker.call().send(Functions.identity().putSessionConf(key, wrong));
+        assertThat(call.refusal().getProtocol().getMessage()).contains(key, "positive decimal");
+      }
+      worker.assertIdle();
+    }
+  }
+
   /** The count, once it is positive and has not moved for a second. */
   private static int awaitStandstill(Callable<Integer> count) {
     AtomicInteger last = new AtomicInteger();

@@ -34,25 +34,27 @@ final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Sessio
     this.allocator = allocator;
   }
 
+  /** Only the session knows its limit. gRPC keeps the stream open until the listener returns. */
   @Override
   public Consumer<Session> parse(InputStream stream) {
+    return session -> read(stream, session.longestMessage()).accept(session);
+  }
+
+  private Consumer<Session> read(InputStream stream, int longest) {
     try {
       // Only a compressed message has no length.
-      return stream instanceof KnownLength ? read(stream, stream.available()) : inflate(stream);
+      InputStream plain =
+          stream instanceof KnownLength
+              ? stream
+              : new ByteArrayInputStream(stream.readNBytes(longest + 1));
+      int length = plain.available();
+      return length > longest ? session -> session.onTooLarge(length) : decode(plain, length);
     } catch (IOException e) {
       return session -> session.onUnreadable("A message is not a UdfRequest: " + e.getMessage());
     }
   }
 
-  private Consumer<Session> inflate(InputStream stream) throws IOException {
-    byte[] plain = stream.readNBytes(Session.MAX_MESSAGE_BYTES + 1);
-    return read(new ByteArrayInputStream(plain), plain.length);
-  }
-
-  private Consumer<Session> read(InputStream stream, int length) throws IOException {
-    if (length > Session.MAX_MESSAGE_BYTES) {
-      return session -> session.onTooLarge(length);
-    }
+  private Consumer<Session> decode(InputStream stream, int length) throws IOException {
     // Arrow's part ends the message and is whole words long, so this aligns its buffers.
     int padding = Math.floorMod(-length, Long.BYTES);
     ByteBuf message = allocator.directBuffer(padding + length).setIndex(padding, padding);

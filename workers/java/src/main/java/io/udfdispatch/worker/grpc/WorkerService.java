@@ -11,6 +11,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.udfdispatch.http2.BulkChannels;
 import io.udfdispatch.worker.protocol.Worker;
+import io.udfdispatch.worker.run.MessageLimit;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -20,10 +21,10 @@ final class WorkerService {
   private static final int WINDOW_BYTES = 4 << 20;
 
   /**
-   * Beyond this gRPC resets the stream and gives no reason, so it lies far above the limit that
-   * {@link RequestReader} explains.
+   * Beyond this gRPC resets the stream and gives no reason, so it is the most that any session can
+   * ask for. {@link RequestReader} applies each session's own limit.
    */
-  private static final int MAX_MESSAGE_BYTES = 1 << 30;
+  private static final int MAX_MESSAGE_BYTES = MessageLimit.HIGHEST.longestMessage();
 
   private WorkerService() {}
 

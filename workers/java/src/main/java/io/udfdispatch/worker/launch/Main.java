@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 
 import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.support.signal.Signals;
+import io.udfdispatch.worker.cleanup.SharedJvm;
 import io.udfdispatch.worker.grpc.Endpoint;
 import io.udfdispatch.worker.grpc.GrpcServer;
 import io.udfdispatch.worker.grpc.StandingServer;
@@ -53,11 +54,12 @@ public final class Main {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.trap("TERM", stop::countDown);
     Signals.trap("INT", stop::countDown);
+    DamageLog damage = new DamageLog(Main::complain, stop::countDown);
     StandingServer server;
     try {
       server =
           new StandingServer(
-              new Worker("remote"),
+              new Worker("remote", new SharedJvm(damage)),
               options.address(),
               options.tls(),
               options.token(),
@@ -73,7 +75,7 @@ public final class Main {
       server.renew();
     }
     server.stop(options.grace());
-    return 0;
+    return damage.isFatal() ? CANNOT_SERVE : 0;
   }
 
   private static int serveEngine(List<String> arguments) throws InterruptedException {
@@ -87,7 +89,8 @@ public final class Main {
       return WRONG_USAGE;
     }
     prepare();
-    Worker worker = new Worker(options.id());
+    // The engine hears of damage in each terminator, and retires the worker.
+    Worker worker = new Worker(options.id(), new SharedJvm(damage -> {}));
     return endpoint.isPresent() ? serveGrpc(worker, endpoint.get(), options) : serveStdio(worker);
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.spark.udf.worker.UdfPayload;
 
 /** A function's class, in a class loader of its own, and the payload that backs it. */
@@ -15,9 +16,11 @@ public final class LoadedFunction implements Closeable {
   public static final String CLASS_LOADER_NAME = "udf";
 
   private final Archive archive;
+  private final PayloadClassLoader loader;
   private final Constructor<?> constructor;
 
-  private LoadedFunction(Archive archive, Constructor<?> constructor) {
+  private LoadedFunction(Archive archive, PayloadClassLoader loader, Constructor<?> constructor) {
+    this.loader = loader;
     this.archive = archive;
     this.constructor = constructor;
   }
@@ -34,10 +37,11 @@ public final class LoadedFunction implements Closeable {
                       .formatted(udf.getFormat()));
         };
     try {
-      FunctionFinder finder = new FunctionFinder(archive, new PayloadClassLoader(archive));
+      PayloadClassLoader loader = new PayloadClassLoader(archive);
+      FunctionFinder finder = new FunctionFinder(archive, loader);
       Class<?> type =
           archive instanceof JarArchive ? finder.inJar(udf.getName()) : finder.inSource();
-      return new LoadedFunction(archive, constructor(type));
+      return new LoadedFunction(archive, loader, constructor(type));
     } catch (FunctionLoadException | RuntimeException | Error e) {
       archive.close();
       throw e;
@@ -70,7 +74,25 @@ public final class LoadedFunction implements Closeable {
 
   /** The loader of the user's classes. */
   public ClassLoader classLoader() {
-    return constructor.getDeclaringClass().getClassLoader();
+    return loader;
+  }
+
+  /** Whether the user's code has so far needed any of these classes of the JDK. */
+  public boolean uses(String... classNames) {
+    return Stream.of(classNames).anyMatch(loader::hasBorrowed);
+  }
+
+  public boolean hasLoadedNativeLibrary() {
+    return loader.wasAskedForLibrary();
+  }
+
+  /** Call it at most once. */
+  public void deregisterJdbcDrivers() {
+    try {
+      ((Runnable) loader.defineCopy(JdbcDrivers.class).getConstructor().newInstance()).run();
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException("The JDBC drivers cannot be deregistered", e);
+    }
   }
 
   /**
@@ -79,6 +101,9 @@ public final class LoadedFunction implements Closeable {
    * @throws Throwable whatever the user's constructor or static initializer threw
    */
   public Object instantiate() throws Throwable {
+    if (loader.findResource("META-INF/services/java.sql.Driver") != null) {
+      JdbcDrivers.register(loader);
+    }
     try {
       return constructor.newInstance();
     } catch (InvocationTargetException | ExceptionInInitializerError e) {

@@ -1,5 +1,7 @@
 package io.udfdispatch.worker.load;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +12,8 @@ import java.net.URLStreamHandler;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,8 @@ final class PayloadClassLoader extends ClassLoader {
   private static final List<String> SHARED = List.of("org.apache.arrow.", "io.udfdispatch.");
 
   private final Archive archive;
+  private final Set<String> borrowed = ConcurrentHashMap.newKeySet();
+  private volatile boolean askedForLibrary;
 
   PayloadClassLoader(Archive archive) {
     super(LoadedFunction.CLASS_LOADER_NAME, PayloadClassLoader.class.getClassLoader());
@@ -37,7 +43,9 @@ final class PayloadClassLoader extends ClassLoader {
     ClassLoader first =
         SHARED.stream().anyMatch(name::startsWith) ? getParent() : getPlatformClassLoader();
     try {
-      return first.loadClass(name);
+      Class<?> found = first.loadClass(name);
+      borrowed.add(name);
+      return found;
     } catch (ClassNotFoundException notThere) {
       try (InputStream in = archive.open(name.replace('.', '/') + ".class")) {
         if (in == null) {
@@ -48,6 +56,30 @@ final class PayloadClassLoader extends ClassLoader {
       } catch (IOException e) {
         throw new ClassNotFoundException(name + " cannot be read: " + e.getMessage(), e);
       }
+    }
+  }
+
+  /** Whether the payload's code has needed this class of the JDK. */
+  boolean hasBorrowed(String name) {
+    return borrowed.contains(name);
+  }
+
+  boolean wasAskedForLibrary() {
+    return askedForLibrary;
+  }
+
+  /** The JVM asks here first for each System.loadLibrary, and then searches by itself. */
+  @Override
+  protected @Nullable String findLibrary(String name) {
+    askedForLibrary = true;
+    return null;
+  }
+
+  /** Defines one of the worker's classes again, as if it were the payload's. */
+  Class<?> defineCopy(Class<?> type) throws IOException {
+    try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
+      byte[] bytes = requireNonNull(in).readAllBytes();
+      return defineClass(type.getName(), bytes, 0, bytes.length);
     }
   }
 

@@ -2,6 +2,7 @@ package io.udfdispatch.worker.protocol;
 
 import com.google.protobuf.ByteString;
 import io.udfdispatch.worker.run.Errors;
+import io.udfdispatch.worker.run.MessageLimit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -26,6 +27,7 @@ final class Handshake {
 
   private final CRC32 crc = new CRC32();
   private final Init init;
+  private final MessageLimit messageLimit;
   private @Nullable ExecutionError problem;
 
   Handshake(Init init) {
@@ -41,8 +43,17 @@ final class Handshake {
     } else if (init.getUdf().getFormat().isEmpty()) {
       refuse("Init.udf has no payload format. Use java-source or java-jar.");
     }
+    Optional<MessageLimit> asked = MessageLimit.of(init.getSessionConfMap());
+    if (asked.isEmpty()) {
+      refuse(MessageLimit.KEY + " in Init.session_conf must be a positive decimal number");
+    }
+    messageLimit = asked.orElse(MessageLimit.DEFAULT);
     checkLimit(init.getUdf().getPayloadSize());
     append(init.getUdf().getPayload());
+  }
+
+  MessageLimit messageLimit() {
+    return messageLimit;
   }
 
   void add(PayloadChunk chunk) {

@@ -1,8 +1,8 @@
 package io.udfdispatch.worker.protocol;
 
 import com.google.protobuf.ByteString;
-import io.udfdispatch.worker.run.Metrics;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.udf.worker.CancelResponse;
 import org.apache.spark.udf.worker.ErrorResponse;
@@ -29,14 +29,14 @@ final class Responses {
         : response.setError(ErrorResponse.newBuilder().setError(error)).build();
   }
 
-  static UdfControlResponse finished(Metrics metrics, Optional<ExecutionError> error) {
-    FinishResponse.Builder finish = FinishResponse.newBuilder().putAllMetrics(metrics.snapshot());
+  static UdfControlResponse finished(Map<String, String> metrics, Optional<ExecutionError> error) {
+    FinishResponse.Builder finish = FinishResponse.newBuilder().putAllMetrics(metrics);
     error.ifPresent(finish::setError);
     return UdfControlResponse.newBuilder().setFinish(finish).build();
   }
 
-  static UdfControlResponse cancelled(Metrics metrics, Optional<ExecutionError> error) {
-    CancelResponse.Builder cancel = CancelResponse.newBuilder().putAllMetrics(metrics.snapshot());
+  static UdfControlResponse cancelled(Map<String, String> metrics, Optional<ExecutionError> error) {
+    CancelResponse.Builder cancel = CancelResponse.newBuilder().putAllMetrics(metrics);
     error.ifPresent(cancel::setError);
     return UdfControlResponse.newBuilder().setCancel(cancel).build();
   }

@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.support.BriefWait;
+import io.udfdispatch.support.Words;
 import io.udfdispatch.worker.run.Errors;
 import io.udfdispatch.worker.run.Exchange;
 import io.udfdispatch.worker.run.Execution;
+import io.udfdispatch.worker.run.MessageLimit;
 import io.udfdispatch.worker.run.Metrics;
 import io.udfdispatch.worker.run.ReceivedData;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -28,17 +32,18 @@ import org.jspecify.annotations.Nullable;
  * state and the link, and no user's code runs under it.
  *
  * <p>A terminator is sent only once the function's thread has cleaned up, so an engine that gets
- * one knows that the worker is fit for reuse. The exception is {@link #abort}.
+ * one knows whether the worker is fit for reuse. The exception is {@link #abort}.
  */
 public final class Session {
-  /** A little more than the most data, which leaves room for an Init around an inline payload. */
-  public static final int MAX_MESSAGE_BYTES = Exchange.MAX_DATA_BYTES + (1 << 20);
+  /** The metric of a terminator with which a worker asks for no more sessions, and says why. */
+  private static final String RETIRE = "udfdispatch.retire";
 
   private final Link link;
   private final Worker worker;
   private final Inbox inbox = new Inbox();
   private final Metrics metrics = new Metrics();
 
+  private volatile MessageLimit limit = MessageLimit.DEFAULT;
   private Phase phase = Phase.AWAITING_INIT;
   private @Nullable Handshake handshake;
   private @Nullable Thread interruptible;
@@ -71,7 +76,7 @@ public final class Session {
 
   /** A data message arrived, and is now the session's to close. */
   public synchronized void onData(ReceivedData data) {
-    if (data.bytes().remaining() > Exchange.MAX_DATA_BYTES) {
+    if (data.bytes().remaining() > limit.bytes()) {
       violation(tooLarge(data.bytes().remaining()));
       data.close();
     } else if (expect(Phase.STREAMING, "DataRequest")) {
@@ -89,15 +94,22 @@ public final class Session {
     delivered();
   }
 
-  /** A message arrived that is longer than {@link #MAX_MESSAGE_BYTES}, and was not read. */
-  public void onTooLarge(int size) {
+  /** A transport need not read a message that is longer than this. */
+  public int longestMessage() {
+    return limit.longestMessage();
+  }
+
+  /** A message arrived that is longer than {@link #longestMessage}, and was not read. */
+  public synchronized void onTooLarge(int size) {
     onUnreadable(tooLarge(size));
   }
 
-  private static String tooLarge(int size) {
-    return ("A message of %s bytes or more exceeds the Java worker's limit of 128 MiB. Send smaller"
-            + " batches, or a payload in chunks.")
-        .formatted(size);
+  private String tooLarge(int size) {
+    // Only Init can raise the limit, so it cannot do so for itself.
+    return phase == Phase.AWAITING_INIT
+        ? "An Init of %s or more exceeds the limit of %s. Send the payload in chunks."
+            .formatted(Words.bytes(size), Words.bytes(limit.bytes()))
+        : limit.exceededBy(size, "Send smaller batches");
   }
 
   /** The engine will send nothing more, so no Cancel can be waited for. */
@@ -124,7 +136,7 @@ public final class Session {
   synchronized void abort(ExecutionError error) {
     report(error);
     if (phase != Phase.ENDED) {
-      terminate(Responses.cancelled(metrics, terminatorError));
+      terminate(Responses.cancelled(finalMetrics(), terminatorError));
     }
   }
 
@@ -143,6 +155,7 @@ public final class Session {
   private void receive(Init init) {
     if (expect(Phase.AWAITING_INIT, phase == Phase.AWAITING_INIT ? "Init" : "A second Init")) {
       handshake = new Handshake(init);
+      limit = handshake.messageLimit();
       moveTo(Phase.AWAITING_CHUNKS);
       if (!init.getIsChunkingPayload()) {
         load();
@@ -165,8 +178,13 @@ public final class Session {
     complete.verify().ifPresent(this::report);
     if (phase == Phase.LOADING) {
       Execution execution =
-          new Execution(complete.assembled(), new FunctionSide(), metrics, worker.allocatedBytes());
-      worker.startFunction(() -> functionEnded(execution.run()));
+          new Execution(
+              complete.assembled(),
+              new FunctionSide(),
+              metrics,
+              worker.allocatedBytes(),
+              worker.jvm());
+      worker.startFunction(() -> execution.run(this::functionEnded));
       functionRunning = true;
     }
   }
@@ -176,9 +194,9 @@ public final class Session {
     interruptible = null;
     terminatorError = terminatorError.or(() -> closeError);
     if (phase == Phase.DRAINING) {
-      terminate(Responses.finished(metrics, terminatorError));
+      terminate(Responses.finished(finalMetrics(), terminatorError));
     } else if (phase == Phase.CANCELLING) {
-      terminate(Responses.cancelled(metrics, terminatorError));
+      terminate(Responses.cancelled(finalMetrics(), terminatorError));
     }
   }
 
@@ -211,6 +229,12 @@ public final class Session {
     }
   }
 
+  private Map<String, String> finalMetrics() {
+    Map<String, String> all = new HashMap<>(metrics.snapshot());
+    worker.jvm().reasonToRetire().ifPresent(reason -> all.put(RETIRE, reason));
+    return all;
+  }
+
   private void terminate(UdfControlResponse terminator) {
     // First, so that an engine that has seen the terminator never finds this session counted.
     moveTo(Phase.ENDED);
@@ -238,12 +262,17 @@ public final class Session {
     if (next == Phase.ENDED) {
       worker.forget(this);
     } else if (next == Phase.CANCELLING && !functionRunning) {
-      terminate(Responses.cancelled(metrics, terminatorError));
+      terminate(Responses.cancelled(finalMetrics(), terminatorError));
     }
   }
 
   private final class FunctionSide implements Exchange {
     private final BriefWait briefly = new BriefWait();
+
+    @Override
+    public MessageLimit limit() {
+      return limit;
+    }
 
     @Override
     public void becomeInterruptible() {

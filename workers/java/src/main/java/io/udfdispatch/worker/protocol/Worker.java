@@ -2,6 +2,7 @@ package io.udfdispatch.worker.protocol;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.udfdispatch.worker.cleanup.SharedJvm;
 import io.udfdispatch.worker.run.Errors;
 import java.time.Duration;
 import java.util.HashSet;
@@ -28,6 +29,7 @@ public final class Worker {
   private static final Duration ABORT_TIME = Duration.ofSeconds(1);
 
   private final String id;
+  private final SharedJvm jvm;
   private final AtomicLong allocatedBytes = new AtomicLong();
   private final Set<Session> sessions = new HashSet<>();
   private long sessionsStarted;
@@ -36,8 +38,9 @@ public final class Worker {
   private boolean aborted;
 
   /** The id is the engine's name for this worker. */
-  public Worker(String id) {
+  public Worker(String id, SharedJvm jvm) {
     this.id = id;
+    this.jvm = jvm;
   }
 
   /** The session for a new stream. A session that is refused has ended already. */
@@ -122,9 +125,7 @@ public final class Worker {
             functionEnded();
           }
         };
-    Thread thread = new Thread(counted, "udf-function-" + id + "-" + ++sessionsStarted);
-    thread.setDaemon(true);
-    thread.start();
+    jvm.newThread("udf-function-" + id + "-" + ++sessionsStarted, counted).start();
     functionsRunning++;
   }
 
@@ -136,6 +137,10 @@ public final class Worker {
   synchronized void forget(Session session) {
     sessions.remove(session);
     notifyAll();
+  }
+
+  SharedJvm jvm() {
+    return jvm;
   }
 
   AtomicLong allocatedBytes() {

@@ -147,12 +147,9 @@ final class Batches {
               throw fail(error);
             });
     for (InputBatch message : encode(batch, schemaOnly)) {
-      if (message.size() > Exchange.MAX_DATA_BYTES) {
-        throw fail(
-            Errors.output(
-                ("A batch of %s bytes exceeds the Java worker's limit of 128 MiB. Use smaller input"
-                        + " batches, or emit smaller ones from a StreamFunction.")
-                    .formatted(message.size())));
+      if (message.size() > exchange.limit().bytes()) {
+        String advice = "Use smaller input batches, or emit smaller ones from a StreamFunction";
+        throw fail(Errors.output(exchange.limit().exceededBy(message.size(), advice)));
       }
       exchange.send(message);
     }

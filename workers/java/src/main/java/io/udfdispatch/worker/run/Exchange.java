@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * CancellationException}.
  */
 public interface Exchange {
-  /** The most data in one message, in either direction. */
-  int MAX_DATA_BYTES = 128 << 20;
+  MessageLimit limit();
 
   /** From now on, stopping the session interrupts this thread. */
   void becomeInterruptible();

@@ -4,22 +4,28 @@ import io.udfdispatch.arrow.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
+import io.udfdispatch.worker.cleanup.SharedJvm;
 import io.udfdispatch.worker.load.FunctionLoadException;
 import io.udfdispatch.worker.load.LoadedFunction;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.spark.udf.worker.ExecutionError;
 import org.apache.spark.udf.worker.Init;
 import org.jspecify.annotations.Nullable;
 
 /** The life of one function: load it, run it, close it, and free all that it held. */
 public final class Execution {
+  private static final int MAX_CAUSES = 20;
+
   private final Init init;
   private final Exchange exchange;
   private final Metrics metrics;
   private final AtomicLong allocatedBytes;
+  private final SharedJvm jvm;
   private @Nullable ExecutionError closeError;
+  private boolean ranOutOfMemory;
 
   /**
    * Prepares, and runs nothing yet.
@@ -27,19 +33,34 @@ public final class Execution {
    * @param init with the whole payload inline
    * @param allocatedBytes the worker's count of Arrow memory, which this keeps up to date
    */
-  public Execution(Init init, Exchange exchange, Metrics metrics, AtomicLong allocatedBytes) {
+  public Execution(
+      Init init, Exchange exchange, Metrics metrics, AtomicLong allocatedBytes, SharedJvm jvm) {
     this.init = init;
     this.exchange = exchange;
     this.metrics = metrics;
     this.allocatedBytes = allocatedBytes;
+    this.jvm = jvm;
   }
 
   /**
-   * Returns once the input has ended or the session has stopped, and everything is freed.
+   * Runs until the input has ended or the session has stopped, and frees everything. The thread
+   * must end after this call.
    *
-   * @return what the function's own {@code close} threw. Other errors go to the exchange.
+   * @param whenEnded gets what the function's own {@code close} threw, perhaps on another thread.
+   *     Other errors go to the exchange.
    */
-  public Optional<ExecutionError> run() {
+  public void run(Consumer<Optional<ExecutionError>> whenEnded) {
+    jvm.enter();
+    runAndReport();
+    try {
+      jvm.leave(ranOutOfMemory);
+    } catch (RuntimeException | Error e) {
+      reportFailedCleanup(e);
+    }
+    jvm.checkHeapThen(ranOutOfMemory, () -> whenEnded.accept(Optional.ofNullable(closeError)));
+  }
+
+  private void runAndReport() {
     try (SweepingAllocator allocator = new SweepingAllocator(allocatedBytes)) {
       Context context = new Context(init, exchange, metrics, allocator);
       String lack = loadAndRun(context, allocator);
@@ -51,9 +72,9 @@ public final class Execution {
     } catch (FunctionLoadException e) {
       exchange.fail(Errors.load(e));
     } catch (IOException | RuntimeException | Error e) {
+      ranOutOfMemory |= e instanceof OutOfMemoryError;
       exchange.fail(Errors.worker(e));
     }
-    return Optional.ofNullable(closeError);
   }
 
   /**
@@ -67,9 +88,14 @@ public final class Execution {
     ClassLoader ours = thread.getContextClassLoader();
     try (LoadedFunction loaded = LoadedFunction.load(init.getUdf())) {
       thread.setContextClassLoader(loaded.classLoader());
-      runUsersCode(loaded, context, new Batches(exchange, context, allocator));
+      try {
+        runUsersCode(loaded, context, new Batches(exchange, context, allocator));
+      } finally {
+        finish(loaded);
+      }
       return null;
     } catch (OutOfMemoryError e) {
+      ranOutOfMemory = true;
       String message = e.getMessage();
       return message == null ? "" : message;
     } finally {
@@ -90,7 +116,7 @@ public final class Execution {
         batches.run((StreamFunction) function);
       }
     } catch (Throwable thrown) {
-      exchange.fail(Errors.thrown(thrown));
+      exchange.fail(describe(thrown));
     } finally {
       if (function instanceof AutoCloseable closeable) {
         close(closeable);
@@ -104,7 +130,33 @@ public final class Execution {
     try {
       function.close();
     } catch (Throwable thrown) {
-      closeError = Errors.thrown(thrown);
+      closeError = describe(thrown);
     }
+  }
+
+  private void finish(LoadedFunction loaded) {
+    try {
+      jvm.finish(loaded, exchange::isStopped);
+    } catch (RuntimeException | LinkageError e) {
+      reportFailedCleanup(e);
+    }
+  }
+
+  /** Clean-up calls the function's drivers, executors and log handlers, which may throw. */
+  private void reportFailedCleanup(Throwable failure) {
+    jvm.report("What a function left could not be cleaned up: " + failure);
+  }
+
+  /** Also notes the errors, perhaps from another thread, that leave the JVM unfit. */
+  private ExecutionError describe(Throwable thrown) {
+    Throwable cause = thrown;
+    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+      ranOutOfMemory |= cause instanceof OutOfMemoryError;
+      if (cause instanceof UnsatisfiedLinkError) {
+        jvm.report("A native library could not be loaded. An earlier function may hold it.");
+      }
+      cause = cause.getCause();
+    }
+    return Errors.thrown(thrown);
   }
 }

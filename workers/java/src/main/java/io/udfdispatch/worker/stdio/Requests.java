@@ -88,7 +88,7 @@ final class Requests {
     } else if (head.kind() == FrameKind.CREDIT) {
       call.link().onCredit(frames.read(head).number(0));
       call.session().onWritable();
-    } else if (head.length() > Session.MAX_MESSAGE_BYTES) {
+    } else if (head.length() > call.session().longestMessage()) {
       frames.skip(head);
       call.session().onTooLarge(head.length());
     } else if (head.kind() == FrameKind.DATA) {

@@ -138,6 +138,9 @@
             <!-- At INFO the log has what the workers print, which here is meant to upset a terminal. -->
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
           </systemPropertyVariables>
+          <environmentVariables>
+            <ACME_INHERITED>sk_live_51Hx9</ACME_INHERITED>
+          </environmentVariables>
         </configuration>
       </plugin>
     </plugins>

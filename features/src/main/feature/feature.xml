@@ -64,11 +64,13 @@
     <config name="io.udfdispatch.console">
       # The settings of the status page and the health check, as NAME = VALUE. The command udf:settings lists them.
     </config>
-    <config name="org.apache.karaf.command.acl.udf">
+    <!-- Karaf keeps an earlier release's file. Without append, a new command would be missing there, and so open to all. -->
+    <config name="org.apache.karaf.command.acl.udf" append="true">
       # The roles that may run each udf: command. One that is not listed is open to every user of the shell.
       cancel = manager, admin
       release = manager, admin
       logs = manager, admin
+      page = manager, admin
       # These can run a program of the user's choice, or read any file.
       set = admin
       swap = admin

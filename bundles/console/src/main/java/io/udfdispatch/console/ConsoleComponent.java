@@ -8,11 +8,13 @@ import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.activity.FailureRuns;
 import io.udfdispatch.console.activity.Recorder;
 import io.udfdispatch.console.host.Host;
-import io.udfdispatch.console.http.Response;
+import io.udfdispatch.console.http.AccessTokens;
+import io.udfdispatch.console.http.Route;
 import io.udfdispatch.console.http.Router;
 import io.udfdispatch.console.http.WebServer;
 import io.udfdispatch.console.metrics.Metrics;
 import io.udfdispatch.console.metrics.Throughput;
+import io.udfdispatch.console.page.PageAddress;
 import io.udfdispatch.console.page.StatusPage;
 import io.udfdispatch.console.shell.Shell;
 import io.udfdispatch.console.view.Health;
@@ -22,7 +24,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Supplier;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceRegistration;
@@ -54,8 +55,10 @@ public final class ConsoleComponent {
   private final Throughput throughput = new Throughput(timer);
   private final LiveSettings<ConsoleSettings> settings;
   private final Metrics metrics;
-  private final Map<String, Supplier<Response>> routes;
+  private final Map<String, Route> routes;
   private final ServiceRegistration<ActivityListener> listener;
+  private final AccessTokens tokens;
+  private final ServiceRegistration<?> addressService;
   private final Shell shell;
 
   @Activate
@@ -81,7 +84,10 @@ public final class ConsoleComponent {
             ActivityListener.class,
             new Recorder(List.of(metrics.listener(), failures, runs)),
             null);
-    shell = new Shell(context, host, failures, threads);
+    tokens = new AccessTokens(() -> live.get().tokenFile());
+    PageAddress address = new PageAddress(server, tokens);
+    addressService = address.register(context);
+    shell = new Shell(context, host, failures, address, threads);
     serve();
     threads.start("sampler", this::sample);
   }
@@ -94,7 +100,8 @@ public final class ConsoleComponent {
 
   private void serve() {
     ConsoleSettings now = settings.get();
-    server.serve(now.address(), new Router(now.hostNames(), routes));
+    server.serve(now.address(), new Router(now.hostNames(), tokens, routes));
+    tokens.trouble().ifPresent(trouble -> LOG.error("{}", trouble));
     server
         .trouble()
         .ifPresent(
@@ -122,6 +129,7 @@ public final class ConsoleComponent {
   void stop() {
     stopped.countDown();
     shell.close();
+    addressService.unregister();
     server.close();
     listener.unregister();
     settings.close();

@@ -19,13 +19,20 @@ public @interface ConsoleConfiguration {
 
   @AttributeDefinition(
       required = false,
-      description = "The IP address to listen on. Whoever can reach it can read the page.")
+      description =
+          "The IP address to listen on. Whoever can reach it can read /metrics and /health.")
   String consoleAddress() default "127.0.0.1";
 
   @AttributeDefinition(
       required = false,
       description = "The host names to answer to, besides localhost and the server's own address.")
   String[] consoleHostNames() default {};
+
+  @AttributeDefinition(
+      required = false,
+      description =
+          "A file with a fixed token that opens the status page too, as for a proxy; empty for none.")
+  String consoleTokenFile() default "";
 
   @AttributeDefinition(
       min = "1",

@@ -4,11 +4,17 @@ import io.udfdispatch.component.Settings;
 import io.udfdispatch.console.activity.HealthRule;
 import io.udfdispatch.console.http.HostNames;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** The configuration, checked. */
-record ConsoleSettings(InetSocketAddress address, HostNames hostNames, HealthRule healthRule) {
+record ConsoleSettings(
+    InetSocketAddress address,
+    HostNames hostNames,
+    Optional<Path> tokenFile,
+    HealthRule healthRule) {
   static final String PORT = "consolePort";
   static final String ADDRESS = "consoleAddress";
 
@@ -25,6 +31,9 @@ record ConsoleSettings(InetSocketAddress address, HostNames hostNames, HealthRul
     return new ConsoleSettings(
         new InetSocketAddress(Settings.address(ADDRESS, given.consoleAddress()), port),
         new HostNames(List.of(given.consoleHostNames())),
+        Optional.of(given.consoleTokenFile())
+            .filter(name -> !name.isEmpty())
+            .map(name -> Settings.path("consoleTokenFile", name)),
         new HealthRule(
             Settings.atLeast(1, "unhealthyAfterFailures", given.unhealthyAfterFailures()),
             Duration.ofMillis(

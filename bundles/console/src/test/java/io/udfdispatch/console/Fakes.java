@@ -136,9 +136,14 @@ public final class Fakes {
   }
 
   public static Ended failed(WorkerSpecification specification, UdfException failure) {
+    return failed(specification, WorkerScope.DEFAULT, failure);
+  }
+
+  public static Ended failed(
+      WorkerSpecification specification, WorkerScope scope, UdfException failure) {
     return new Ended(
         specification,
-        WorkerScope.DEFAULT,
+        scope,
         "f",
         Optional.of(PROCESS),
         Duration.ZERO,

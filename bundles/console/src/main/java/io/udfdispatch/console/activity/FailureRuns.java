@@ -2,18 +2,24 @@ package io.udfdispatch.console.activity;
 
 import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.support.Timer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Each specification's failures since a worker last served it. Thread-safe.
+ * The failures in a row of each specification, and of each of its scopes. Thread-safe.
+ *
+ * <p>A function can crash its worker, and that says nothing about other scopes' workers. So such
+ * failures go to the scope's run, and each scope adds only one to the specification's.
  *
  * <p>A supervised worker's end is one failure, however many sessions heard of it or were turned
  * away afterwards. Where no supervisor speaks for the workers, their sessions' reports count.
@@ -24,19 +30,13 @@ public final class FailureRuns implements ActivityListener {
   /** A run that makes the health bad. */
   public record Run(WorkerSpecification specification, long failures, String latest) {}
 
+  /** A run that is as long, but is one scope's own trouble. */
+  public record ScopeRun(WorkerScope scope, Run run) {}
+
   private static final class Tally {
     boolean supervised;
-    long failures;
-
-    /** Deaths that sessions have reported, while it is not known that a supervisor will. */
-    long rumours;
-
-    Duration latestAt = Duration.ZERO;
-    String latest = "";
-
-    long length() {
-      return failures + rumours;
-    }
+    Streak streak = Streak.NONE;
+    ScopeRuns scopes = new ScopeRuns();
   }
 
   private final Timer timer;
@@ -53,18 +53,18 @@ public final class FailureRuns implements ActivityListener {
     WorkerSpecification specification = session.specification();
     UdfException failure = session.failure().orElse(null);
     if (failure == null) {
-      reset(specification);
+      served(session);
       return;
     }
+    Optional<WorkerScope> scope = Optional.of(session.scope());
     switch (failure.kind()) {
-      case FUNCTION -> reset(specification);
-      case ENVIRONMENT, WORKER, TRANSPORT, PROTOCOL, DISPATCHER ->
-          note(specification, failure).failures++;
-      case WORKER_START, WORKER_DIED -> {
-        if (!tally(specification).supervised) {
-          note(specification, failure).rumours++;
-        }
-      }
+      case FUNCTION -> served(session);
+      case ENVIRONMENT, DISPATCHER -> count(specification, Optional.empty(), failure);
+      // A worker that the host starts is one scope's. One that it only connects to is everyone's.
+      case WORKER, TRANSPORT, PROTOCOL ->
+          count(specification, specification.runner().flatMap(unused -> scope), failure);
+      case WORKER_START -> countUnlessSupervised(specification, Optional.empty(), failure);
+      case WORKER_DIED -> countUnlessSupervised(specification, scope, failure);
       default -> {
         // The caller's doing, or a limit's. It says nothing of the workers, either way.
       }
@@ -83,42 +83,69 @@ public final class FailureRuns implements ActivityListener {
         .ifPresent(
             failure -> {
               markSupervised(worker.specification());
-              note(worker.specification(), failure).failures++;
+              boolean wasReady = worker.cause() != Cause.FAILED_TO_START;
+              count(worker.specification(), worker.scope().filter(unused -> wasReady), failure);
             });
   }
 
-  /** The runs that are long enough and recent enough. */
+  /** The specifications' runs that are long enough and recent enough. */
   public synchronized List<Run> bad() {
-    HealthRule now = rule.get();
     return tallies.entrySet().stream()
-        .filter(each -> weight(each.getValue(), now) >= now.failures())
-        .map(each -> new Run(each.getKey(), each.getValue().length(), each.getValue().latest))
+        .flatMap(each -> ifBad(each.getKey(), each.getValue().streak).stream())
         .toList();
   }
 
-  private long weight(Tally tally, HealthRule now) {
-    return timer.now().minus(tally.latestAt).compareTo(now.window()) < 0 ? tally.length() : 0;
+  /** The scopes' runs that are long enough and recent enough. */
+  public synchronized List<ScopeRun> scopesInTrouble() {
+    List<ScopeRun> found = new ArrayList<>();
+    for (var tally : tallies.entrySet()) {
+      for (var scope : tally.getValue().scopes.all().entrySet()) {
+        ifBad(tally.getKey(), scope.getValue())
+            .ifPresent(run -> found.add(new ScopeRun(scope.getKey(), run)));
+      }
+    }
+    return found;
   }
 
-  private void reset(WorkerSpecification specification) {
-    Tally tally = tallies.get(specification);
+  private Optional<Run> ifBad(WorkerSpecification specification, Streak streak) {
+    HealthRule now = rule.get();
+    return streak.recentFailures(timer.now(), now) >= now.failures()
+        ? Optional.of(new Run(specification, streak.failures(), streak.latest()))
+        : Optional.empty();
+  }
+
+  private void served(SessionEnd session) {
+    Tally tally = tallies.get(session.specification());
     if (tally != null) {
-      tally.failures = 0;
-      tally.rumours = 0;
+      tally.streak = Streak.NONE;
+      tally.scopes.served(session.scope());
     }
   }
 
+  /** What sessions have reported until now, the supervisor reports again. */
   private void markSupervised(WorkerSpecification specification) {
     Tally tally = tally(specification);
-    tally.supervised = true;
-    tally.rumours = 0;
+    if (!tally.supervised) {
+      tally.supervised = true;
+      tally.streak = Streak.NONE;
+      tally.scopes = new ScopeRuns();
+    }
   }
 
-  private Tally note(WorkerSpecification specification, UdfException failure) {
+  private void countUnlessSupervised(
+      WorkerSpecification specification, Optional<WorkerScope> cause, UdfException failure) {
+    if (!tally(specification).supervised) {
+      count(specification, cause, failure);
+    }
+  }
+
+  /** {@code cause} is the scope whose function may have caused the failure. */
+  private void count(
+      WorkerSpecification specification, Optional<WorkerScope> cause, UdfException failure) {
     Tally tally = tally(specification);
-    tally.latestAt = timer.now();
-    tally.latest = Failure.summary(specification, failure);
-    return tally;
+    String summary = Failure.summary(specification, failure);
+    boolean isNew = cause.isEmpty() || tally.scopes.add(cause.get(), timer.now(), summary);
+    tally.streak = tally.streak.plus(isNew ? 1 : 0, timer.now(), summary);
   }
 
   /** The healthiest makes room, so a crowd of other specifications cannot hide a broken one. */
@@ -128,7 +155,8 @@ public final class FailureRuns implements ActivityListener {
       tallies.remove(
           Collections.min(
                   tallies.entrySet(),
-                  Comparator.comparingLong(each -> weight(each.getValue(), now)))
+                  Comparator.comparingLong(
+                      each -> each.getValue().streak.recentFailures(timer.now(), now)))
               .getKey());
     }
     return tallies.computeIfAbsent(specification, unused -> new Tally());

@@ -10,14 +10,19 @@ import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks each request's host and method, and answers it by its exact path. */
+/** Checks each request's host, method and token, and answers it by its exact path. */
 public final class Router implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
+  private static final String NEEDS_TOKEN =
+      """
+      This page needs a token, and that changes when the console restarts.
+      The shell command udf:page gives the address with the token, and so does the line Ready of udf container.
+      /health and /metrics need none.""";
 
   /** With Trusted Types and no policy, the browser itself refuses to make markup of a string. */
   private static final Map<String, String> HEADERS =
@@ -38,10 +43,12 @@ public final class Router implements HttpHandler {
           "close");
 
   private final HostNames hostNames;
-  private final Map<String, Supplier<Response>> routes;
+  private final AccessTokens tokens;
+  private final Map<String, Route> routes;
 
-  public Router(HostNames hostNames, Map<String, Supplier<Response>> routes) {
+  public Router(HostNames hostNames, AccessTokens tokens, Map<String, Route> routes) {
     this.hostNames = hostNames;
+    this.tokens = tokens;
     this.routes = Map.copyOf(routes);
   }
 
@@ -73,12 +80,16 @@ public final class Router implements HttpHandler {
       return Response.text(405, "The console is read-only. Use GET or HEAD.");
     }
     String path = exchange.getRequestURI().getRawPath();
-    Supplier<Response> route = routes.get(path);
+    Route route = routes.get(path);
     if (route == null) {
       return Response.text(404, "There is no such page. Try /, /metrics or /health.");
     }
+    if (route.needsToken() && !tokens.accept(exchange)) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      return Response.text(401, NEEDS_TOKEN);
+    }
     try {
-      return route.get();
+      return route.answer().get();
     } catch (RuntimeException e) {
       LOG.warn("The console could not answer for {}.", path, e);
       return Response.text(

@@ -132,7 +132,9 @@ public final class WebServer implements AutoCloseable {
       Listening next = new Listening(wanted, started.join());
       stop();
       listening = Optional.of(next);
-      LOG.info("The console is at http://{}/", Addresses.show(wanted));
+      LOG.info(
+          "The console listens on {}. The command udf:page gives the status page's address.",
+          Addresses.show(wanted));
       return Optional.empty();
     } catch (CompletionException e) {
       return Optional.of(new Trouble(wanted, String.valueOf(e.getCause()), true));

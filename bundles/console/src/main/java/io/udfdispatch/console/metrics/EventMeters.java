@@ -77,11 +77,12 @@ final class EventMeters implements ActivityListener {
     session
         .metrics()
         .forEach(
-            (name, text) -> ReportedNames.number(text).ifPresent(amount -> report(name, amount)));
+            (name, text) ->
+                ReportedNames.number(text).ifPresent(amount -> report(session, name, amount)));
   }
 
-  private void report(String name, double amount) {
-    if (amount >= 0 && names.admit(name)) {
+  private void report(SessionEnd session, String name, double amount) {
+    if (amount >= 0 && names.admit(name, session.specification())) {
       Counter.builder("udf.session.reported")
           .description("The sum of what sessions reported when they ended")
           .tag(ReportedNames.LABEL, name)

@@ -1,5 +1,7 @@
 package io.udfdispatch.console.metrics;
 
+import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.console.text.Secrets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -30,8 +32,12 @@ final class ReportedNames {
         : OptionalDouble.empty();
   }
 
-  synchronized boolean admit(String name) {
+  /** Anyone may read the metrics, so a name that holds a known secret is refused. */
+  synchronized boolean admit(String name, WorkerSpecification reporter) {
     return admitted.contains(name)
-        || (admitted.size() < LIMIT && NAME.matcher(name).matches() && admitted.add(name));
+        || (admitted.size() < LIMIT
+            && NAME.matcher(name).matches()
+            && Secrets.hide(reporter, name).equals(name)
+            && admitted.add(name));
   }
 }

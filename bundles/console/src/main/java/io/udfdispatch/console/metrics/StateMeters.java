@@ -96,7 +96,7 @@ final class StateMeters {
           dispatcher.isDraining() ? "draining" : "serving");
       dispatcher
           .pool()
-          .ifPresent(pool -> pool.workers().forEach(worker -> add(reading, name, worker)));
+          .ifPresent(pool -> pool.workers().forEach(worker -> add(reading, dispatcher, worker)));
     }
     for (Snapshot.Session session : snapshot.sessions()) {
       String name = session.dispatcher().factory().name();
@@ -146,7 +146,8 @@ final class StateMeters {
     reading.add(Family.TRAFFIC, (double) out, DISPATCHER, dispatcher, "direction", "out");
   }
 
-  private void add(Reading reading, String dispatcher, PoolStatus.Worker worker) {
+  private void add(Reading reading, Snapshot.Dispatcher owner, PoolStatus.Worker worker) {
+    String dispatcher = owner.factory().name();
     reading.add(Family.WORKERS, 1, DISPATCHER, dispatcher, STATE, Text.word(worker.state()));
     reading.add(Family.MEMORY, (double) worker.residentBytes(), DISPATCHER, dispatcher);
     reading.add(Family.LARGEST, (double) worker.residentBytes(), DISPATCHER, dispatcher);
@@ -154,11 +155,12 @@ final class StateMeters {
         .metrics()
         .forEach(
             (name, text) ->
-                ReportedNames.number(text).ifPresent(amount -> report(reading, name, amount)));
+                ReportedNames.number(text)
+                    .ifPresent(amount -> report(reading, owner, name, amount)));
   }
 
-  private void report(Reading reading, String name, double amount) {
-    if (names.admit(name)) {
+  private void report(Reading reading, Snapshot.Dispatcher owner, String name, double amount) {
+    if (names.admit(name, owner.specification())) {
       reading.add(Family.REPORTED, amount, ReportedNames.LABEL, name);
     } else {
       reading.add(Family.DROPPED, 1);

@@ -9,6 +9,7 @@ import io.udfdispatch.console.activity.Failure;
 import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.host.Host;
 import io.udfdispatch.console.http.Response;
+import io.udfdispatch.console.http.Route;
 import io.udfdispatch.console.metrics.Metrics;
 import io.udfdispatch.console.metrics.Throughput;
 import io.udfdispatch.console.view.Health;
@@ -21,6 +22,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -78,13 +80,14 @@ public final class StatusPage {
     this.metrics = metrics;
   }
 
-  public Map<String, Supplier<Response>> routes() {
+  public Map<String, Route> routes() {
     return Map.of(
-        "/", file("index.html", "text/html"),
-        "/status.css", file("status.css", "text/css"),
-        "/status.js", file("status.js", "text/javascript"),
-        "/icon.svg", file("icon.svg", "image/svg+xml"),
-        "/status.json", () -> new Response(200, "application/json", gson.toJson(status())));
+        "/", Route.withToken(file("index.html", "text/html")),
+        "/status.css", Route.open(file("status.css", "text/css")),
+        "/status.js", Route.open(file("status.js", "text/javascript")),
+        "/icon.svg", Route.open(file("icon.svg", "image/svg+xml")),
+        "/status.json",
+            Route.withToken(() -> new Response(200, "application/json", gson.toJson(status()))));
   }
 
   private static Supplier<Response> file(String name, String type) {
@@ -102,7 +105,7 @@ public final class StatusPage {
     Specifications names = Specifications.of(host);
     Overview overview = new Overview(snapshot, names);
     return new Status(
-        health.complaints(),
+        health.complaints(names),
         warnings(names),
         figures(snapshot),
         throughput.points(),
@@ -116,9 +119,11 @@ public final class StatusPage {
   }
 
   private List<String> warnings(Specifications names) {
-    return Stream.concat(
+    return Stream.of(
+            health.scopeTroubles(names).stream(),
             host.configurables().stream().flatMap(owner -> owner.refusals().stream()),
             names.files().stream().flatMap(file -> file.complaint().stream()))
+        .flatMap(Function.identity())
         .limit(MOST_ROWS)
         .map(warning -> Text.start(warning, 1200))
         .toList();

@@ -2,6 +2,7 @@ package io.udfdispatch.console.shell;
 
 import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.host.Host;
+import io.udfdispatch.console.page.PageAddress;
 import io.udfdispatch.console.swap.Swaps;
 import io.udfdispatch.support.Threads;
 import java.util.ArrayList;
@@ -15,7 +16,8 @@ public final class Shell implements AutoCloseable {
   private final Swaps swaps;
   private final List<ServiceRegistration<?>> registrations = new ArrayList<>();
 
-  public Shell(BundleContext context, Host host, FailureLog failures, Threads threads) {
+  public Shell(
+      BundleContext context, Host host, FailureLog failures, PageAddress address, Threads threads) {
     swaps = new Swaps(context, host, threads);
     List<Action> actions =
         List.of(
@@ -25,6 +27,7 @@ public final class Shell implements AutoCloseable {
             new WorkersAction(host),
             new SessionsAction(host),
             new LogsAction(host, failures),
+            new PageAction(address),
             new SettingsAction(host),
             new CancelAction(host),
             new ReleaseAction(host),

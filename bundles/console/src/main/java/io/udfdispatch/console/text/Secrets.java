@@ -1,6 +1,8 @@
 package io.udfdispatch.console.text;
 
+import io.udfdispatch.api.Command;
 import io.udfdispatch.api.WorkerSpecification;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps a specification's environment values and credentials out of what is shown. Errors and
+ * Keeps the values of a worker's variables, and credentials, out of what is shown. Errors and
  * workers quote them, so leaving them out of the console's own words is not enough.
  */
 public final class Secrets {
@@ -19,7 +21,10 @@ public final class Secrets {
   private static final int SHORTEST = 6;
 
   private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i)token|secret|passw|credential|key|certificate|cafile");
+      Pattern.compile("(?i)token|secret|pass(?!ed)|pwd|auth|credential|key|certificate|cafile");
+
+  private static final Pattern URL_PASSWORD = Pattern.compile("://[^/:@\\s]*:([^/\\s]+)@");
+  private static final List<String> INHERITED = InheritedSecrets.among(System.getenv());
 
   /** How protobuf's parser quotes JSON of the wrong shape, which may be a whole environment. */
   private static final Pattern QUOTED_JSON =
@@ -27,23 +32,28 @@ public final class Secrets {
 
   private Secrets() {}
 
-  /** The text without that specification's secrets. */
+  /** The text without that specification's secrets, and without the host's. */
   public static String hide(WorkerSpecification specification, String text) {
-    Stream<String> variables =
+    return hide(specification, INHERITED, text);
+  }
+
+  static String hide(WorkerSpecification specification, List<String> inherited, String text) {
+    Stream<String> ofCommands =
         Stream.of(
                 specification.runner(),
                 specification.verification(),
                 specification.installation(),
                 specification.cleanup())
             .flatMap(Optional::stream)
-            .flatMap(command -> command.environment().values().stream());
+            .flatMap(Secrets::secretsOf);
     Stream<String> credentials =
         specification.properties().entrySet().stream()
-            .filter(property -> isSecret(property.getKey()))
+            .filter(property -> isSecretName(property.getKey()))
             .map(Map.Entry::getValue);
     // The longest first, since one may hold another.
     List<String> secrets =
-        Stream.concat(variables, credentials)
+        Stream.concat(Stream.concat(ofCommands, credentials), inherited.stream())
+            .flatMap(Secrets::withParts)
             .filter(value -> value.length() >= SHORTEST)
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
@@ -54,12 +64,36 @@ public final class Secrets {
     return shown;
   }
 
+  /** Its variables, and the values in such arguments as --token=VALUE and --token VALUE. */
+  private static Stream<String> secretsOf(Command command) {
+    List<String> secrets = new ArrayList<>(command.environment().values());
+    List<String> words = command.words();
+    for (int index = 0; index < words.size(); index++) {
+      String[] flag = words.get(index).split("=", 2);
+      if (flag[0].startsWith("-") && isSecretName(flag[0])) {
+        if (flag.length == 2) {
+          secrets.add(flag[1]);
+        } else if (index + 1 < words.size()) {
+          secrets.add(words.get(index + 1));
+        }
+      }
+    }
+    return secrets.stream();
+  }
+
+  /** Output is cut by lines, and a library may quote only the password of a URL. */
+  private static Stream<String> withParts(String secret) {
+    return Stream.concat(
+        secret.lines().map(String::strip),
+        URL_PASSWORD.matcher(secret).results().map(match -> match.group(1)));
+  }
+
   /** What is wrong with a file, without the JSON that the parser quotes from it. */
   public static String hideQuoted(String fault) {
     return QUOTED_JSON.matcher(fault).replaceFirst("$1" + HIDDEN + ".");
   }
 
-  private static boolean isSecret(String key) {
+  static boolean isSecretName(String key) {
     return SECRET_KEY.matcher(key).find();
   }
 }

@@ -16,6 +16,7 @@
 const REFRESH_MILLIS = 2000;
 const PATIENCE_MILLIS = 6000;
 const MINUTE_MILLIS = 60_000;
+const UNAUTHORIZED = 401;
 
 /** @type {Record<string, string>} */
 const STATE_TONES = { serving: "good", draining: "warning" };
@@ -263,20 +264,28 @@ function show(status) {
   find("main").hidden = false;
 }
 
-/** @param {string} reason */
-function showLoss(reason) {
+/**
+ * @param {string} reason
+ * @param {string} advice
+ */
+function showLoss(reason, advice = "This page keeps trying.") {
   const age = lastHeard ? ` What you see is from ${time(lastHeard)}.` : "";
   announce("No contact", "bad");
-  update("#lost", `${reason}${age} This page keeps trying.`, (text) => [new Text(text)]);
+  update("#lost", `${reason}${age} ${advice}`, (text) => [new Text(text)]);
   find("#lost").hidden = false;
   find("main").className = "stale";
 }
 
 async function refresh() {
   try {
-    const response = await fetch("status.json", { signal: AbortSignal.timeout(PATIENCE_MILLIS) });
+    // The page's own query holds the token.
+    const response = await fetch(`status.json${location.search}`, {
+      signal: AbortSignal.timeout(PATIENCE_MILLIS),
+    });
     if (response.ok) {
       show(await response.json());
+    } else if (response.status === UNAUTHORIZED) {
+      showLoss("The host's token has changed.", "The command udf:page gives the new address.");
     } else {
       showLoss(`The host answers with the status ${response.status}.`);
     }

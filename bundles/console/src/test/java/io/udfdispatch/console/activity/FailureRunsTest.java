@@ -6,7 +6,9 @@ import static io.udfdispatch.console.Fakes.finished;
 import static io.udfdispatch.console.Fakes.specification;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.ManualTimer;
 import java.time.Duration;
@@ -23,8 +25,48 @@ class FailureRunsTest {
   private final FailureRuns runs =
       new FailureRuns(timer, () -> new HealthRule(3, Duration.ofMinutes(1)));
 
+  private int scopes;
+
+  /** Each time in another scope. */
   private void fail(int times, Kind kind) {
-    IntStream.range(0, times).forEach(unused -> runs.sessionEnded(failed(BROKEN, kind)));
+    IntStream.range(0, times).forEach(unused -> fail(BROKEN, "scope" + ++scopes, kind));
+  }
+
+  private void fail(WorkerSpecification specification, String scope, Kind kind) {
+    runs.sessionEnded(
+        failed(specification, WorkerScope.named(scope), UdfException.of(kind, "It failed.")));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"WORKER", "WORKER_DIED", "TRANSPORT", "PROTOCOL"})
+  void whatOneScopesFunctionsCanCauseIsThatScopesTroubleUntilItIsServed(Kind kind) {
+    IntStream.range(0, 9).forEach(unused -> fail(BROKEN, "a", kind));
+    assertThat(runs.bad()).isEmpty();
+    runs.sessionEnded(finished(BROKEN, "b", Map.of()));
+    assertThat(runs.scopesInTrouble())
+        .containsExactly(
+            new FailureRuns.ScopeRun(
+                WorkerScope.named("a"), new FailureRuns.Run(BROKEN, 9, "It failed.")));
+    runs.sessionEnded(finished(BROKEN, "a", Map.of()));
+    assertThat(runs.scopesInTrouble()).isEmpty();
+  }
+
+  @Test
+  void oneScopeIsEnoughToShowThatWorkersCannotStartOrBeReached() {
+    WorkerSpecification remote = WorkerSpecification.builder().property("worker", "remote").build();
+    for (int round = 0; round < 3; round++) {
+      fail(BROKEN, "a", Kind.WORKER_START);
+      fail(remote, "a", Kind.TRANSPORT);
+    }
+    assertThat(runs.bad()).hasSize(2);
+  }
+
+  @Test
+  void remembersOnlySoManyScopes() {
+    for (int index = 0; index < 3 * 2 * ScopeRuns.LIMIT; index++) {
+      fail(BROKEN, "scope" + index / 3, Kind.WORKER);
+    }
+    assertThat(runs.scopesInTrouble()).hasSize(ScopeRuns.LIMIT);
   }
 
   @ParameterizedTest

@@ -15,14 +15,18 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,16 +37,22 @@ class WebServerTest {
   private final ManualTimer timer = new ManualTimer();
   private final WebServer server = new WebServer(threads, timer);
   private final List<Socket> sockets = new ArrayList<>();
+  private Optional<Path> tokenFile = Optional.empty();
+  private final AccessTokens tokens = new AccessTokens(() -> tokenFile);
   private final Router router =
       new Router(
           new HostNames(List.of("Status.Example.com", "2001:db8::1")),
+          tokens,
           Map.of(
               "/health",
-              () -> Response.text(200, "ok"),
+              Route.open(() -> Response.text(200, "ok")),
+              "/private",
+              Route.withToken(() -> Response.text(200, "the output")),
               "/broken",
-              () -> {
-                throw new IllegalStateException("a secret");
-              }));
+              Route.open(
+                  () -> {
+                    throw new IllegalStateException("a secret");
+                  })));
   private InetSocketAddress address;
 
   @BeforeEach
@@ -83,6 +93,34 @@ class WebServerTest {
 
   private String ask(String request, String host) throws IOException {
     return read(send(request + " HTTP/1.1\r\nHost: " + host + "\r\n\r\n"));
+  }
+
+  @Test
+  void aProtectedPathNeedsTheTokenInTheQueryOrInAHeader() throws IOException {
+    String token = tokens.query().replace("token=", "");
+    String another = new AccessTokens(Optional::empty).query();
+    for (String query : List.of("", "?", "?token=", "?" + another, "?x" + tokens.query())) {
+      assertThat(ask("GET /private" + query, "localhost"))
+          .startsWith("HTTP/1.1 401")
+          .contains("udf:page")
+          .doesNotContain("the output", token);
+    }
+    assertThat(ask("GET /private?a=b&token=" + token, "localhost")).endsWith("the output\n");
+    assertThat(ask("GET /private", "localhost\r\nAuthorization: bearer " + token))
+        .endsWith("the output\n");
+  }
+
+  @Test
+  void theTokenOfAFileOpensItTooUnlessItIsWeakOrMissing(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("token"), "0123456789abcde+\n");
+    tokenFile = Optional.of(file);
+    assertThat(ask("GET /private?token=0123456789abcde+", "localhost")).endsWith("the output\n");
+    Files.writeString(file, "short");
+    assertThat(ask("GET /private?token=short", "localhost")).startsWith("HTTP/1.1 401");
+    assertThat(tokens.trouble().orElseThrow()).contains("16 characters");
+    Files.delete(file);
+    assertThat(ask("GET /private?token=", "localhost")).startsWith("HTTP/1.1 401");
+    assertThat(ask("GET /private?" + tokens.query(), "localhost")).endsWith("the output\n");
   }
 
   @ParameterizedTest

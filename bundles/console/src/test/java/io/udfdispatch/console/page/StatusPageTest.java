@@ -33,7 +33,7 @@ class StatusPageTest {
     try (Metrics metrics = new Metrics(host, health::isGood, "page")) {
       StatusPage page =
           new StatusPage(host, health, new FailureLog(), new Throughput(timer), metrics);
-      String json = page.routes().get("/status.json").get().body();
+      String json = page.routes().get("/status.json").answer().get().body();
       StatusPage.Status status = new Gson().fromJson(json, StatusPage.Status.class);
       assertThat(status.pools().rows()).hasSize(50);
       assertThat(status.pools().leftOut()).isEqualTo(9_950);

@@ -7,8 +7,11 @@ import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.support.text.Table;
 import io.udfdispatch.support.text.Text;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TextTest {
   @Test
@@ -44,6 +47,28 @@ class TextTest {
             SCOPE     MEMORY  STATE
             漢字      1023 B  a\\nb
             pricing  1.5 MiB""");
+  }
+
+  @Test
+  void hidesInheritedValuesUnlessTheyArePlainlyHarmless(@TempDir Path home) {
+    List<String> inherited =
+        InheritedSecrets.among(
+            Map.of(
+                "ACME_SK", "/k3y+In/Base64",
+                "DB_PASS", "sesame",
+                "DATABASE_URL", "postgres://me:p4ss@word@db/main",
+                "PEM", "first+line\r\nsecond+line",
+                "HOME", home.toString(),
+                "LANG", "en_US.UTF-8",
+                "STAGE", "production"));
+    WorkerSpecification specification =
+        WorkerSpecification.builder()
+            .runner(Command.of("worker", "--api-key=k-123456", "--password", "p-123456", "main.py"))
+            .build();
+    String harmless = home + "/main.py en_US.UTF-8 production";
+    String secrets = "/k3y+In/Base64 sesame p4ss@word second+line k-123456 p-123456 ";
+    assertThat(Secrets.hide(specification, inherited, secrets + harmless))
+        .isEqualTo("(hidden) ".repeat(6) + harmless);
   }
 
   @Test

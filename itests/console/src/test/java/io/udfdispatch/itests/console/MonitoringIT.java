@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -86,8 +87,10 @@ class MonitoringIT extends OnConsole {
     run("python", "a", ECHO);
     eventually(() -> assertThat(get("/health").status()).isEqualTo(503));
     assertThat(get("/health").body())
-        .startsWith("The workers of flaky have had 2 failures since")
-        .contains("exited with code 3");
+        .isEqualTo(
+            "The workers of 1 specification keep failing. The status page and udf:logs say why.\n");
+    assertThat(getWithToken("/status.json").body())
+        .contains("The workers of flaky have had 2 failures since", "exited with code 3");
     assertThat(metric(HEALTHY)).isZero();
     run("flaky", "a", ECHO);
     eventually(() -> assertThat(metric(HEALTHY)).isOne());
@@ -97,7 +100,9 @@ class MonitoringIT extends OnConsole {
         () -> {
           failure(() -> run("absent", "a", ECHO));
           assertThat(metric("udf_worker_ends_total{cause=\"failed_to_start\"}")).isGreaterThan(1);
-          assertThat(get("/health").body()).contains("The workers of absent", "no-such-program");
+          assertThat(get("/health").status()).isEqualTo(503);
+          assertThat(getWithToken("/status.json").body())
+              .contains("The workers of absent", "no-such-program");
         });
     // The console forgets its runs when it restarts.
     installed(CONSOLE).stop();
@@ -105,10 +110,60 @@ class MonitoringIT extends OnConsole {
 
     installed("io.udfdispatch.manager").stop();
     assertThat(get("/health").status()).isEqualTo(503);
-    assertThat(get("/status.json").body()).contains("manager is not running");
+    assertThat(getWithToken("/status.json").body()).contains("manager is not running");
     assertThat(metric(HEALTHY)).isZero();
     installed("io.udfdispatch.manager").start();
     assertThat(get("/health").status()).isEqualTo(200);
+  }
+
+  @Test
+  void staysGoodWhileOneScopesFunctionKeepsEndingItsWorker() throws Exception {
+    platform = settings.start();
+    for (int round = 0; round < 5; round++) {
+      failure(() -> run("python", "careless", "os._exit(3)"));
+    }
+    eventually(() -> assertThat(metric("udf_worker_ends_total{cause=\"exited\"}")).isEqualTo(5));
+    assertThat(get("/health")).isEqualTo(new Answer(200, "ok\n"));
+
+    run("python", "careful", ECHO);
+    eventually(
+        () ->
+            assertThat(getWithToken("/status.json").body())
+                .contains("The scope careless has had 5 failures in a row on python"));
+    assertThat(metric(HEALTHY)).isOne();
+  }
+
+  @Test
+  void showsOutputOnlyForTheTokenAndAnInheritedSecretToNobody() throws Exception {
+    String secret = System.getenv("ACME_INHERITED");
+    settings.set("unhealthyAfterFailures", 1);
+    startWithShell();
+    run(
+        "python",
+        "tenant",
+        "udfdispatch.context().count(os.environ['ACME_INHERITED'], 1)\n" + ECHO);
+    failure(
+        () ->
+            run(
+                "python",
+                "tenant",
+                "print('my key is', os.environ['ACME_INHERITED'], flush=True)\nos._exit(3)"));
+    eventually(() -> assertThat(get("/health").status()).isEqualTo(503));
+
+    for (String path : List.of("/", "/status.json", "/health", "/metrics")) {
+      assertThat(get(path).body()).doesNotContain(secret, "my key", "tenant", "python");
+    }
+    assertThat(get("/").status()).isEqualTo(401);
+    assertThat(get("/status.json").status()).isEqualTo(401);
+    assertThat(shell.run("udf:page")).isEqualTo(pageAddress() + "\n");
+    assertThat(getWithToken("/status.json").body())
+        .contains("my key is (hidden)")
+        .doesNotContain(secret);
+    assertThat(shell.run("udf:logs")).contains("my key is (hidden)").doesNotContain(secret);
+
+    Path file = Files.writeString(folder.resolve("token"), "a-token-for-the-proxy\n");
+    shell.run("udf:set consoleTokenFile " + file);
+    assertThat(get("/status.json?token=a-token-for-the-proxy").status()).isEqualTo(200);
   }
 
   @Test
@@ -167,9 +222,9 @@ class MonitoringIT extends OnConsole {
     run("python", "a", ECHO);
     failure(() -> run("python", "a", "raise ValueError()"));
     for (String path : List.of("/", "/status.json", "/metrics", "/health")) {
-      assertThat(get(path).status()).isEqualTo(200);
+      assertThat(getWithToken(path).status()).isEqualTo(200);
     }
-    shell.run("udf:workers; udf:logs; help udf:set; udf:set unhealthyForMillis 1000");
+    shell.run("udf:workers; udf:logs; udf:page; help udf:set; udf:set unhealthyForMillis 1000");
     MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
     for (ObjectName name : beans()) {
       jmx.getAttribute(name, jmx.getMBeanInfo(name).getAttributes()[0].getName());

@@ -30,8 +30,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import javax.management.MalformedObjectNameException;
@@ -42,8 +44,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
 
 /** A test with a platform and a console of its own, which must leave nothing behind. */
 @Tag("python")
@@ -178,6 +183,20 @@ abstract class OnConsole {
     UdfException failure = catchThrowableOfType(UdfException.class, call::run);
     assertThat(failure).as("a failure").isNotNull();
     return failure;
+  }
+
+  /** The page's address with its token, found as a host without a shell finds it. */
+  String pageAddress() throws InvalidSyntaxException {
+    BundleContext context = platform.bundleContext();
+    ServiceReference<?> reference =
+        context.getServiceReferences(Supplier.class.getName(), "(io.udfdispatch.console=page)")[0];
+    Optional<?> address = (Optional<?>) ((Supplier<?>) context.getService(reference)).get();
+    context.ungetService(reference);
+    return (String) address.orElseThrow();
+  }
+
+  Answer getWithToken(String path) throws IOException, InvalidSyntaxException {
+    return get(path + "?" + URI.create(pageAddress()).getQuery());
   }
 
   Answer get(String path) throws IOException {

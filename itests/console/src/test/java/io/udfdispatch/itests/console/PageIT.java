@@ -27,6 +27,11 @@ class PageIT extends OnConsole {
     startWithShell();
     try (Browser browser = new Browser(profile)) {
       browser.driver.get(url("/"));
+      assertThat(browser.text("body")).contains("needs a token", "udf:page");
+      browser.photograph(TARGET.resolve("page-refused.png"));
+      assertThat(browser.log()).anyMatch(entry -> entry.contains("401"));
+
+      browser.driver.get(shell.run("udf:page").strip());
       eventually(() -> assertThat(browser.text("#verdict")).isEqualTo("Healthy"));
       assertThat(browser.text("#dispatchers")).contains("grpc-direct", "process", "1.0.0");
       assertThat(browser.text("#pools")).contains("No scope");
@@ -55,7 +60,7 @@ class PageIT extends OnConsole {
       assertThat(browser.evaluate("window.owned")).isNull();
       assertThat(
               browser.evaluate(
-                  "performance.getEntriesByType('resource').every(r => r.name.startsWith(location.href))"))
+                  "performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))"))
           .isEqualTo(true);
       assertThat(browser.log()).isEmpty();
       assertThatThrownBy(() -> browser.evaluate("document.body.innerHTML = '<p>'"))
@@ -64,16 +69,21 @@ class PageIT extends OnConsole {
       fitsAnyWindow(browser);
       showsDrainingAndKeepsWhatTheReaderClosed(browser);
 
-      installed(CONSOLE).stop();
+      shell.run("udf:set consolePort 0");
       eventually(
           () ->
               assertThat(browser.text("#lost"))
                   .contains("does not answer", "What you see is from"));
       assertThat(browser.text("#verdict")).isEqualTo("No contact");
+      shell.run("udf:set consolePort " + port);
+      eventually(() -> assertThat(browser.text("#lost")).isEmpty());
+
+      installed(CONSOLE).stop();
       installed(CONSOLE).start();
-      eventually(() -> assertThat(browser.text("#verdict")).isEqualTo("Healthy"));
-      assertThat(browser.text("#lost")).isEmpty();
+      eventually(() -> assertThat(browser.text("#lost")).contains("token has changed", "udf:page"));
       assertThat(browser.evaluate("window.sameLoad")).isEqualTo(true);
+      browser.driver.get(pageAddress());
+      eventually(() -> assertThat(browser.text("#verdict")).isEqualTo("Healthy"));
     }
   }
 

@@ -23,6 +23,7 @@ class ShellIT extends OnConsole {
           "workers",
           "sessions",
           "logs",
+          "page",
           "settings",
           "cancel",
           "release",
@@ -166,7 +167,7 @@ class ShellIT extends OnConsole {
         .startsWith("No dispatcher takes")
         .contains("transport=pigeon", "tokenFile=(hidden)");
     assertThat(shell.run("udf:logs")).contains("NO_DISPATCHER").doesNotContain(SECRET);
-    assertThat(get("/status.json").body()).contains("list.json").doesNotContain(SECRET);
+    assertThat(getWithToken("/status.json").body()).contains("list.json").doesNotContain(SECRET);
     assertThat(shell.refusal("udf:explain " + folder.resolve("list.json")))
         .contains("list.json")
         .doesNotContain(SECRET);
@@ -217,14 +218,16 @@ class ShellIT extends OnConsole {
                   .contains("Refused:", "It stays on 127.0.0.1:" + port));
       assertThat(shell.run("udf:settings consolePort"))
           .containsPattern("consolePort +\\* +" + port);
-      assertThat(get("/status.json").body()).contains("Choose another consolePort");
+      assertThat(getWithToken("/status.json").body()).contains("Choose another consolePort");
     }
     int old = port;
     port = Ports.claim();
     shell.run("udf:set consolePort " + port);
     assertThat(get("/health").status()).isEqualTo(200);
     listen(old).close();
+    assertThat(shell.run("udf:page")).startsWith(url("/?token="));
     shell.run("udf:set consolePort 0");
+    assertThat(shell.refusal("udf:page")).contains("no port");
     listen(port).close();
 
     installed("org.apache.felix.configadmin").stop();

@@ -68,7 +68,24 @@ class KarafIT {
     shell = karaf.shell("admin");
     port = Karaf.freePort();
     Files.writeString(settingsFile("console"), "consolePort = " + port + "\n");
-    eventually(() -> assertThat(shell.run("config:list")).contains("consolePort = " + port));
+    // As release 1.0.0 left it, before there was udf:page.
+    Files.writeString(
+        karaf.home().resolve("etc/org.apache.karaf.command.acl.udf.cfg"),
+        """
+        cancel = manager, admin
+        release = manager, admin
+        logs = manager, admin
+        set = admin
+        swap = admin
+        explain = admin
+        """);
+    eventually(
+        () ->
+            assertThat(shell.run("config:list")).contains("consolePort = " + port, "swap = admin"));
+  }
+
+  private String pageToken() {
+    return Manual.matches("token=(\\w+)", shell.run("udf:page")).get(0);
   }
 
   @AfterAll
@@ -131,8 +148,9 @@ class KarafIT {
         .contains("Starting bundles")
         .doesNotContain("Stopping bundles", "Refreshing bundles");
     application.assertAnswers(STEADY);
-    eventually(() -> assertThat(Page.get(port, "/")).contains("UDF Dispatch"));
-    assertThat(Page.get(port, "/health")).startsWith("ok");
+    eventually(() -> assertThat(Page.get(port, "/health")).startsWith("ok"));
+    assertThatThrownBy(() -> Page.get(port, "/")).hasMessageContaining("401");
+    assertThat(Page.get(port, "/?token=" + pageToken())).contains("UDF Dispatch");
     assertThat(Page.get(port, "/metrics"))
         .contains("udf_sessions_open{dispatcher=\"grpc-direct\",state=\"running\"} 1");
 
@@ -227,7 +245,10 @@ class KarafIT {
       assertThat(viewer.refused(command + " --help")).contains("Command not found");
       assertThat(manager.attempt(command + " --help").succeeded())
           .as("A manager's right to " + command)
-          .isEqualTo(command.matches("udf:(cancel|release|logs)"));
+          .isEqualTo(command.matches("udf:(cancel|release|logs|page)"));
+    }
+    for (String command : List.of("udf:settings", "service:list", "config:list", "log:display")) {
+      assertThat(shell.run(command)).doesNotContain(pageToken());
     }
     viewer.refused("udf:release " + STEADY);
     application.assertAnswers(STEADY);

@@ -33,7 +33,7 @@ final class CheckRun {
     LoggerFactory.getILoggerFactory();
     Conformance.Result result;
     try (Platform platform = settings.start(Platform.builder().share(Supervisor.class))) {
-      WorkerSpecification worker = function.worker(platform::specificationReader);
+      WorkerSpecification worker = function.worker(() -> platform);
       result = conformance.check(platform.service(Supervisor.class), worker, echo, out::println);
     }
     if (result.status() == Conformance.Status.UNFIT_PAYLOAD) {

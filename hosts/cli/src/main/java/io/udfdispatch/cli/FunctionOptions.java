@@ -2,10 +2,13 @@ package io.udfdispatch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.udfdispatch.api.SpecificationReader;
+import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.api.WorkerSpecification.Connection;
+import io.udfdispatch.embedded.Platform;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -82,11 +85,13 @@ final class FunctionOptions {
   /**
    * The worker's specification, pinned to the dispatcher that was asked for.
    *
-   * @param reader asked only for a file, so that the search for a Python need not wait for it
+   * @param platform asked for as late as possible, so that the search for a Python need not wait
    */
-  WorkerSpecification worker(Supplier<SpecificationReader> reader) {
+  WorkerSpecification worker(Supplier<Platform> platform) {
     WorkerSpecification worker =
-        specification == null ? ownWorker() : reader.get().read(specification);
+        specification == null
+            ? ownWorker()
+            : platform.get().specificationReader().read(specification);
     if (dispatcher == null) {
       return worker;
     }
@@ -96,19 +101,28 @@ final class FunctionOptions {
           "%s pins the dispatcher %s, which --dispatcher %s cannot override. Leave out the flag."
               .formatted(specification, pinned, dispatcher));
     }
-    return worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
+    worker = worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
+    return specification == null ? onAcceptedTransport(worker, platform.get().manager()) : worker;
   }
 
-  /** Our workers speak every transport, so they take the one that the dispatcher wants. */
+  /**
+   * Our workers speak every transport, so they take the fastest that the dispatcher accepts. If it
+   * accepts none, they take the first, and the session fails with the dispatcher's reason.
+   */
+  private static WorkerSpecification onAcceptedTransport(
+      WorkerSpecification worker, DispatcherManager manager) {
+    List<WorkerSpecification> fastestFirst =
+        List.of(
+            worker.toBuilder().property(WorkerSpecification.TRANSPORT, "stdio").build(),
+            worker.toBuilder().connection(Connection.UNIX_DOMAIN_SOCKET).build(),
+            worker.toBuilder().connection(Connection.TCP).build());
+    return fastestFirst.stream()
+        .filter(candidate -> manager.explain(candidate).chosen().isPresent())
+        .findFirst()
+        .orElse(fastestFirst.get(0));
+  }
+
   private WorkerSpecification ownWorker() {
-    WorkerSpecification worker = ownRunner();
-    if (dispatcher == null || dispatcher.startsWith("grpc-")) {
-      return worker;
-    }
-    return worker.toBuilder().property(WorkerSpecification.TRANSPORT, "stdio").build();
-  }
-
-  private WorkerSpecification ownRunner() {
     Optional<PythonFunction> named = pythonFunction();
     boolean confined = Sandbox.NAME.equals(dispatcher);
     if (named.isEmpty()) {

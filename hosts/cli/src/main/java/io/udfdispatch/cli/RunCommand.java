@@ -133,8 +133,7 @@ final class RunCommand implements Runnable {
       interruption.asLastResort(target::close);
       try (Batches table = tables.read(input, batchRows)) {
         Call call = new Call(udf, table.schema(), declaredColumns(tables, table));
-        WorkerSpecification worker =
-            limits.applyTo(function.worker(() -> starting.get().specificationReader()), parallel);
+        WorkerSpecification worker = limits.applyTo(function.worker(starting::get), parallel);
         Platform platform = starting.get();
         target.prepare();
         Supplier<WorkerSession> sessions =

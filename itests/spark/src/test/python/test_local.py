@@ -114,6 +114,14 @@ def test_decimals_are_rounded_to_the_declared_scale(spark):
     assert same_as_pyspark(spark.range(0, 1, 1, 1), lambda _: [batch], schema)
 
 
+def test_a_string_of_any_bytes_passes_through_as_in_pyspark(spark):
+    df = spark.range(1).selectExpr("cast(x'61c3' as string) as s")
+    found = same_as_pyspark(
+        df, lambda batches: batches, "s string", then=lambda df: df.select(sf.hex("s"))
+    )
+    assert "61C3" in str(found)
+
+
 def test_a_struct_may_have_one_name_twice(spark):
     def names(batches):
         for batch in batches:

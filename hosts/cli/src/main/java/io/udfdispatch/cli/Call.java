@@ -5,7 +5,6 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.cli.table.Batches;
-import io.udfdispatch.cli.table.DecodedBatches;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +35,9 @@ final class Call {
   }
 
   /** The result, for a session of {@link #udf}. Reading it is what sends the table. */
-  DecodedBatches start(
+  WorkerResult start(
       WorkerSession session, Batches table, int batchRows, BufferAllocator allocator) {
-    return new DecodedBatches(call.start(session, table, batchRows, tally::sent, allocator));
+    return new WorkerResult(call.start(session, table, batchRows, tally::sent, allocator));
   }
 
   private record Advice(boolean declared) implements ArrowCall.Blame {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.DurationVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
@@ -19,6 +20,7 @@ final class Convertibility {
   private static final int DECIMAL_BITS = 128;
   private static final int NANOS_PER_MICROSECOND = 1000;
   private static final int NANOS_PER_MILLISECOND = 1_000_000;
+  private static final int MILLIS_PER_DAY = 86_400_000;
 
   private final Object target;
   private final Format format;
@@ -55,6 +57,11 @@ final class Convertibility {
   private void checkValues(Field column, FieldVector vector) {
     if (vector instanceof TimeStampNanoTZVector) {
       checkTimes(column, vector, NANOS_PER_MICROSECOND, "nanoseconds");
+    } else if (vector instanceof DateMilliVector) {
+      // DuckDB keeps the days in 32 bits.
+      if (times(vector).anyMatch(time -> Math.abs(time / MILLIS_PER_DAY) >= Integer.MAX_VALUE)) {
+        throw refusal(column, "has a date that is millions of years away");
+      }
     } else if (vector instanceof IntervalMonthDayNanoVector) {
       checkSpans(column, vector, 1);
     } else if (vector instanceof DurationVector spans) {
@@ -92,7 +99,7 @@ final class Convertibility {
     }
   }
 
-  /** In zoned times, durations and intervals alike, a value ends in its smallest unit. */
+  /** In dates, zoned times, durations and intervals alike, a value ends in its smallest unit. */
   private static LongStream times(FieldVector vector) {
     long width = ((BaseFixedWidthVector) vector).getTypeWidth();
     return IntStream.range(0, vector.getValueCount())

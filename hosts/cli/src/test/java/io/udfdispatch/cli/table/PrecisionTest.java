@@ -14,6 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.DateMilliVector;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -61,6 +62,18 @@ class PrecisionTest extends TableCase {
   void parquetRefusesASpanThatItWouldAlter(String value) {
     assertThatThrownBy(() -> write("SELECT " + value + " AS wait", "t.parquet"))
         .hasMessageContainingAll("'wait'", "Write an Arrow file");
+  }
+
+  @Test
+  void aDateWhoseDaysExceed32BitsIsRefused() {
+    try (BufferAllocator allocator = new RootAllocator();
+        DateMilliVector dates = new DateMilliVector("due", allocator)) {
+      dates.setSafe(0, 86_400_000L << 33);
+      dates.setValueCount(1);
+
+      assertThatThrownBy(() -> new Convertibility("t.csv", Format.CSV).checkValues(dates))
+          .hasMessageContainingAll("'due'", "Write an Arrow file");
+    }
   }
 
   @Test

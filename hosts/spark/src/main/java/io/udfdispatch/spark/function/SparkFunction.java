@@ -11,6 +11,11 @@ import java.util.function.Consumer;
 public interface SparkFunction extends Serializable {
   String name();
 
+  /** Whether a result fails if Arrow does not allow one of its values, such as invalid text. */
+  default boolean needsValidValues() {
+    return true;
+  }
+
   /** Called once in each task. */
   Invocation invocation(Site site);
 

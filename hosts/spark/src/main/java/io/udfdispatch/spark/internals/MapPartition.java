@@ -60,7 +60,10 @@ final class MapPartition<T>
         output.own(
             new BatchBuilder(
                 schema(work.inputSchema()), work.limits(), allocator, SparkArrow::writer));
-    BatchReader reader = output.own(new BatchReader(schema(work.outputSchema()), allocator));
+    BatchReader reader =
+        output.own(
+            new BatchReader(
+                schema(work.outputSchema()), work.function().needsValidValues(), allocator));
     Metric.Sink sink = (metric, amount) -> requireNonNull(metrics.get(metric)).add(amount);
     output.batches =
         output.own(new TaskSession(work, task, form.apply(input), builder, reader, sink));

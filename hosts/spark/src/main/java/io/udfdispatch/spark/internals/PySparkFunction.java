@@ -65,6 +65,12 @@ record PySparkFunction(
     return new PySparkFunction(name, format, pickled, chosen, settings, folder);
   }
 
+  /** Spark's strings may hold any bytes, and PySpark lets a function pass them on. */
+  @Override
+  public boolean needsValidValues() {
+    return false;
+  }
+
   @Override
   public Invocation invocation(Site site) {
     byte[] command = (byte[]) pickled.command().toArray(ClassTag.apply(byte.class));

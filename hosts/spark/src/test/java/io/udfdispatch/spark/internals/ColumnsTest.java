@@ -48,8 +48,8 @@ class ColumnsTest {
           Stream.generate(() -> row(random, nulls)).limit(random.nextInt(9000)).toList();
       // Closing the allocator fails if any memory is left in it.
       try (BufferAllocator allocator = SparkArrow.newAllocator();
-          BatchReader first = new BatchReader(schema, allocator);
-          BatchReader second = new BatchReader(schema, allocator)) {
+          BatchReader first = new BatchReader(schema, false, allocator);
+          BatchReader second = new BatchReader(schema, false, allocator)) {
         Partition asRows = Partition.ofRows(CollectionConverters.asScala(rows.iterator()));
         Iterator<ColumnarBatch> columns =
             encode(asRows, random, allocator).stream().map(first::read).iterator();
@@ -68,7 +68,7 @@ class ColumnsTest {
   void sourcesAreFreedOnlyWhereSparkWouldFreeThem(boolean frees) {
     Random random = new Random(1);
     try (BufferAllocator allocator = SparkArrow.newAllocator();
-        BatchReader reader = new BatchReader(schema, allocator)) {
+        BatchReader reader = new BatchReader(schema, false, allocator)) {
       Partition rows =
           Partition.ofRows(CollectionConverters.asScala(List.of(row(random, 0)).iterator()));
       ColumnarBatch source = reader.read(encode(rows, random, allocator).get(0));

@@ -185,6 +185,16 @@ abstract class OnSpark {
   }
 
   @Test
+  void textThatIsNotUtf8FailsTheJobAndNamesItsColumn() {
+    Dataset<Row> input = spark.range(0, 1, 1, 1).selectExpr("'cafe' as word");
+    Udf damage = function("batch.getVector(0).getDataBuffer().setByte(3, 0xC3); return batch;");
+
+    assertThatThrownBy(() -> map(input, damage).collectAsList())
+        .isInstanceOf(SparkException.class)
+        .hasMessageContainingAll("\"word\"", "not UTF-8");
+  }
+
+  @Test
   void rowsBytesAndTimesShowAsSqlMetrics() {
     map(spark.range(0, 131_072, 1, 1), function("return batch.slice(0, batch.getRowCount() / 2);"))
         .write()

@@ -2,6 +2,7 @@ package io.udfdispatch.cli;
 
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.cli.process.Errand;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,8 @@ final class PythonOptions {
     return worker
         .verification(environmentCommand(folder, "verify", environment))
         .installation(environmentCommand(folder, "install", environment))
-        .runner(Command.of(interpreterIn(environment), script))
+        // Without -s, a conda environment lets the user's own packages hide those that it has.
+        .runner(Command.of(interpreterIn(environment), "-s", script))
         .build();
   }
 

@@ -1,5 +1,6 @@
 package io.udfdispatch.cli;
 
+import io.udfdispatch.cli.process.Errand;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;

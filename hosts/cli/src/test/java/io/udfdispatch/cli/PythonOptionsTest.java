@@ -61,7 +61,7 @@ class PythonOptionsTest {
 
     assertThat(worker.verification().orElseThrow().arguments()).containsExactly("verify", own);
     assertThat(worker.installation().orElseThrow().arguments()).containsExactly("install", own);
-    assertThat(worker.runner().orElseThrow().words()).startsWith(own + "/bin/python");
+    assertThat(worker.runner().orElseThrow().words()).startsWith(own + "/bin/python", "-s");
   }
 
   @Test

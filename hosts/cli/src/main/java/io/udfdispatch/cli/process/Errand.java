@@ -1,4 +1,4 @@
-package io.udfdispatch.cli;
+package io.udfdispatch.cli.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -10,16 +10,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs a program that prepares a run, and that prints a few lines at most on its stdout. */
-final class Errand {
+/** Runs a helper program that prints a few lines at most on its stdout. */
+public final class Errand {
   private Errand() {}
 
   /** Returns its stdout, or empty unless it succeeded in time. */
-  static Optional<String> run(List<String> command, Duration limit, Redirect errors) {
+  public static Optional<String> run(List<String> command, Duration limit, Redirect errors) {
     return run(new ProcessBuilder(command).redirectError(errors), limit);
   }
 
-  static Optional<String> run(ProcessBuilder program, Duration limit) {
+  public static Optional<String> run(ProcessBuilder program, Duration limit) {
     Process process;
     try {
       process = program.start();

@@ -13,6 +13,9 @@ set -eu
 
 PACKAGES='pyarrow grpcio protobuf pandas cloudpickle'
 MODULES='pyarrow grpc google.protobuf pandas cloudpickle'
+# pip's settings that take the place of the public index, and all that say which packages it gets.
+OWN_INDEX='index[-_]url|no[-_]index'
+SOURCES="$OWN_INDEX|extra[-_]index[-_]url|find[-_]links|constraint"
 
 fail() {
   echo "$*" >&2
@@ -22,12 +25,14 @@ fail() {
 [ $# -eq 2 ] || [ $# -eq 3 ] || fail "Usage: environment.sh verify|install FOLDER [REQUIREMENTS]"
 action=$1 folder=${2%/} requirements=${3:-}
 python=$folder/bin/python marker=$folder/udf-dispatch.complete
+used_pip=$folder/udf-dispatch.pip
 # Beside the folder, since a rebuild deletes that.
 lock=$folder.lock log=$folder.log
 
+# Without the logins in URLs, since others may be able to read the marker but not the requirements.
 contents() {
   echo "$PACKAGES"
-  [ -z "$requirements" ] || cat "$requirements"
+  [ -z "$requirements" ] || LC_ALL=C sed 's|://[^/[:space:]]*@|://|g' "$requirements"
 }
 
 has_modules() {
@@ -36,8 +41,62 @@ has_modules() {
 sys.exit(not all(importlib.util.find_spec(name) for name in sys.argv[1:]))' $MODULES
 }
 
+# Prints the requirements as conda's specifications, or fails if any is more than name and version.
+plain_requirements() {
+  [ -n "$requirements" ] || return 0
+  plain=$(sed -E -e 's/(^|[[:space:]])#.*//' -e 's/[[:space:]]*([<>=!~,]|^|$)[[:space:]]*/\1/g' \
+    -e '/^$/d' "$requirements") &&
+    ! printf '%s\n' "$plain" | grep -qvE '^([A-Za-z0-9][A-Za-z0-9._-]*([<>=!~][<>=!~,.*0-9a-z]*)?)?$' &&
+    ! printf '%s\n' "$plain" | grep -qE '\.(whl|zip|tar|tar\.[a-z0-9]+|tgz)$' &&
+    printf '%s\n' "$plain"
+}
+
+# A name can mean something else to conda-forge: its xxhash, h3 and graphviz are C libraries.
+# Only micromamba can mistake a name, and it is given only plain requirements.
+has_requirements() {
+  wanted=$(plain_requirements) || return 0
+  # shellcheck disable=SC2086 # One word for each requirement, and globbing is off.
+  [ -z "$wanted" ] || "$python" -I -c 'import importlib.metadata, re, sys
+names = [re.match(r"[\w.-]+", each)[0] for each in sys.argv[1:]]
+missing = [name for name in names if not any(importlib.metadata.distributions(name=name))]
+sys.exit("These Python packages are missing: " + ", ".join(missing) if missing else 0)' $wanted
+}
+
+# The files that pip reads its settings from. There may be no pip yet that could be asked.
+pip_files() {
+  [ "${PIP_CONFIG_FILE:-}" != /dev/null ] || return 0
+  printf '%s\n' "${XDG_CONFIG_DIRS:-/etc/xdg}" | tr : '\n' | sed 's|$|/pip/pip.conf|'
+  printf '%s\n' /etc/pip.conf "${PIP_CONFIG_FILE:-}" \
+    "${HOME:-}/.pip/pip.conf" "${XDG_CONFIG_HOME:-${HOME:-}/.config}/pip/pip.conf" \
+    '/Library/Application Support/pip/pip.conf' "${HOME:-}/Library/Application Support/pip/pip.conf"
+}
+
+# pip_sets NAMES: whether a variable or a file sets one of these, which are a regular expression.
+pip_sets() {
+  env | grep -qiE "^PIP_($1)=." || pip_files | while read -r file; do
+    [ ! -r "$file" ] || cat "$file"
+    echo
+  done | grep -qiE "^[[:space:]]*(--)?($1)[[:space:]]*[=:]"
+}
+
+# needs_pip INSTALLER: neither micromamba nor uv reads pip's settings. Each would fetch a public
+# package in place of a private one of the same name.
+needs_pip() {
+  case $1 in
+    micromamba) [ -n "$requirements" ] && pip_sets "$OWN_INDEX" ;;
+    *) pip_sets "$SOURCES" ;;
+  esac
+}
+
+follows_pip_settings() {
+  built_with=uv
+  [ ! -d "$folder/conda-meta" ] || built_with=micromamba
+  [ -f "$used_pip" ] || ! needs_pip "$built_with"
+}
+
 is_complete() {
-  [ -f "$marker" ] && contents | cmp -s - "$marker" && has_modules 2>/dev/null
+  [ -f "$marker" ] && contents | cmp -s - "$marker" && follows_pip_settings &&
+    { has_modules && has_requirements; } 2>/dev/null
 }
 
 # The kernel drops the lock when its last holder dies, so a killed build leaves nothing stale.
@@ -50,17 +109,37 @@ take_lock() {
   fi
 }
 
-# Prints the requirements as conda's specifications, or fails if any is more than name and version.
-plain_requirements() {
-  plain=$(sed -e 's/#.*//' -e 's/[[:space:]]//g' -e '/^$/d' "$requirements")
-  ! printf '%s\n' "$plain" | grep -qvE '^([A-Za-z0-9][A-Za-z0-9._-]*([<>=!~][<>=!~,.*0-9a-z]*)?)?$' &&
-    printf '%s\n' "$plain"
-}
-
 create_with_micromamba() {
   rm -rf "$folder"
   micromamba create --yes --prefix "$folder" --override-channels --channel conda-forge \
     'python>=3.10' pip "$@"
+}
+
+# shellcheck disable=SC2086 # One word for each package, and globbing is off.
+take_all_from_conda() {
+  extras=$(plain_requirements) && create_with_micromamba $PACKAGES $extras && has_requirements
+}
+
+# With -I, a package on PYTHONPATH or in the user's own folder does not count as installed.
+# Debian's Python may lack ensurepip. Then its own pip can still serve the environment.
+run_pip() {
+  if [ -e "$folder/bin/pip3" ] || "$python" -I -m ensurepip >&2; then
+    "$python" -I -m pip "$@"
+  else
+    python3 -I -m pip --python "$python" "$@"
+  fi
+}
+
+# Our packages get a command of their own, since one hash makes pip demand hashes for all.
+# They may not change the version of anything that the requirements have brought.
+# shellcheck disable=SC2086 # One word for each package, and globbing is off.
+install_with_pip() {
+  : >"$used_pip" || return
+  [ -z "$requirements" ] || run_pip install --no-user --requirement "$requirements" || return
+  has_modules || {
+    run_pip list --format=freeze >"$folder/udf-dispatch.pins" &&
+      run_pip install --no-user --constraint "$folder/udf-dispatch.pins" $PACKAGES
+  }
 }
 
 # shellcheck disable=SC2086 # One word for each package, and globbing is off.
@@ -69,18 +148,22 @@ build() {
     micromamba)
       if [ -z "$requirements" ]; then
         create_with_micromamba $PACKAGES
-      elif ! { extras=$(plain_requirements) && create_with_micromamba $PACKAGES $extras; }; then
-        create_with_micromamba $PACKAGES && "$python" -m pip install --requirement "$requirements"
+      elif needs_pip micromamba || ! take_all_from_conda; then
+        create_with_micromamba $PACKAGES && install_with_pip
       fi
       ;;
     uv)
-      uv venv --no-project --python '>=3.10' "$folder" &&
-        uv pip install --python "$python" $PACKAGES ${requirements:+--requirement "$requirements"}
+      uv venv --no-project --python '>=3.10' "$folder" || return
+      if needs_pip uv; then
+        install_with_pip
+      else
+        # Without --reinstall, uv takes a local project from its cache though its code has changed.
+        uv pip install --python "$python" $PACKAGES ${requirements:+--reinstall --requirement "$requirements"}
+      fi
       ;;
     pip)
       python3 -c 'import sys; sys.exit(sys.version_info < (3, 10) and "python3 is older than 3.10.")' &&
-        python3 -m venv "$folder" &&
-        "$python" -m pip install $PACKAGES ${requirements:+--requirement "$requirements"}
+        python3 -m venv "$folder" && install_with_pip
       ;;
   esac
 }
@@ -112,7 +195,7 @@ install() {
     return
   fi
   rm -rf "$folder"
-  if ! { build "$installer" && has_modules; } >"$log" 2>&1 </dev/null; then
+  if ! { build "$installer" && has_modules && has_requirements; } >"$log" 2>&1 </dev/null; then
     tail -n 30 "$log" >&2
     fail "The environment could not be built. The whole log is in $log"
   fi

@@ -1,8 +1,15 @@
-"""environment.sh, with stand-ins for the installers. bin/test itself runs it with a real one."""
+"""environment.sh, with stand-ins for the installers, and with real pip and uv on local wheels.
 
+bin/test itself runs it with a real micromamba.
+"""
+
+import hashlib
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,8 +17,28 @@ import pytest
 from engine import MODULE, PATIENCE
 
 SCRIPT = MODULE / "environment.sh"
-UTILITIES = ("cat", "cmp", "dirname", "grep", "mkdir", "rm", "sed", "sleep", "tail", "cp")
+UTILITIES = (
+    "cat",
+    "cmp",
+    "cp",
+    "dirname",
+    "env",
+    "grep",
+    "mkdir",
+    "rm",
+    "sed",
+    "sleep",
+    "tail",
+    "tr",
+)
 LOCKERS = ("flock", "perl")
+OUR_MODULES = {
+    "pyarrow": "pyarrow",
+    "grpcio": "grpc",
+    "protobuf": "google/protobuf",
+    "pandas": "pandas",
+    "cloudpickle": "cloudpickle",
+}
 
 
 class Machine:
@@ -22,12 +49,19 @@ class Machine:
         self.bin.mkdir()
         self.folder = root / "my cache/env"
         self.journal = root / "journal"
+        self.requirements = root / "requirements.txt"
+        self.variables = {
+            "PATH": str(self.bin),
+            "HOME": str(root),
+            "PIP_CONFIG_FILE": os.devnull,
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        }
         for name in UTILITIES + LOCKERS:
             if found := shutil.which(name):
                 (self.bin / name).symlink_to(found)
         self.python = self.script(
             root / "python",
-            f'[ "$1 $2" != "-m pip" ] || {{ echo "python $*" >>"{self.journal}"; exit; }}\n'
+            f'[ "$2" != "-m" ] || {{ echo "python $*" >>"{self.journal}"; exit; }}\n'
             f'exec "{sys.executable}" "$@"',
         )
 
@@ -47,7 +81,7 @@ class Machine:
     def start(self, action, *arguments):
         return subprocess.Popen(
             ["/bin/sh", SCRIPT, action, self.folder, *arguments],
-            env={"PATH": str(self.bin)},
+            env=self.variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -79,7 +113,6 @@ def test_the_first_installer_that_is_present_builds_it(machine, present):
 
     assert "This happens once" in machine.said
     assert {call.split()[0] for call in machine.calls()} - {"python"} == {present[0]}
-    assert "pyarrow grpcio protobuf pandas cloudpickle" in machine.calls()[-1]
     assert machine.run("verify") == 0
 
 
@@ -128,8 +161,9 @@ def test_concurrent_first_runs_build_once(machine):
 @pytest.mark.parametrize(
     ("requirements", "last_call"),
     [
-        ("scipy >= 1.10  # why\n\nrich\n", "cloudpickle scipy>=1.10 rich"),
-        ("rich[jupyter]\n", "-m pip install --requirement"),
+        ("NumPy >= 1.10, <9  # why\r\n\n pytest \n", "cloudpickle NumPy>=1.10,<9 pytest"),
+        ("rich[jupyter]\n", "-m pip install --no-user --requirement"),
+        ("rich-1.0-py3-none-any.whl\n", "-m pip install --no-user --requirement"),
     ],
 )
 def test_requirements_add_packages(machine, tmp_path, requirements, last_call):
@@ -145,6 +179,16 @@ def test_requirements_add_packages(machine, tmp_path, requirements, last_call):
     assert machine.run("verify", file) != 0
 
 
+def test_a_login_in_the_requirements_is_not_copied(machine):
+    machine.installer("uv")
+    machine.requirements.write_text("--index-url https://me:secret@host.test/simple\nacme\n")
+
+    assert machine.run("install", machine.requirements) == 0
+
+    assert "secret" not in (machine.folder / "udf-dispatch.complete").read_text()
+    assert machine.run("verify", machine.requirements) == 0
+
+
 def test_a_folder_that_is_not_ours_is_left_alone(machine):
     machine.installer("micromamba")
     machine.folder.mkdir(parents=True)
@@ -153,3 +197,190 @@ def test_a_folder_that_is_not_ours_is_left_alone(machine):
     assert machine.run("install") == 1
 
     assert (machine.folder / "thesis.tex").exists()
+
+
+class Index:
+    """A package index in a folder. It starts with stand-ins for the worker's packages."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self.url = folder.as_uri()
+        for name, module in OUR_MODULES.items():
+            self.add(name, "1", module=module)
+
+    def add(self, name, version, module=None, requires=()):
+        """Returns the wheel's hash."""
+        project = self.folder / name
+        project.mkdir(parents=True, exist_ok=True)
+        wheel = project / f"{name}-{version}-py3-none-any.whl"
+        info = f"{name}-{version}.dist-info"
+        metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
+        metadata += [f"Requires-Dist: {each}" for each in requires]
+        with zipfile.ZipFile(wheel, "w") as files:
+            files.writestr(
+                f"{module or name}/__init__.py", f"ORIGIN = '{self.folder.name} {version}'"
+            )
+            files.writestr(f"{info}/METADATA", "\n".join(metadata))
+            files.writestr(
+                f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any"
+            )
+            files.writestr(f"{info}/RECORD", "")
+        links = [f'<a href="{each.name}">{each.name}</a>' for each in project.glob("*.whl")]
+        (project / "index.html").write_text("\n".join(links))
+        return hashlib.sha256(wheel.read_bytes()).hexdigest()
+
+
+@pytest.fixture
+def index(tmp_path):
+    return Index(tmp_path / "private")
+
+
+def origin(machine, module):
+    code = f"import {module}; print({module}.ORIGIN)"
+    command = [machine.folder / "bin/python", "-I", "-c", code]
+    return subprocess.check_output(command, text=True, timeout=PATIENCE).strip()
+
+
+def add_python(machine):
+    (machine.bin / "python3").symlink_to(sys.executable)
+
+
+def add_uv(machine, tmp_path):
+    """Returns the index that stands for the public one, and that only uv is told of."""
+    uv = shutil.which("uv")
+    if not uv:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("uv is not on the PATH.")
+    (machine.bin / "uv").symlink_to(uv)
+    add_python(machine)
+    public = Index(tmp_path / "public")
+    machine.variables |= {"UV_DEFAULT_INDEX": public.url, "UV_OFFLINE": "1"}
+    return public
+
+
+def add_micromamba(machine, tmp_path, pips_index):
+    """It reports success, but installs only the worker's packages, as for a C library's name.
+
+    The environment's pip uses the given index, through a setting that the script cannot see.
+    """
+    site = tmp_path / "conda"
+    for module in OUR_MODULES.values():
+        (site / module).mkdir(parents=True)
+    paths = tmp_path / "conda.pth"
+    paths.write_text(
+        f"{site}\nimport os; os.environ.update(PIP_INDEX_URL={pips_index.url!r},"
+        f" PIP_CONFIG_FILE={os.devnull!r})\n"
+    )
+    machine.script(
+        machine.bin / "micromamba",
+        f'echo "micromamba $*" >>"{machine.journal}"\n'
+        f'"{sys.executable}" -m venv --without-pip "{machine.folder}"\n'
+        f'mkdir "{machine.folder}/conda-meta"\n'
+        f'cp "{paths}" "{machine.folder}/lib/python{sysconfig.get_python_version()}/site-packages"',
+    )
+
+
+def test_a_name_that_is_no_python_package_to_conda_goes_to_pip(machine, index, tmp_path):
+    add_micromamba(machine, tmp_path, index)
+    index.add("xxhash", "3")
+    machine.requirements.write_text("xxhash\n")
+
+    assert machine.run("install", machine.requirements) == 0, machine.said
+
+    assert origin(machine, "xxhash") == "private 3"
+
+
+def test_an_environment_that_lacks_a_requirement_is_never_complete(machine):
+    machine.installer("micromamba")
+    machine.requirements.write_text("pytest\ngraphviz >= 0.20\n")
+
+    assert machine.run("install", machine.requirements) == 1
+    assert "missing: graphviz" in machine.said
+
+    # Version 1.0.0 took such an environment for a good one.
+    marker = f"{' '.join(OUR_MODULES)}\n{machine.requirements.read_text()}"
+    (machine.folder / "udf-dispatch.complete").write_text(marker)
+    assert machine.run("verify", machine.requirements) != 0
+
+
+def test_pip_installs_a_file_with_hashes_and_keeps_its_versions(machine, index):
+    add_python(machine)
+    machine.variables["PIP_INDEX_URL"] = index.url
+    pinned = index.add("numpy", "1")
+    index.add("numpy", "2")
+    index.add("pandas", "2", requires=["numpy>=2"])
+    machine.requirements.write_text(f"numpy==1 \\\n  --hash=sha256:{pinned}\n")
+
+    assert machine.run("install", machine.requirements) == 0, machine.said
+
+    assert [origin(machine, name) for name in ("numpy", "pandas")] == ["private 1", "private 1"]
+
+
+def test_pip_refuses_a_wrong_hash(machine, index):
+    add_python(machine)
+    machine.variables["PIP_INDEX_URL"] = index.url
+    index.add("acme", "1")
+    machine.requirements.write_text(f"acme==1 --hash=sha256:{'0' * 64}\n")
+
+    assert machine.run("install", machine.requirements) == 1
+
+    assert "DO NOT MATCH THE HASHES" in machine.said
+
+
+def test_with_uv_on_the_path_pips_index_is_used_once_it_is_set(machine, index, tmp_path):
+    add_uv(machine, tmp_path).add("acme", "9")
+    index.add("acme", "1")
+    machine.requirements.write_text("acme\n")
+    assert machine.run("install", machine.requirements) == 0, machine.said
+    assert origin(machine, "acme") == "public 9"
+
+    machine.variables["PIP_INDEX_URL"] = index.url
+
+    assert machine.run("verify", machine.requirements) != 0
+    assert machine.run("install", machine.requirements) == 0, machine.said
+    assert [origin(machine, name) for name in ("acme", "grpc")] == ["private 1", "private 1"]
+    assert machine.run("verify", machine.requirements) == 0
+
+
+def test_uv_builds_a_local_project_from_its_present_code(machine, tmp_path):
+    add_uv(machine, tmp_path)
+    code = tmp_path / "acme/src/acme/__init__.py"
+    code.parent.mkdir(parents=True)
+    (tmp_path / "acme/pyproject.toml").write_text(
+        'project = { name = "acme", version = "1" }\n'
+        'build-system = { requires = ["uv_build"], build-backend = "uv_build" }\n'
+    )
+    machine.requirements.write_text(f"{tmp_path / 'acme'}\n")
+
+    for edit in ("old", "new"):
+        code.write_text(f"ORIGIN = {edit!r}")
+        machine.folder = tmp_path / edit
+        assert machine.run("install", machine.requirements) == 0, machine.said
+        assert origin(machine, "acme") == edit
+
+
+@pytest.mark.parametrize(
+    ("installer", "file", "variable", "setting"),
+    [
+        ("uv", ".config/pip/pip.conf", None, "find-links =\n  /wheels"),
+        ("micromamba", ".config/pip/pip.conf", None, "index-url = file:///private"),
+        ("micromamba", ".pip/pip.conf", None, "no_index: true"),
+        ("micromamba", "mine/pip/pip.conf", ("XDG_CONFIG_HOME", "mine"), "index-url=file:///a"),
+        ("micromamba", "all/pip/pip.conf", ("XDG_CONFIG_DIRS", "all"), "index-url=file:///a"),
+        ("micromamba", "my pip.conf", ("PIP_CONFIG_FILE", "my pip.conf"), "index-url=file:///a"),
+    ],
+)
+def test_a_setting_in_one_of_pips_files_leaves_the_requirements_to_pip(
+    machine, tmp_path, installer, file, variable, setting
+):
+    machine.installer(installer)
+    machine.requirements.write_text("pytest\n")
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text(f"[global]\n{setting}")
+    del machine.variables["PIP_CONFIG_FILE"]
+    if variable:
+        machine.variables[variable[0]] = str(tmp_path / variable[1])
+
+    assert machine.run("install", machine.requirements) == 0, machine.said
+
+    assert "-m pip install" in machine.calls()[-1]
+    assert not any(call.endswith(" pytest") for call in machine.calls())

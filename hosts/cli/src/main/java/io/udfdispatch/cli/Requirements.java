@@ -48,6 +48,9 @@ final class Requirements {
       Pattern.compile(
           "(?m)^\\h*(?:(?:-e|--editable)[\\h=]*|[^@\\v]*@\\h*(?=file:))?([^\\[;#\\v]+)");
 
+  /** Python reads such a project from its folder, so an edit needs no new environment. */
+  private static final Pattern EDITABLE = Pattern.compile("(?m)^\\h*(?:-e|--editable).*");
+
   private Requirements() {}
 
   /**
@@ -72,6 +75,8 @@ final class Requirements {
       Path beside = absolute.resolve("..").normalize();
       facts.append(text).append('\0').append(lines).append('\0');
       named(PLACE, lines, workingFolder).forEach(place -> facts.append(describe(place.toFile())));
+      named(PLACE, EDITABLE.matcher(lines).replaceAll(""), workingFolder)
+          .forEach(project -> facts.append(ProjectSources.describe(project)));
       Stream.of(beside, workingFolder)
           .flatMap(base -> named(LINKS, lines, base))
           .flatMap(Requirements::withItsPackages)
@@ -120,7 +125,7 @@ final class Requirements {
         Stream.of(place.toFile()), Stream.of(requireNonNullElse(packages, new File[0])).sorted());
   }
 
-  /** A folder counts by its path alone, since installing a project writes to it. */
+  /** Not the time of a folder, since installing a project writes to it. */
   private static String describe(File file) {
     return file + (file.isFile() ? " " + file.length() + " " + file.lastModified() : "") + '\0';
   }

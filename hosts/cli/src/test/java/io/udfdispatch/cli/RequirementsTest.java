@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +48,45 @@ class RequirementsTest {
     write("one/pkg/data.zip", "");
 
     assertThat(fingerprint("one", line)).isEqualTo(first).isNotEqualTo(fingerprint("two", line));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"pyproject.toml", "rates.py", "src/acme/build/a.py", "src/acme/data/a.json"})
+  void anEditToAProjectCountsUnlessItIsEditable(String file) throws IOException {
+    write("one/pkg/pyproject.toml", "");
+    write("one/pkg/src/acme/__init__.py", "");
+    write("one/pkg/" + file, "old");
+    String copied = fingerprint("one", "-e other\n./pkg[fast]\n");
+    String editable = fingerprint("one", "-e ./pkg\n");
+
+    write("one/pkg/" + file, "new");
+
+    assertThat(fingerprint("one", "-e other\n./pkg[fast]\n")).isNotEqualTo(copied);
+    assertThat(fingerprint("one", "-e ./pkg\n")).isEqualTo(editable);
+  }
+
+  @Test
+  void whatAnInstallOrARunLeavesInAProjectDoesNotCount() throws IOException {
+    write("one/setup.py", "");
+    write("one/acme/__init__.py", "");
+    Files.createSymbolicLink(folder.resolve("one/acme/loop"), Path.of(".."));
+    String first = fingerprint("one", ".");
+
+    for (String file :
+        List.of(
+            "acme/__init__.py",
+            "acme/__pycache__/a.pyc",
+            "acme.egg-info/PKG-INFO",
+            "build/lib/acme/__init__.py",
+            ".git/hooks/a.py",
+            "venv/pyvenv.cfg",
+            "venv/lib/a.py",
+            "out.csv")) {
+      write("one/" + file, "");
+    }
+
+    assertThat(fingerprint("one", ".")).isEqualTo(first);
   }
 
   @ParameterizedTest

@@ -7,9 +7,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from pyspark.sql import SparkSession
 
-from sparks import PATIENCE_SECONDS, spark_home
+from sparks import PATIENCE_SECONDS, PYSPARK, java_tool, spark_home
 from udfdispatch.spark import configure
 from udfdispatch.spark._settings import jar
 
@@ -69,6 +70,56 @@ def test_configure_keeps_what_the_builder_has_and_can_be_repeated():
         "spark.plugins.defaultList": "c.D,e.F,io.udfdispatch.spark.UdfDispatchPlugin",
         "spark.driver.defaultExtraClassPath": str(jar()),
     }
+
+
+def test_configure_keeps_the_class_path_and_the_plug_ins_of_spark_defaults(tmp_path):
+    (tmp_path / "Theirs.java").write_text("""
+import org.apache.spark.api.plugin.*;
+public class Theirs implements SparkPlugin {
+  public DriverPlugin driverPlugin() { System.out.println("Theirs is loaded"); return null; }
+  public ExecutorPlugin executorPlugin() { return null; }
+}
+""")
+    javac = [java_tool("javac"), "-proc:none", "-cp", PYSPARK / "jars/*", "-d", "classes"]
+    run([*javac, "Theirs.java"], tmp_path, {})
+    (tmp_path / "conf").mkdir()
+    (tmp_path / "conf/spark-defaults.conf").write_text(
+        f"spark.driver.defaultExtraClassPath {tmp_path}/classes\nspark.plugins.defaultList Theirs\n"
+    )
+    job, expected = job_in_the_manual()
+    (tmp_path / "job.py").write_text(job)
+    printed = run([sys.executable, "job.py"], tmp_path, spark_home(tmp_path) | SITE)
+    assert "Theirs is loaded" in printed
+    assert expected in printed
+
+
+@pytest.mark.parametrize(
+    ("defaults", "flags", "plugins"),
+    [
+        ("KEY=a.B", "", "a.B"),
+        ("# why \\\n  KEY : a.B, \\\r\n    c.\\u00c4  \r\n!KEY no\n\n", "", "a.B,c.Ä"),
+        ("KEY\tfirst\nKEY = last\nother = \\\nKEY no", "", "last"),
+        ("KEY a.B", "--master local --conf KEY=c.D pyspark-shell", "c.D"),
+        ("KEY a.B", "--properties-file=theirs.conf", "e.F"),
+        ("KEY a.B", "--properties-file empty.conf", ""),
+        ("KEY a.B", "--properties-file empty.conf --load-spark-defaults", "a.B"),
+        ("KEY a.B", "--extra-properties-file theirs.conf", "e.F"),
+    ],
+)
+def test_configure_reads_the_settings_as_spark_submit_would(
+    tmp_path, monkeypatch, defaults, flags, plugins
+):
+    key = "spark.plugins.defaultList"
+    (tmp_path / "spark-defaults.conf").write_bytes(defaults.replace("KEY", key).encode())
+    (tmp_path / "theirs.conf").write_text(f"{key} e.F")
+    (tmp_path / "empty.conf").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPARK_CONF_DIR", str(tmp_path))
+    monkeypatch.setenv("PYSPARK_SUBMIT_ARGS", flags.replace("KEY", key))
+    # Another test may have launched a JVM from this process.
+    monkeypatch.setattr("pyspark.SparkContext._gateway", None)
+    ours = "io.udfdispatch.spark.UdfDispatchPlugin"
+    assert configure(SparkSession.builder)._options[key] == f"{plugins},{ours}".lstrip(",")
 
 
 def test_a_cluster_keeps_the_jars_and_extensions_that_spark_was_launched_with(tmp_path):

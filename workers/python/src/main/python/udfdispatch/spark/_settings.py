@@ -6,6 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from udfdispatch.spark._launch_settings import launch_settings
+
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
@@ -28,12 +30,13 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
     if str(options.get("spark.remote") or os.environ.get("SPARK_REMOTE")).startswith("sc://"):
         return builder
     path = jar()
-    launched = _add_to_running_jvm(path)
+    # A value in the builder replaces the one from any other place, so it must include that one.
+    elsewhere = _add_to_running_jvm(path) if _jvm_is_running() else launch_settings()
     for key, ours, separator in [
         (_FURTHER_PLUGINS, _PLUGIN, ","),
         (_FURTHER_CLASS_PATH, str(path), os.pathsep),
     ]:
-        theirs = _items(options.get(key, launched.get(key)), separator)
+        theirs = _items(options.get(key, elsewhere.get(key)), separator)
         builder = builder.config(key, separator.join(dict.fromkeys([*theirs, ours])))
     return builder
 
@@ -58,15 +61,17 @@ def jar() -> Path:
     return path
 
 
-def _add_to_running_jvm(path: Path) -> dict[str, str]:
-    """Returns the JVM's settings, if there is one yet, as under spark-submit or after a stop.
+def _jvm_is_running() -> bool:
+    """True under spark-submit, and after a stop."""
+    from pyspark import SparkContext
 
-    A setting reaches the driver's class path only when the JVM is launched.
-    """
+    return SparkContext._gateway is not None or "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def _add_to_running_jvm(path: Path) -> dict[str, str]:
+    """Returns the JVM's settings. A setting reaches its class path only when it is launched."""
     from pyspark import SparkConf, SparkContext
 
-    if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
-        return {}
     SparkContext._ensure_initialized()
     java = SparkContext._jvm.java
     java.lang.Thread.currentThread().getContextClassLoader().addURL(java.net.URL(path.as_uri()))

@@ -44,8 +44,8 @@ sys.exit(not all(importlib.util.find_spec(name) for name in sys.argv[1:]))' $MOD
 # Prints the requirements as conda's specifications, or fails if any is more than name and version.
 plain_requirements() {
   [ -n "$requirements" ] || return 0
-  plain=$(sed -E -e 's/(^|[[:space:]])#.*//' -e 's/[[:space:]]*([<>=!~,]|^|$)[[:space:]]*/\1/g' \
-    -e '/^$/d' "$requirements") &&
+  plain=$(LC_ALL=C tr '\r' '\n' <"$requirements" |
+    LC_ALL=C sed -E -e 's/(^|[[:space:]])#.*//' -e 's/[[:space:]]*([<>=!~,]|^|$)[[:space:]]*/\1/g' -e '/^$/d') &&
     ! printf '%s\n' "$plain" | grep -qvE '^([A-Za-z0-9][A-Za-z0-9._-]*([<>=!~][<>=!~,.*0-9a-z]*)?)?$' &&
     ! printf '%s\n' "$plain" | grep -qE '\.(whl|zip|tar|tar\.[a-z0-9]+|tgz)$' &&
     printf '%s\n' "$plain"

@@ -162,6 +162,7 @@ def test_concurrent_first_runs_build_once(machine):
     ("requirements", "last_call"),
     [
         ("NumPy >= 1.10, <9  # why\r\n\n pytest \n", "cloudpickle NumPy>=1.10,<9 pytest"),
+        ("# lines as on an old Mac\rpytest\r", "cloudpickle pytest"),
         ("rich[jupyter]\n", "-m pip install --no-user --requirement"),
         ("rich-1.0-py3-none-any.whl\n", "-m pip install --no-user --requirement"),
     ],

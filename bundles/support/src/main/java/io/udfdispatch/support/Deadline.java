@@ -7,25 +7,30 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
 /**
  * One time budget for a series of waits that must run their course, as in teardown. An interrupt
- * does not cut a wait short, and the thread's flag is set again afterwards.
+ * does not cut a wait short, and the thread's flag is set again afterwards. {@link Pauses} during a
+ * wait do not count.
  */
 public final class Deadline {
-  private final long endNanos;
+  private final LongSupplier nanoTime;
+  private final AtomicLong endNanos;
 
-  private Deadline(long endNanos) {
-    this.endNanos = endNanos;
+  Deadline(Duration limit, LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+    endNanos = new AtomicLong(nanoTime.getAsLong() + NANOSECONDS.convert(limit));
   }
 
   /** A limit beyond 292 years is cut to that. The sum may wrap, since only differences are used. */
   public static Deadline after(Duration limit) {
-    return new Deadline(System.nanoTime() + NANOSECONDS.convert(limit));
+    return new Deadline(limit, System::nanoTime);
   }
 
   public boolean hasPassed() {
-    return endNanos - System.nanoTime() <= 0;
+    return endNanos.get() - nanoTime.getAsLong() <= 0;
   }
 
   /** A wait that says whether what it waited for has happened. */
@@ -39,13 +44,16 @@ public final class Deadline {
     boolean interrupted = Thread.interrupted();
     try {
       while (true) {
-        long left = endNanos - System.nanoTime();
+        long start = nanoTime.getAsLong();
+        long left = endNanos.get() - start;
         try {
-          if (wait.atMost(Math.max(left, 0))) {
+          if (wait.atMost(Math.min(Math.max(left, 0), Pauses.STEP_NANOS))) {
             return true;
           }
         } catch (InterruptedException e) {
           interrupted = true;
+        } finally {
+          endNanos.addAndGet(Pauses.within(nanoTime.getAsLong() - start));
         }
         if (left <= 0) {
           return false;

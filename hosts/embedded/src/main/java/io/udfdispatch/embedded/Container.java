@@ -46,6 +46,7 @@ final class Container {
   private final CompletableFuture<BundleContext> started = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> stopRequested = new CompletableFuture<>();
 
+  private final CompletableFuture<@Nullable Void> cancelRequested = new CompletableFuture<>();
   private final FrameworkSetup setup;
   private final GivenSettings settings;
   private final GivenBundles bundles;
@@ -106,7 +107,14 @@ final class Container {
     }
   }
 
+  /** Cancels the open sessions, even if {@link #drainAndStop} is waiting for them. */
   void stop() {
+    cancelRequested.complete(null);
+    drainAndStop();
+  }
+
+  /** The manager holds up the framework's stop until its sessions have drained. */
+  void drainAndStop() {
     Duration limit = STOP;
     synchronized (this) {
       stopRequested.complete(null);
@@ -152,11 +160,19 @@ final class Container {
       stopRequested.join();
       // Whoever has the context may have stopped the framework already.
       if (framework.getState() == Bundle.ACTIVE) {
-        stopManager(context);
+        if (cancelRequested.isDone()) {
+          stopManager(context);
+        } else {
+          threads.start("cancel", () -> cutDrainShortOnRequest(context));
+        }
       }
     } finally {
-      framework.stop();
-      framework.waitForStop(STOP.toMillis());
+      try {
+        framework.stop();
+        framework.waitForStop(STOP.toMillis());
+      } finally {
+        cancelRequested.complete(null);
+      }
     }
   }
 
@@ -178,11 +194,21 @@ final class Container {
     }
   }
 
-  /** Otherwise it would hold up the framework's stop until its sessions have drained. */
+  private void cutDrainShortOnRequest(BundleContext context) {
+    cancelRequested.join();
+    try {
+      stopManager(context);
+    } catch (BundleException | IllegalStateException e) {
+      LOG.debug("The manager has stopped meanwhile.", e);
+    }
+  }
+
+  /** Cancels the open sessions. */
   private static void stopManager(BundleContext context) throws BundleException {
     ServiceReference<?> manager = context.getServiceReference(DispatcherManager.class.getName());
-    if (manager != null) {
-      manager.getBundle().stop();
+    Bundle bundle = manager == null ? null : manager.getBundle();
+    if (bundle != null) {
+      bundle.stop();
     }
   }
 

@@ -27,7 +27,8 @@ import org.osgi.framework.BundleContext;
  *
  * <p>Only the API and SLF4J are shared with the application, so its own gRPC, Netty and protobuf
  * never meet the platform's. Thread-safe. The platform's threads are daemons, and a platform that
- * is still open when the JVM exits is closed then.
+ * is still open when the JVM exits is closed then, after its sessions have had the drain time. See
+ * {@link Builder#exitHook}.
  */
 public final class Platform implements AutoCloseable {
   private final Container container;
@@ -35,10 +36,12 @@ public final class Platform implements AutoCloseable {
   private final SpecificationReader specifications;
   private final Thread exitHook;
 
-  private Platform(Container container) {
+  private Platform(Container container, boolean closesAtExit) {
     this.container = container;
-    exitHook = new Thread(container::stop, "udf-platform-exit");
-    Runtime.getRuntime().addShutdownHook(exitHook);
+    exitHook = new Thread(container::drainAndStop, "udf-platform-exit");
+    if (closesAtExit) {
+      Runtime.getRuntime().addShutdownHook(exitHook);
+    }
     try {
       container.start();
       manager = container.service(DispatcherManager.class);
@@ -128,6 +131,7 @@ public final class Platform implements AutoCloseable {
     private final Map<String, String> frameworkProperties = new HashMap<>();
     private final Set<String> sharedPackages = new LinkedHashSet<>();
     private final List<Path> bundles = new ArrayList<>();
+    private boolean exitHook = true;
 
     private Builder() {}
 
@@ -182,6 +186,16 @@ public final class Platform implements AutoCloseable {
     }
 
     /**
+     * Whether the platform closes itself when the JVM exits, as it does by default. It then refuses
+     * new sessions, and gives the open ones {@code drainTimeMillis}. An application that opens
+     * sessions in a shutdown hook of its own passes false, and closes the platform there.
+     */
+    public Builder exitHook(boolean wanted) {
+      exitHook = wanted;
+      return this;
+    }
+
+    /**
      * Starts the platform, and returns once it takes sessions.
      *
      * @throws IllegalArgumentException if a setting is unknown or out of range, no bundle exports a
@@ -193,7 +207,8 @@ public final class Platform implements AutoCloseable {
           new Container(
               new FrameworkSetup(List.copyOf(sharedPackages), frameworkProperties),
               new GivenSettings(settings),
-              new GivenBundles(bundles)));
+              new GivenBundles(bundles)),
+          exitHook);
     }
   }
 }

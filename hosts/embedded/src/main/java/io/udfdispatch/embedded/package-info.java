@@ -1,5 +1,5 @@
 /** The platform for an application that is not itself OSGi. */
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.udfdispatch.embedded;
 

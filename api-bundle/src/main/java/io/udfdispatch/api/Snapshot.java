@@ -15,7 +15,7 @@ public interface Snapshot {
   /** The dispatchers that are in use or lingering, oldest first. */
   List<Dispatcher> dispatchers();
 
-  /** The sessions that hold a worker or wait for one, oldest first. */
+  /** The sessions that hold a worker, or wait for one or for a dispatcher, oldest first. */
   List<Session> sessions();
 
   /** The totals since the manager started, by the name of the factory. */
@@ -42,6 +42,10 @@ public interface Snapshot {
     /** The function's {@link Udf#name}. */
     String function();
 
+    /**
+     * While it waits for a dispatcher, the factory is the one that is being replaced, or one named
+     * "(none yet)".
+     */
     DispatcherInfo dispatcher();
 
     /** Whether it has no worker yet. */

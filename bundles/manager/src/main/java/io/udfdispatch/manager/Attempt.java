@@ -2,15 +2,21 @@ package io.udfdispatch.manager;
 
 import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.FactoryInfo;
+import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.manager.selection.FactoryDescription;
+import io.udfdispatch.manager.session.TrafficMeter;
+import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.support.Timer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Version;
 
 /** One call of {@code open}, which may go through several dispatchers. Thread-safe. */
 final class Attempt {
@@ -25,20 +31,62 @@ final class Attempt {
       Map<String, String> metrics)
       implements ActivityListener.SessionEnd {}
 
+  /** Stands in for the factory while the container starts, and none takes the specification yet. */
+  private static final FactoryInfo NO_FACTORY =
+      new FactoryDescription(Map.of(DispatcherFactory.NAME, "(none yet)"), Version.emptyVersion);
+
+  final long id;
   final WorkerSpecification specification;
   final WorkerScope scope;
   final String function;
   private final Timer timer;
   private final Duration began;
   private volatile Optional<FactoryInfo> factory = Optional.empty();
+  private volatile FactoryInfo awaited = NO_FACTORY;
   private volatile @Nullable Duration waited;
+  private volatile @Nullable String cancelReason;
 
-  Attempt(WorkerSpecification specification, WorkerScope scope, String function, Timer timer) {
+  Attempt(
+      long id, WorkerSpecification specification, WorkerScope scope, String function, Timer timer) {
+    this.id = id;
     this.specification = Objects.requireNonNull(specification);
     this.scope = Objects.requireNonNull(scope);
     this.function = function;
     this.timer = timer;
     began = timer.now();
+  }
+
+  /** It waits for a successor of this factory, or for any if there is none. */
+  void waitFor(Optional<FactoryInfo> expected) {
+    awaited = expected.orElse(NO_FACTORY);
+  }
+
+  /** How it is listed while it waits for a factory. */
+  Snapshot.Session describeWait() {
+    return new ManagerSnapshot.OpenSession(
+        id,
+        scope,
+        function,
+        new ManagerSnapshot.Info(awaited, specification, ""),
+        true,
+        age(),
+        new TrafficMeter().read());
+  }
+
+  /** It is to get no further dispatcher. */
+  void cancel(String reason) {
+    cancelReason = reason;
+  }
+
+  void throwIfCancelled() {
+    String reason = cancelReason;
+    if (reason != null) {
+      throw failure(Kind.CANCELLED, reason);
+    }
+  }
+
+  UdfException failure(Kind kind, String reason) {
+    return UdfException.of(kind, "The session of " + function + " was cancelled: " + reason + ".");
   }
 
   void goTo(FactoryInfo chosen) {

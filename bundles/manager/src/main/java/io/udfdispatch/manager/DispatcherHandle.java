@@ -3,7 +3,6 @@ package io.udfdispatch.manager;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.DispatcherInfo;
-import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.WorkerScope;
@@ -26,9 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 final class DispatcherHandle {
   private static final Logger LOG = LoggerFactory.getLogger(DispatcherHandle.class);
-
-  private record Info(FactoryInfo factory, WorkerSpecification specification, String description)
-      implements DispatcherInfo {}
 
   private final InstalledFactory factory;
   private final WorkerSpecification specification;
@@ -56,7 +52,7 @@ final class DispatcherHandle {
   }
 
   DispatcherInfo info() {
-    return new Info(factory.description(), specification, description);
+    return new ManagerSnapshot.Info(factory.description(), specification, description);
   }
 
   CompletableFuture<WorkerDispatcher> created() {

@@ -3,7 +3,6 @@ package io.udfdispatch.manager;
 import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
-import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.manager.selection.FactorySelection;
 import io.udfdispatch.manager.selection.InstalledFactory;
@@ -14,13 +13,12 @@ import io.udfdispatch.support.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -32,26 +30,20 @@ import java.util.stream.Stream;
 final class FactoryTable {
   private record Absence(InstalledFactory factory, Duration until) {}
 
-  private static final class Waiter {
-    final WorkerScope scope;
-    boolean released;
-
-    Waiter(WorkerScope scope) {
-      this.scope = scope;
-    }
-  }
-
   private final Object lock;
   private final Timer timer;
+  private final Chains chains;
   private final Supplier<ManagerSettings> settings;
   private final Set<InstalledFactory> installed = new LinkedHashSet<>();
   private final List<Absence> absences = new ArrayList<>();
-  private final Set<Waiter> waiters = new HashSet<>();
+  private final Set<Attempt> waiters = new HashSet<>();
+  private Duration extensions = Duration.ZERO;
   private boolean containerStarting;
   private boolean containerStopping;
   private boolean stopped;
 
-  FactoryTable(Object lock, Timer timer, Supplier<ManagerSettings> settings) {
+  FactoryTable(Object lock, Timer timer, Supplier<ManagerSettings> settings, Chains chains) {
+    this.chains = chains;
     this.lock = lock;
     this.timer = timer;
     this.settings = settings;
@@ -71,7 +63,7 @@ final class FactoryTable {
     for (InstalledFactory factory : leaving) {
       factory.moveTo(State.DRAINING);
       if (!stopped && installed.stream().noneMatch(other -> haveOneName(other, factory))) {
-        absences.add(new Absence(factory, timer.now().plus(settings.get().returnTime())));
+        absences.add(new Absence(factory, now().plus(settings.get().returnTime())));
       }
     }
     dropOverdue();
@@ -96,14 +88,19 @@ final class FactoryTable {
     lock.notifyAll();
   }
 
-  boolean isAwaitedBy(WorkerScope scope) {
-    return waiters.stream().anyMatch(waiter -> waiter.scope.equals(scope));
+  /** A drain takes this much longer than planned, so every wait and absence does too. */
+  void extendWaits(Duration extra) {
+    extensions = extensions.plus(extra);
   }
 
-  /** Ends the waits of a scope that has been released. */
-  void cancelWaits(WorkerScope scope) {
-    waiters.forEach(waiter -> waiter.released |= waiter.scope.equals(scope));
-    lock.notifyAll();
+  /** The clock of the waits and absences, which an extension sets back. */
+  private Duration now() {
+    return timer.now().minus(extensions);
+  }
+
+  /** The opens that wait for a factory. Wake the lock's waiters after cancelling one. */
+  List<Attempt> waiting() {
+    return List.copyOf(waiters);
   }
 
   List<FactoryInfo> describe() {
@@ -131,54 +128,51 @@ final class FactoryTable {
 
   /**
    * Returns a selection whose winner can serve. Waits for one that is expected back, and for any
-   * while the container starts.
-   *
-   * @param chained whether the caller holds a draining session, and so must not wait for the drain
+   * while the container starts. A draining one serves only a {@link Chains chain}.
    */
-  FactorySelection await(
-      WorkerSpecification specification, WorkerScope scope, BooleanSupplier chained) {
+  FactorySelection await(Attempt attempt) {
     Duration patience = settings.get().returnTime();
-    Duration end = timer.now().plus(patience);
+    Duration end = now().plus(patience);
+    Chains.Watch chain = chains.new Watch(attempt.scope, settings.get().drainTime());
     Optional<InstalledFactory> missed = Optional.empty();
     while (true) {
-      FactorySelection selection = select(specification);
-      if (containerStopping && !chained.getAsBoolean()) {
+      attempt.throwIfCancelled();
+      FactorySelection selection = select(attempt.specification);
+      State state = selection.winner().map(InstalledFactory::state).orElse(State.GONE);
+      if (state == State.INSTALLED || (state == State.DRAINING && chain.check(now()))) {
+        return selection;
+      }
+      Optional<Duration> nextCheck = chain.nextCheck().filter(due -> state == State.DRAINING);
+      if (containerStopping && nextCheck.isEmpty()) {
         throw UdfException.of(
             Kind.UNAVAILABLE, "The container is stopping, and takes no new sessions.");
       }
-      State state = selection.winner().map(InstalledFactory::state).orElse(State.GONE);
-      if (state == State.INSTALLED || (state == State.DRAINING && chained.getAsBoolean())) {
-        return selection;
-      }
-      if (selection.winner().isPresent() && chained.getAsBoolean()) {
-        throw wouldStall(selection.winner().get());
-      }
       missed = selection.winner().isPresent() ? selection.winner() : missed;
       boolean expected = selection.winner().isPresent() || containerStarting;
-      if (!expected || end.compareTo(timer.now()) <= 0) {
+      if (!expected || end.compareTo(now()) <= 0) {
         throw missed.map(factory -> overdue(factory, patience)).orElseGet(selection::refusal);
       }
-      Stream<Duration> changes =
-          Stream.concat(Stream.of(end), absences.stream().map(Absence::until));
-      awaitChange(new Waiter(scope), changes.min(Comparator.naturalOrder()).orElseThrow());
+      List<Duration> changes = new ArrayList<>(List.of(end));
+      absences.forEach(absence -> changes.add(absence.until()));
+      nextCheck.ifPresent(changes::add);
+      attempt.waitFor(selection.chosen());
+      awaitChange(attempt, Collections.min(changes));
     }
   }
 
   @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-  private void awaitChange(Waiter waiter, Duration until) {
+  private void awaitChange(Attempt waiter, Duration until) {
     waiters.add(waiter);
-    Timeout alarm = timer.schedule(until.minus(timer.now()), this::wake);
+    Timeout alarm = timer.schedule(until.minus(now()), this::wake);
     try {
       lock.wait();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw cancelled("by an interrupt");
+      throw UdfException.of(
+          Kind.CANCELLED, "The wait for a dispatcher was cancelled by an interrupt.");
     } finally {
       alarm.cancel();
       waiters.remove(waiter);
-    }
-    if (waiter.released) {
-      throw cancelled("because the scope " + waiter.scope + " was released");
     }
   }
 
@@ -190,7 +184,7 @@ final class FactoryTable {
   }
 
   private void dropOverdue() {
-    absences.removeIf(absence -> absence.until().compareTo(timer.now()) <= 0);
+    absences.removeIf(absence -> absence.until().compareTo(now()) <= 0);
   }
 
   private static boolean haveOneName(InstalledFactory one, InstalledFactory other) {
@@ -202,16 +196,5 @@ final class FactoryTable {
         Kind.UNAVAILABLE,
         "The dispatcher %s was removed, and nothing that takes the specification has replaced it within %s. Start its bundle, or install another."
             .formatted(factory.description(), Words.duration(patience)));
-  }
-
-  private static UdfException wouldStall(InstalledFactory factory) {
-    return UdfException.of(
-        Kind.UNAVAILABLE,
-        "The dispatcher %s is being replaced. This thread cannot wait for that, since it holds a session that the replacement of another waits for. Close that session, and try again."
-            .formatted(factory.description()));
-  }
-
-  private static UdfException cancelled(String how) {
-    return UdfException.of(Kind.CANCELLED, "The wait for a dispatcher was cancelled " + how + ".");
   }
 }

@@ -3,7 +3,6 @@ package io.udfdispatch.manager;
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.Outcome;
 import io.udfdispatch.api.Snapshot;
-import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.manager.session.DispatcherLease;
@@ -14,6 +13,7 @@ import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -23,7 +23,6 @@ final class Lease implements DispatcherLease {
   /** What a new version gets to make its first dispatcher, while the old one could serve. */
   private static final Duration AUDITION = Duration.ofSeconds(10);
 
-  final long id;
   final Attempt attempt;
   final WorkerScope scope;
   final DispatcherHandle handle;
@@ -34,14 +33,17 @@ final class Lease implements DispatcherLease {
   /** For the thread that opens the session. */
   private Timeout audition = Timeout.NONE;
 
+  // Guarded by the manager's lock.
+  private boolean chainHead;
+  private Optional<Duration> joinedDrainAt = Optional.empty();
+
   Lease(
-      long id,
       Attempt attempt,
       DispatcherHandle handle,
       TrafficMeter meter,
       Function<DispatcherLease, Session> newSession,
       BiConsumer<Lease, Outcome> onRelease) {
-    this.id = id;
+
     this.attempt = attempt;
     this.handle = handle;
     this.meter = meter;
@@ -53,6 +55,24 @@ final class Lease implements DispatcherLease {
   /** Has the session fail if the factory is slow to make its dispatcher. */
   void audition(Timer timer) {
     audition = timer.schedule(AUDITION, this::abortIfUncreated);
+  }
+
+  /** Its caller needs a further session to finish this one. */
+  void markAsChainHead() {
+    chainHead = true;
+  }
+
+  boolean isChainHead() {
+    return chainHead;
+  }
+
+  /** It was opened on a dispatcher that was draining already. */
+  void joinDrain(Duration now) {
+    joinedDrainAt = Optional.of(now);
+  }
+
+  Optional<Duration> joinedDrainAt() {
+    return joinedDrainAt;
   }
 
   /** Like {@link Session#open}. */
@@ -95,14 +115,18 @@ final class Lease implements DispatcherLease {
   }
 
   void abort(Kind kind, String reason) {
-    session.abort(
-        UdfException.of(
-            kind, "The session of " + attempt.function + " was cancelled: " + reason + "."));
+    session.abort(attempt.failure(kind, reason));
   }
 
   /** Takes the session's lock. */
   Snapshot.Session describe() {
     return new ManagerSnapshot.OpenSession(
-        id, scope, attempt.function, info(), !session.hasStarted(), attempt.age(), meter.read());
+        attempt.id,
+        scope,
+        attempt.function,
+        info(),
+        !session.hasStarted(),
+        attempt.age(),
+        meter.read());
   }
 }

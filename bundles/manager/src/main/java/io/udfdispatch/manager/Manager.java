@@ -18,6 +18,8 @@ import io.udfdispatch.manager.selection.FactoryDescription;
 import io.udfdispatch.manager.selection.FactorySelection;
 import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.manager.selection.InstalledFactory.State;
+import io.udfdispatch.manager.session.ForgottenSessions;
+import io.udfdispatch.manager.session.LateReleases;
 import io.udfdispatch.manager.session.Session;
 import io.udfdispatch.manager.session.TrafficMeter;
 import io.udfdispatch.support.Threads;
@@ -25,6 +27,7 @@ import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,8 +35,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,27 +60,33 @@ final class Manager implements DispatcherManager {
   private final Timer timer;
   private final FactoryTable factories;
   private final Set<Lease> leases = new LinkedHashSet<>();
+  private final Chains chains = new Chains(leases);
+  private final ForgottenSessions forgotten;
+  private final LateReleases lateReleases;
+  private final AtomicLong lastSessionId = new AtomicLong();
   private final DispatcherTable dispatchers;
   private final Teardown teardown;
   private final IdleTimers<WorkerScope> idleScopes;
   private final Map<String, TrafficMeter> traffic = new TreeMap<>();
   private volatile ManagerSettings settings;
-  private long lastSessionId;
 
   Manager(ManagerSettings settings, ActivityListener listener, Threads threads, Timer timer) {
     this.listener = listener;
     this.settings = settings;
     this.threads = threads;
     this.timer = timer;
-    factories = new FactoryTable(lock, timer, () -> this.settings);
+    factories = new FactoryTable(lock, timer, () -> this.settings, chains);
+    forgotten = new ForgottenSessions(threads);
+    lateReleases = new LateReleases(timer);
     dispatchers = new DispatcherTable(lock, threads, timer, () -> this.settings);
-    teardown = new Teardown(lock, timer, leases, dispatchers);
+    teardown = new Teardown(lock, timer, leases, factories, dispatchers);
     idleScopes = new IdleTimers<>(timer);
   }
 
   @Override
   public WorkerSession open(WorkerSpecification specification, WorkerScope scope, Udf udf) {
-    Attempt attempt = new Attempt(specification, scope, udf.name(), timer);
+    Attempt attempt =
+        new Attempt(lastSessionId.incrementAndGet(), specification, scope, udf.name(), timer);
     try {
       settings.sessionLimits().checkPayload(udf);
       return open(attempt, udf);
@@ -91,10 +103,10 @@ final class Manager implements DispatcherManager {
       tried.add(lease.handle.factory());
       try {
         lease.open();
-        return lease.session;
+        return forgotten.watch(lease.session);
       } catch (UdfException e) {
         // Nothing has been sent, so whatever replaces the factory can serve unnoticed.
-        if (!isOvertaken(lease.handle, e)) {
+        if (!isOvertaken(lease, e)) {
           if (tried.size() > 1 && e.kind() == Kind.DISPATCHER) {
             pardon(tried);
           }
@@ -107,20 +119,22 @@ final class Manager implements DispatcherManager {
   private Lease admit(Attempt attempt, Udf udf) {
     WorkerScope scope = attempt.scope;
     synchronized (lock) {
-      FactorySelection selection = awaitFactory(attempt.specification, scope);
+      FactorySelection selection = awaitFactory(attempt);
       InstalledFactory factory = selection.winner().orElseThrow();
       attempt.goTo(factory.description());
       Lease lease =
           new Lease(
-              ++lastSessionId,
               attempt,
               dispatchers.acquire(factory, attempt.specification, scope),
               traffic
                   .computeIfAbsent(factory.description().name(), name -> new TrafficMeter())
                   .part(),
-              held -> new Session(udf, scope, settings.sessionLimits(), held, timer),
+              held -> new Session(udf, scope, settings.sessionLimits(), held, timer, lateReleases),
               this::strikeOff);
       leases.add(lease);
+      if (factory.state() == State.DRAINING) {
+        lease.joinDrain(timer.now());
+      }
       if (!factory.isProven() && selection.hasUnderstudy()) {
         lease.audition(timer);
       }
@@ -139,7 +153,7 @@ final class Manager implements DispatcherManager {
       leases.remove(lease);
       dispatchers.release(lease.handle);
       watchIfIdle(lease.scope);
-      if (factory.state() == State.DRAINING) {
+      if (factory.state() != State.INSTALLED) {
         lock.notifyAll();
       }
     }
@@ -156,12 +170,12 @@ final class Manager implements DispatcherManager {
   }
 
   /** A scope that waits is not idle, however long a swap takes. */
-  private FactorySelection awaitFactory(WorkerSpecification specification, WorkerScope scope) {
-    idleScopes.stop(scope);
+  private FactorySelection awaitFactory(Attempt attempt) {
+    idleScopes.stop(attempt.scope);
     try {
-      return factories.await(specification, scope, this::holdsDrainingSession);
+      return factories.await(attempt);
     } catch (RuntimeException e) {
-      watchIfIdle(scope);
+      watchIfIdle(attempt.scope);
       throw e;
     }
   }
@@ -174,14 +188,9 @@ final class Manager implements DispatcherManager {
     }
   }
 
-  private boolean holdsDrainingSession() {
-    return leases.stream()
-        .filter(lease -> lease.handle.factory().state() == State.DRAINING)
-        .anyMatch(lease -> lease.session.isHeldBy(Thread.currentThread()));
-  }
-
   /** Whether a failure to open came of a factory that has since gone, or made way as broken. */
-  private boolean isOvertaken(DispatcherHandle handle, UdfException failure) {
+  private boolean isOvertaken(Lease lease, UdfException failure) {
+    DispatcherHandle handle = lease.handle;
     if (failure.kind() != Kind.DISPATCHER && failure.kind() != Kind.UNAVAILABLE) {
       return false;
     }
@@ -189,8 +198,8 @@ final class Manager implements DispatcherManager {
       InstalledFactory factory = handle.factory();
       return switch (factory.state()) {
         case INSTALLED -> factory.fault().isPresent() && !isCurrent(handle);
-        // A thread that holds one of its sessions would only be given it again.
-        case DRAINING -> !holdsDrainingSession();
+        // A chain would only be given it again.
+        case DRAINING -> !chains.existIn(lease.scope);
         case GONE -> true;
       };
     }
@@ -214,6 +223,7 @@ final class Manager implements DispatcherManager {
   }
 
   private void releaseIf(WorkerScope scope, BooleanSupplier condition) {
+    String reason = "its scope " + scope + " was released";
     List<Lease> cancelled;
     List<DispatcherHandle> used;
     synchronized (lock) {
@@ -221,21 +231,32 @@ final class Manager implements DispatcherManager {
         return;
       }
       idleScopes.stop(scope);
-      factories.cancelWaits(scope);
+      cancelAttempts(attempt -> attempt.scope.equals(scope), reason);
       cancelled = leasesOf(lease -> lease.scope.equals(scope));
       used = dispatchers.forget(scope);
     }
-    cancelled.forEach(lease -> lease.abort(Kind.CANCELLED, "its scope " + scope + " was released"));
+    cancelled.forEach(lease -> lease.abort(Kind.CANCELLED, reason));
     used.forEach(handle -> handle.release(scope));
   }
 
   @Override
   public boolean cancel(long sessionId) {
-    List<Lease> found;
+    String reason = "an operator asked for that";
+    boolean found;
+    List<Lease> cancelled;
     synchronized (lock) {
-      found = leasesOf(lease -> lease.id == sessionId);
+      found = cancelAttempts(attempt -> attempt.id == sessionId, reason);
+      cancelled = leasesOf(lease -> lease.attempt.id == sessionId);
     }
-    found.forEach(lease -> lease.abort(Kind.CANCELLED, "an operator asked for that"));
+    cancelled.forEach(lease -> lease.abort(Kind.CANCELLED, reason));
+    return found;
+  }
+
+  /** Ends their waits for a factory, now and later. Returns whether there were any. */
+  private boolean cancelAttempts(Predicate<Attempt> which, String reason) {
+    List<Attempt> found = attempts().filter(which).toList();
+    found.forEach(attempt -> attempt.cancel(reason));
+    lock.notifyAll();
     return !found.isEmpty();
   }
 
@@ -245,18 +266,23 @@ final class Manager implements DispatcherManager {
     List<DispatcherHandle> handles;
     List<DispatcherHandle> draining;
     List<Lease> open;
+    List<Attempt> waiting;
     Map<String, Snapshot.Traffic> totals = new TreeMap<>();
     synchronized (lock) {
       installed = factories.describe();
       handles = dispatchers.handles();
       draining = handles.stream().filter(dispatchers::isDraining).toList();
       open = List.copyOf(leases);
+      waiting = factories.waiting();
       traffic.forEach((name, meter) -> totals.put(name, meter.read()));
     }
     return new ManagerSnapshot(
         installed,
         handles.stream().map(handle -> handle.describe(draining.contains(handle))).toList(),
-        open.stream().map(Lease::describe).toList(),
+        Stream.concat(
+                open.stream().map(Lease::describe), waiting.stream().map(Attempt::describeWait))
+            .sorted(Comparator.comparingLong(Snapshot.Session::id))
+            .toList(),
         Collections.unmodifiableMap(totals));
   }
 
@@ -298,18 +324,19 @@ final class Manager implements DispatcherManager {
   void remove(List<InstalledFactory> leaving) {
     Predicate<DispatcherHandle> theirs = handle -> leaving.contains(handle.factory());
     Duration drainTime = settings.drainTime();
+    Function<Lease, String> reason =
+        lease ->
+            "its dispatcher, %s, was removed, and it outlasted the drain time of %s"
+                .formatted(lease.handle.factory().description(), Words.duration(drainTime));
     synchronized (lock) {
       factories.remove(leaving);
       retireSuperseded();
-      teardown.awaitDrain(theirs, drainTime);
+      teardown.awaitDrain(lease -> theirs.test(lease.handle), drainTime);
       leaving.forEach(factory -> factory.moveTo(State.GONE));
       dispatchers.handOverIf(theirs);
     }
-    teardown.shutDown(
-        theirs,
-        lease ->
-            "its dispatcher, %s, was removed, and it outlasted the drain time of %s"
-                .formatted(lease.handle.factory().description(), Words.duration(drainTime)));
+    teardown.awaitLatecomers(theirs, drainTime, reason);
+    teardown.shutDown(theirs, reason);
   }
 
   /** Refuses new sessions, gives the open ones one drain time in all, and then stops. */
@@ -317,7 +344,7 @@ final class Manager implements DispatcherManager {
     Duration drainTime = settings.drainTime();
     synchronized (lock) {
       factories.removeAll();
-      teardown.awaitDrain(handle -> true, drainTime);
+      teardown.awaitDrain(lease -> true, drainTime);
     }
     stop("the container stopped, and it outlasted the drain time of " + Words.duration(drainTime));
   }
@@ -333,6 +360,13 @@ final class Manager implements DispatcherManager {
       idleScopes.beyond(0).forEach(idleScopes::stop);
     }
     teardown.shutDown(handle -> true, lease -> reason);
+    forgotten.close();
+    lateReleases.close();
+  }
+
+  /** The opens that wait for a factory, and those that have a session. */
+  private Stream<Attempt> attempts() {
+    return Stream.concat(factories.waiting().stream(), leases.stream().map(lease -> lease.attempt));
   }
 
   private List<Lease> leasesOf(Predicate<Lease> condition) {
@@ -340,9 +374,7 @@ final class Manager implements DispatcherManager {
   }
 
   private void watchIfIdle(WorkerScope scope) {
-    boolean active =
-        factories.isAwaitedBy(scope)
-            || leases.stream().anyMatch(lease -> lease.scope.equals(scope));
+    boolean active = attempts().anyMatch(attempt -> attempt.scope.equals(scope));
     if (!active && !scope.equals(WorkerScope.DEFAULT) && dispatchers.knows(scope)) {
       idleScopes.start(
           scope,

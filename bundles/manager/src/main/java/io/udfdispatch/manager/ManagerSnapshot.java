@@ -19,6 +19,9 @@ record ManagerSnapshot(
     Map<String, Snapshot.Traffic> traffic)
     implements Snapshot {
 
+  record Info(FactoryInfo factory, WorkerSpecification specification, String description)
+      implements DispatcherInfo {}
+
   record LiveDispatcher(
       FactoryInfo factory,
       WorkerSpecification specification,

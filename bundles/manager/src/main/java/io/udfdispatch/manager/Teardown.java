@@ -30,10 +30,17 @@ final class Teardown {
   private final Object lock;
   private final Timer timer;
   private final Collection<Lease> leases;
+  private final FactoryTable factories;
   private final DispatcherTable dispatchers;
 
   /** The leases are the manager's own, which its lock guards. */
-  Teardown(Object lock, Timer timer, Collection<Lease> leases, DispatcherTable dispatchers) {
+  Teardown(
+      Object lock,
+      Timer timer,
+      Collection<Lease> leases,
+      FactoryTable factories,
+      DispatcherTable dispatchers) {
+    this.factories = factories;
     this.lock = lock;
     this.timer = timer;
     this.leases = leases;
@@ -44,12 +51,10 @@ final class Teardown {
    * Call it under the lock. An interrupt does not cut it short, since the framework would go on
    * stopping the bundle.
    */
-  void awaitDrain(Predicate<DispatcherHandle> which, Duration limit) {
+  void awaitDrain(Predicate<Lease> which, Duration limit) {
     Duration end = timer.now().plus(limit);
     BooleanSupplier over =
-        () ->
-            end.compareTo(timer.now()) <= 0
-                || leases.stream().noneMatch(lease -> which.test(lease.handle));
+        () -> end.compareTo(timer.now()) <= 0 || leases.stream().noneMatch(which);
     if (over.getAsBoolean()) {
       return;
     }
@@ -61,6 +66,34 @@ final class Teardown {
               return over.getAsBoolean();
             });
     alarm.cancel();
+  }
+
+  /**
+   * Gives the sessions that were opened during a drain a whole drain time of their own. The other
+   * sessions of their scopes may be part of the same chain, so only those of other scopes are
+   * cancelled first. Call it without the lock.
+   */
+  void awaitLatecomers(
+      Predicate<DispatcherHandle> which, Duration drainTime, Function<Lease, String> reason) {
+    List<Lease> open;
+    List<Lease> late;
+    Duration end;
+    synchronized (lock) {
+      open = leases.stream().filter(lease -> which.test(lease.handle)).toList();
+      late = open.stream().filter(lease -> lease.joinedDrainAt().isPresent()).toList();
+      if (late.isEmpty()) {
+        return;
+      }
+      // Leases are in the order of their opening.
+      end = late.get(late.size() - 1).joinedDrainAt().orElseThrow().plus(drainTime);
+      factories.extendWaits(end.minus(timer.now()));
+    }
+    open.stream()
+        .filter(lease -> late.stream().noneMatch(other -> other.scope.equals(lease.scope)))
+        .forEach(lease -> lease.abort(Kind.UNAVAILABLE, reason.apply(lease)));
+    synchronized (lock) {
+      awaitDrain(late::contains, end.minus(timer.now()));
+    }
   }
 
   private void wake() {

@@ -1,5 +1,6 @@
 package io.udfdispatch.manager;
 
+import static io.udfdispatch.fixtures.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -156,7 +157,11 @@ class DispatcherLifetimeTest extends ManagerRig {
 
     timer.advance(IDLE.multipliedBy(2));
 
-    assertThat(threads.awaitEnd(Duration.ofSeconds(30))).isEmpty();
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(threads.awaitEnd(Duration.ZERO))
+                    .containsOnly("udf-test-forgotten-sessions"));
     assertThat(factory.only().releasedScopes).containsExactly(ALICE);
   }
 

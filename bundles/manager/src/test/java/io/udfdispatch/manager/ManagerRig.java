@@ -20,6 +20,8 @@ import io.udfdispatch.support.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -38,6 +40,9 @@ abstract class ManagerRig {
   final Activity activity = new Activity();
   final Manager manager = new Manager(settings(IDLE), activity, threads, timer);
   final FakeFactory factory = new FakeFactory("fake");
+
+  /** Otherwise a garbage collection would cancel the sessions that a test does not keep. */
+  private final Queue<WorkerSession> opened = new ConcurrentLinkedQueue<>();
 
   static ManagerSettings settings(Duration idleTime) {
     return new ManagerSettings(
@@ -75,7 +80,9 @@ abstract class ManagerRig {
   }
 
   WorkerSession open(String program, WorkerScope scope) {
-    return manager.open(specification(program), scope, UDF);
+    WorkerSession session = manager.open(specification(program), scope, UDF);
+    opened.add(session);
+    return session;
   }
 
   static UdfException failureOf(WorkerSession session) {

@@ -40,11 +40,13 @@ class ManagerStopTest extends ManagerRig {
     var stop = Background.run(manager::drainAndStop).awaitBlocked();
     manager.add(new FakeFactory("late", "1.0.0", 9, "(worker=direct)").installed);
 
-    UdfException refusal = Background.call(() -> open("a")).failure(UdfException.class);
+    UdfException refusal = Background.call(() -> open("a", ALICE)).failure(UdfException.class);
     assertThat(refusal).hasMessageContaining("container is stopping");
     assertThat(refusal.isRetryable()).isTrue();
-    List<WorkerSession> sessions = List.of(first, second, open("chained"));
-    timer.advance(DRAIN.minusMillis(1));
+    var chained = Background.call(() -> open("chained")).awaitBlocked();
+    timer.advance(Duration.ofSeconds(5));
+    List<WorkerSession> sessions = List.of(first, second, chained.get());
+    timer.advance(DRAIN.minusSeconds(5).minusMillis(1));
     assertThat(sessions).allMatch(session -> session.outcome().isEmpty());
 
     timer.advance(Duration.ofMillis(1));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.udfdispatch.api.InputSource;
+import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSession;
@@ -38,10 +39,6 @@ class SwapTest extends ManagerRig {
     }
   }
 
-  private WorkerSession openElsewhere() {
-    return Background.call(() -> open("a")).get();
-  }
-
   private void succeedOn(FakeFactory server) {
     try (WorkerSession session = open("a")) {
       List<FakeStream> streams = server.only().streams;
@@ -56,7 +53,7 @@ class SwapTest extends ManagerRig {
   void aScopeThatWaitsForASwapIsNotReleasedAsIdle() {
     Duration idle = Duration.ofSeconds(1);
     manager.configure(settings(idle));
-    WorkerSession holder = openElsewhere();
+    WorkerSession holder = open("a");
     open("a", ALICE).close();
     WorkerSession bobs = Background.call(() -> open("a", BOB)).get();
     var removal = remove().awaitBlocked();
@@ -90,7 +87,7 @@ class SwapTest extends ManagerRig {
   @Test
   void aRemovalWaitsForOpenSessionsAndNewOnesWaitForTheNameToReturn() {
     manager.add(new FakeFactory("lesser", "1.0.0", -1, "(worker=direct)").installed);
-    WorkerSession old = openElsewhere();
+    WorkerSession old = open("a", ALICE);
     var removal = remove().awaitBlocked();
     var waiting = Background.call(this::server).awaitBlocked();
     assertThat(manager.explain(specification("a")).candidates().get(0).reason())
@@ -120,41 +117,6 @@ class SwapTest extends ManagerRig {
     assertThat(removal.endedInterrupted()).isTrue();
     assertThat(failureOf(slow).isRetryable()).isTrue();
     assertThat(failureOf(slow).summary()).contains("fake 1.0.0, was removed", "drain time of 30 s");
-  }
-
-  @Test
-  void theThreadThatHoldsADrainingSessionIsServedByTheOldDispatcher() {
-    WorkerSession first = openElsewhere();
-    factory.only().streams.get(0).initialized();
-    first.initData();
-    var removal = remove().awaitBlocked();
-
-    try (WorkerSession same = open("a");
-        WorkerSession other = open("b")) {
-      assertThat(factory.dispatchers).map(each -> each.streams.size()).containsExactly(2, 1);
-      first.close();
-      assertThat(List.of(same, other)).allMatch(session -> session.outcome().isEmpty());
-      assertThat(removal.isDone()).isFalse();
-    }
-    removal.get();
-  }
-
-  @Test
-  void aThreadThatHoldsUpOneDrainDoesNotWaitForAnotherDispatcherToReturn() {
-    FakeFactory other = new FakeFactory("other", "1.0.0", 0, "(worker=other)");
-    manager.add(other.installed);
-    WorkerSession held = open("a");
-    manager.remove(List.of(other.installed));
-    var removal = remove().awaitBlocked();
-
-    WorkerSpecification chained = WorkerSpecification.builder().property("worker", "other").build();
-    assertThatThrownBy(() -> manager.open(chained, ALICE, UDF))
-        .hasMessageContaining("other 1.0.0 is being replaced")
-        .matches(failure -> ((UdfException) failure).isRetryable());
-
-    assertThat(held.outcome()).isEmpty();
-    held.close();
-    removal.get();
   }
 
   @Test
@@ -233,6 +195,28 @@ class SwapTest extends ManagerRig {
 
     manager.stop();
     assertThat(stopped.failure(UdfException.class)).hasMessageContaining("manager has stopped");
+  }
+
+  @Test
+  void anOpenThatWaitsForADispatcherIsListedAndCanBeCancelled() {
+    remove().get();
+    var cancelled = Background.call(() -> open("a", ALICE)).awaitBlocked();
+    var served = Background.call(() -> open("a", BOB)).awaitBlocked();
+
+    List<Snapshot.Session> listed = manager.snapshot().sessions();
+    assertThat(listed).map(Snapshot.Session::scope).containsExactly(ALICE, BOB);
+    assertThat(listed)
+        .allMatch(Snapshot.Session::isWaiting)
+        .allMatch(each -> each.dispatcher().factory().name().equals("fake"));
+    assertThat(manager.cancel(listed.get(0).id())).isTrue();
+    assertThat(cancelled.failure(UdfException.class).kind()).isEqualTo(Kind.CANCELLED);
+
+    manager.add(next.installed);
+    WorkerSession session = served.get();
+    assertThat(manager.snapshot().sessions())
+        .map(Snapshot.Session::id)
+        .containsExactly(listed.get(1).id());
+    session.close();
   }
 
   @Test

@@ -18,7 +18,8 @@ final class OutputQueue {
   private final ByteBudget budget;
   private final Effects effects;
   private @Nullable BatchBuffer lent;
-  private @Nullable Thread borrower;
+  private @Nullable Thread puller;
+  private boolean lentIsDirect;
   private boolean receiving;
   private boolean discarding;
   private boolean limitLifted;
@@ -77,7 +78,8 @@ final class OutputQueue {
     }
     Entry next = takeNext();
     lent = next.batch();
-    borrower = Thread.currentThread();
+    lentIsDirect = next.bytes().isDirect();
+    puller = Thread.currentThread();
     requestIfRoom();
     return Optional.of(next.bytes());
   }
@@ -86,15 +88,20 @@ final class OutputQueue {
     if (lent != null) {
       effects.release(lent);
       lent = null;
-      borrower = null;
+      puller = null;
     }
   }
 
-  /** The borrower may be reading at this moment, unless it is the one who asks. */
-  void takeBackOwnLoan() {
-    if (Thread.currentThread().equals(borrower)) {
+  /**
+   * Ends the loan for a close, and returns whether it is still to be taken back later. The close
+   * ends it on any thread. But if another thread pulled the batch, that one may be reading at this
+   * moment, so the memory is not reused yet. On the heap it need never be.
+   */
+  boolean endLoan() {
+    if (Thread.currentThread().equals(puller)) {
       takeBackLent();
     }
+    return lent != null && lentIsDirect;
   }
 
   /** Drops what waits. The batch on loan is the caller's, and stays. */

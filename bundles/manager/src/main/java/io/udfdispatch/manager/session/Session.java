@@ -31,9 +31,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The caller's side of a session: opening it, pulling from it, and ending it. */
 public final class Session implements WorkerSession {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
   /** What {@link #close} allows beyond the cancel time-out, for a dispatcher that blocks. */
   private static final Duration CLOSE_MARGIN = Duration.ofSeconds(5);
 
@@ -44,6 +48,7 @@ public final class Session implements WorkerSession {
   private final WorkerScope scope;
   private final SessionLimits limits;
   private final TrafficMeter meter;
+  private final LateReleases lateReleases;
   private final StreamCalls calls;
   private final OutputQueue output;
   private final SessionMachine machine;
@@ -58,12 +63,18 @@ public final class Session implements WorkerSession {
   private volatile @Nullable DispatcherLease lease;
 
   private volatile DispatcherInfo dispatcher;
-  private volatile Thread holder = Thread.currentThread();
+
   private volatile boolean closed;
 
   /** Does nothing yet, so that its owner can record it, and so abort it, before it is opened. */
   public Session(
-      Udf udf, WorkerScope scope, SessionLimits hostLimits, DispatcherLease lease, Timer timer) {
+      Udf udf,
+      WorkerScope scope,
+      SessionLimits hostLimits,
+      DispatcherLease lease,
+      Timer timer,
+      LateReleases lateReleases) {
+    this.lateReleases = lateReleases;
     this.udf = udf;
     this.scope = scope;
     this.limits = hostLimits.tunedBy(udf);
@@ -253,19 +264,37 @@ public final class Session implements WorkerSession {
 
   @Override
   public void close() {
-    monitor.update(
-        () -> {
-          closed = true;
-          if (machine.phase() != Phase.ENDED) {
-            machine.abort(cancellation("was closed before it finished"));
-          }
-          output.clear();
-          output.takeBackOwnLoan();
-        });
+    shut(cancellation("was closed before it finished"));
+    if (monitor.update(output::endLoan)) {
+      lateReleases.add(() -> monitor.update(output::takeBackLent));
+    }
     if (Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released)) {
       // The outcome takes its evidence from the stream, which is then of no more use.
       outcome().ifPresent(known -> calls.detach());
     }
+  }
+
+  /**
+   * Ends a session that nobody can close any more, without waiting. A batch on loan may still be
+   * reachable, so it is left to the garbage collector.
+   */
+  void abandon() {
+    if (monitor.read(machine::phase) != Phase.ENDED) {
+      LOG.warn(
+          "A session of {} in the scope {} was never closed, and is cancelled now. Open sessions in try-with-resources.",
+          udf.name(),
+          scope);
+    }
+    shut(cancellation("was dropped by its caller without being closed"));
+  }
+
+  private void shut(UdfException reason) {
+    monitor.update(
+        () -> {
+          closed = true;
+          machine.abort(reason);
+          output.clear();
+        });
   }
 
   /** Whether it has had a worker. */
@@ -273,9 +302,14 @@ public final class Session implements WorkerSession {
     return monitor.read(machine::hasStarted);
   }
 
-  /** Whether this thread was the last to open it or read from it. */
-  public boolean isHeldBy(Thread thread) {
-    return holder.equals(thread);
+  /** A number for {@link #isUnusedSince}. */
+  public long useCount() {
+    return monitor.waitCount();
+  }
+
+  /** Whether its caller has neither called it nor waited in it since that count was read. */
+  public boolean isUnusedSince(long useCount) {
+    return monitor.hasNoWaitSince(useCount);
   }
 
   /** Completes once the stream is closed and the lease released. */
@@ -287,7 +321,6 @@ public final class Session implements WorkerSession {
     if (!callerInside.compareAndSet(false, true)) {
       throw new IllegalStateException("Another call is already reading from this session.");
     }
-    holder = Thread.currentThread();
   }
 
   /** A copy for each throw, so that its stack trace is the caller's. */

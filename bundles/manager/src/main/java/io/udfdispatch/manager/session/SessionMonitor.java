@@ -10,6 +10,7 @@ import io.udfdispatch.support.Words;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -33,6 +34,9 @@ final class SessionMonitor {
 
   private Timeout cancelTimeout = Timeout.NONE;
   private volatile long updates;
+
+  /** Counts the start and the end of each wait of the caller, so it is odd during one. */
+  private final AtomicLong waits = new AtomicLong();
 
   SessionMonitor(
       SessionMachine machine,
@@ -92,7 +96,23 @@ final class SessionMonitor {
    * it within the cancel time-out, and stays set.
    */
   void await(BooleanSupplier condition) {
-    BooleanSupplier isOver = () -> machine.phase() == Phase.ENDED || condition.getAsBoolean();
+    waits.incrementAndGet();
+    try {
+      awaitUntil(() -> machine.phase() == Phase.ENDED || condition.getAsBoolean());
+    } finally {
+      waits.incrementAndGet();
+    }
+  }
+
+  long waitCount() {
+    return waits.get();
+  }
+
+  boolean hasNoWaitSince(long count) {
+    return count % 2 == 0 && waits.get() == count;
+  }
+
+  private void awaitUntil(BooleanSupplier isOver) {
     briefly.until(new Glance(isOver));
     boolean interrupted = false;
     while (true) {

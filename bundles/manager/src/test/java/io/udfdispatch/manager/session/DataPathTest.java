@@ -20,9 +20,11 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.manager.fakes.FakeStream;
+import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
 import io.udfdispatch.spi.WorkerEvent;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -307,7 +309,7 @@ class DataPathTest {
   }
 
   @Test
-  void aLentBatchOutlivesACloseFromAnotherThread() {
+  void aLentBatchOnTheHeapOutlivesACloseFromAnotherThread() {
     SessionRig rig = SessionRig.streaming();
     rig.stream.answeringCancel().data("lent");
     ByteBuffer lent = rig.session.pull(NOT_YET).orElseThrow();
@@ -316,6 +318,35 @@ class DataPathTest {
 
     assertThat(text(lent)).isEqualTo("lent");
     rig.assertEnded(CLEAN);
+  }
+
+  @Test
+  void aTransportsOwnMemoryIsTakenBackSomeTimeAfterACloseFromAnotherThread() {
+    SessionRig rig = SessionRig.streaming();
+    AtomicInteger releases = new AtomicInteger();
+    ByteBuffer memory = ByteBuffer.allocateDirect(1);
+    BatchBuffer batch =
+        new BatchBuffer() {
+          @Override
+          public ByteBuffer bytes() {
+            return memory;
+          }
+
+          @Override
+          public void release() {
+            releases.incrementAndGet();
+          }
+        };
+    rig.stream.answeringCancel().listener.onEvent(new WorkerEvent.Data(batch));
+    rig.session.pull(NOT_YET);
+
+    Background.run(rig.session::close).get();
+    assertThat(releases).hasValue(0);
+    rig.timer.advance(Duration.ofSeconds(10));
+
+    assertThat(releases).hasValue(1);
+    rig.assertEnded(CLEAN);
+    assertThat(releases).hasValue(1);
   }
 
   @Test

@@ -80,7 +80,8 @@ final class SessionRig implements DispatcherLease {
   }
 
   Session create(Udf.Builder udf, Timer clock) {
-    session = new Session(udf.build(), WorkerScope.DEFAULT, LIMITS, this, clock);
+    session =
+        new Session(udf.build(), WorkerScope.DEFAULT, LIMITS, this, clock, new LateReleases(clock));
     return session;
   }
 

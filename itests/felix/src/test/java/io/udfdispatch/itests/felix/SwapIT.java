@@ -39,7 +39,7 @@ public class SwapIT extends OnFelix {
   }
 
   @Test
-  public void chainedSessionsSurviveASwapInPlaceWhileOtherThreadsWaitForTheNewVersion()
+  public void chainedSessionsSurviveASwapInPlaceWhileOtherScopesWaitForTheNewVersion()
       throws Exception {
     setDrainTime(Duration.ofMinutes(10));
     for (Route route : Route.values()) {
@@ -57,7 +57,8 @@ public class SwapIT extends OnFelix {
                 assertThat(manager.snapshot().factories())
                     .noneMatch(factory -> factory.name().equals(name)));
         Background<String> other =
-            Background.call(() -> Tripling.run(manager, route.worker())).awaitBlocked();
+            Background.call(() -> Tripling.run(manager, route.worker(), WorkerScope.named("other")))
+                .awaitBlocked();
 
         assertThat(chainTo(first, route)).isEqualTo(first.version());
 

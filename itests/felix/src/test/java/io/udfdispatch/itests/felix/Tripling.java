@@ -49,13 +49,21 @@ final class Tripling implements AutoCloseable {
 
   /** Sessions that count from different numbers would notice each other's rows. */
   Tripling(DispatcherManager manager, WorkerSpecification.Builder worker, long first) {
+    this(manager, worker, WorkerScope.DEFAULT, first);
+  }
+
+  private Tripling(
+      DispatcherManager manager,
+      WorkerSpecification.Builder worker,
+      WorkerScope scope,
+      long first) {
     Udf triple =
         Udf.builder("java-jar", JAR)
             .name("Triple")
             .inputSchema(Longs.schema())
             .outputSchema(Longs.schema())
             .build();
-    session = manager.open(worker.build(), WorkerScope.DEFAULT, triple);
+    session = manager.open(worker.build(), scope, triple);
     sent = first;
     received = first;
   }
@@ -85,7 +93,12 @@ final class Tripling implements AutoCloseable {
 
   /** Runs a whole session, and returns the version of the bundle that served it. */
   static String run(DispatcherManager manager, WorkerSpecification.Builder worker) {
-    try (Tripling tripling = new Tripling(manager, worker)) {
+    return run(manager, worker, WorkerScope.DEFAULT);
+  }
+
+  static String run(
+      DispatcherManager manager, WorkerSpecification.Builder worker, WorkerScope scope) {
+    try (Tripling tripling = new Tripling(manager, worker, scope, 0)) {
       tripling.stream(2).finish();
       return tripling.version();
     }

@@ -14,6 +14,7 @@ import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.fixtures.Numbers;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
@@ -153,27 +154,38 @@ class SharedMemoryIT extends OnPlatform {
   }
 
   @Test
-  void aWorkerWhoseMemoryIsHeldBySessionsThatOtherThreadsClosedIsReplaced() {
+  void aWorkerWhoseMemoryIsOnLoanToCancelledSessionsIsReplaced() {
     Supplier<WorkerSession> echo = () -> open(Language.PYTHON.worker(), A, python(ECHO));
+    List<WorkerSession> sessions = new ArrayList<>();
     List<ByteBuffer> lent = new ArrayList<>();
     for (int round = 0; round < 20; round++) {
       WorkerSession session = echo.get();
       lent.add(session.pull(new Numbers(round, 1, MIB_OF_ROWS)).orElseThrow());
-      Background.run(session::close).get();
+      sessions.add(session);
+      session.cancel();
+      eventually(() -> assertThat(manager().snapshot().sessions()).isEmpty());
     }
 
     assertThat(lent).allMatch(ByteBuffer::isDirect);
     for (int round = 0; round < lent.size(); round++) {
       assertThat(Numbers.read(lent.get(round)).get(0)).isEqualTo(round);
     }
-    // The collector frees what was never given back.
-    lent.clear();
+    sessions.forEach(WorkerSession::close);
     manager().release(A);
-    eventually(
-        () -> {
-          System.gc();
-          assertThat(memory()).isEmpty();
-        });
+    eventually(() -> assertThat(memory()).isEmpty());
+  }
+
+  @Test
+  void theMemoryOfASessionThatAnotherThreadClosedGoesWithoutACollection() {
+    WorkerSession session = open(Language.PYTHON.worker(), A, python(ECHO));
+    ByteBuffer lent = session.pull(new Numbers(5, 1, MIB_OF_ROWS)).orElseThrow();
+
+    Background.run(session::close).get();
+    manager().release(A);
+
+    eventually(() -> assertThat(memory()).isEmpty());
+    Reference.reachabilityFence(lent);
+    Reference.reachabilityFence(session);
   }
 
   @Test

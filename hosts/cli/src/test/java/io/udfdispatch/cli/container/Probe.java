@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.osgi.framework.BundleActivator;
@@ -63,7 +62,7 @@ public final class Probe implements BundleActivator {
         });
   }
 
-  /** Opens a session, and sends one batch through it. */
+  /** Opens a session, and sends one batch through it. The one named late has another scope. */
   public String open(String name, String specification) throws IOException {
     byte[] schema = Files.readAllBytes(Path.of("schema.bin"));
     Udf udf =
@@ -79,7 +78,7 @@ public final class Probe implements BundleActivator {
               service(DispatcherManager.class)
                   .open(
                       service(SpecificationCatalog.class).get(specification),
-                      WorkerScope.named("acme"),
+                      WorkerScope.named(name.equals("late") ? "another" : "acme"),
                       udf);
           sessions.put(name, session);
           session.pull(InputSource.request(InputBatch.of(batch))).orElseThrow();
@@ -124,19 +123,12 @@ public final class Probe implements BundleActivator {
     return context.getService(context.getServiceReference(type));
   }
 
-  /** On a new thread, since one that holds a draining session is still served. */
   private static String answer(String name, Supplier<String> call) {
-    Supplier<String> caught =
-        () -> {
-          try {
-            return call.get();
-          } catch (UdfException e) {
-            return describe(e);
-          }
-        };
-    return name
-        + " "
-        + CompletableFuture.supplyAsync(caught, task -> new Thread(task).start()).join();
+    try {
+      return name + " " + call.get();
+    } catch (UdfException e) {
+      return name + " " + describe(e);
+    }
   }
 
   private static String describe(UdfException failure) {

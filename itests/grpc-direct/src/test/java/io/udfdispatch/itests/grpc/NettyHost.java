@@ -22,6 +22,7 @@ public final class NettyHost {
   public static void main(String[] arguments) throws Exception {
     Epoll.ensureAvailability();
     usePlatform(new Journal(Path.of(arguments[0])));
+    ForgetfulHost.OPEN.clear();
     Deadline deadline = Deadline.after(Duration.ofMinutes(1));
     while (nativeLibraries() > 1 && !deadline.hasPassed()) {
       System.gc();

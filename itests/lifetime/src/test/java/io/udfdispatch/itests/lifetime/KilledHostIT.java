@@ -38,6 +38,7 @@ class KilledHostIT extends OnPlatform {
             .set("maxSpecificationTimeoutMillis", LIFE.toMillis())
             .set("workerIdleMillis", LIFE.toMillis())
             .set("hungAfterMillis", LIFE.toMillis())
+            .set("drainTimeMillis", 0)
             .start()
             .manager();
     Udf echo = python(ECHO).build();

@@ -96,10 +96,11 @@ public final class ManagerComponent implements DispatcherManager {
     if (event.getType() == BundleEvent.STOPPING
         && event.getBundle().getBundleId() == Constants.SYSTEM_BUNDLE_ID) {
       int open = manager.snapshot().sessions().size();
-      if (open > 0) {
+      Duration drainTime = settings.get().drainTime();
+      if (open > 0 && !drainTime.isZero()) {
         LOG.info(
             "Waiting up to {} for {}.",
-            Words.duration(settings.get().drainTime()),
+            Words.duration(drainTime),
             Words.count(open, "open session"));
       }
       manager.drainAndStop();

@@ -200,6 +200,19 @@ class VolumeIT {
     }
   }
 
+  @Test
+  void messageThatTheWorkerHasNoMemoryForFailsOnlyItsSession() throws IOException {
+    try (WorkerProcess worker = WorkerProcess.start(folder, SMALL_MEMORY)) {
+      // Compressed, so that gRPC's own buffers do not run out first.
+      Call call = new Call(worker.channel(), "gzip").send(Functions.identity());
+      call.expectAccepted();
+      call.numbers(new long[55 * MEBIBYTE_ROWS]);
+      assertThat(call.expectError().getProtocol().getMessage()).contains("no memory", "-Xmx");
+      call.expectCancelled();
+      worker.open(Functions.identity()).numbers(7).finish().expectNumbers(7).expectFinished();
+    }
+  }
+
   /** The count, once it is positive and has not moved for a second. */
   private static int awaitStandstill(Callable<Integer> count) {
     AtomicInteger last = new AtomicInteger();

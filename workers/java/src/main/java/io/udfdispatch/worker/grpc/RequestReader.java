@@ -9,6 +9,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.udfdispatch.support.wire.DataFraming;
 import io.udfdispatch.worker.protocol.Session;
+import io.udfdispatch.worker.run.Errors;
 import io.udfdispatch.worker.run.ReceivedData;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -51,6 +52,9 @@ final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Sessio
       return length > longest ? session -> session.onTooLarge(length) : decode(plain, length);
     } catch (IOException e) {
       return session -> session.onUnreadable("A message is not a UdfRequest: " + e.getMessage());
+    } catch (OutOfMemoryError e) {
+      // By default, -Xmx limits direct memory too.
+      return session -> session.onUnreadable(Errors.noRoomForMessage());
     }
   }
 

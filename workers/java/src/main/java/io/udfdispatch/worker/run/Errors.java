@@ -66,13 +66,22 @@ public final class Errors {
         .build();
   }
 
+  /** For a message that is within the limit, but that the transport has no memory for. */
+  public static String noRoomForMessage() {
+    return "There is no memory for a message. " + heapAdvice("Send smaller batches");
+  }
+
   /** Threads, class data and direct buffers run out under the same name, and -Xmx gives none. */
   private static String withMemoryAdvice(String cause) {
     if (!cause.startsWith("Java heap space") && !cause.startsWith("GC overhead limit")) {
       return cause;
     }
-    return "%s. The worker's heap is at most %s MiB. Hold less at once, or raise -Xmx in the worker's command, or for udf in UDF_WORKER_JAVA_OPTIONS."
-        .formatted(cause, Runtime.getRuntime().maxMemory() >> 20);
+    return cause + ". " + heapAdvice("Hold less at once");
+  }
+
+  private static String heapAdvice(String howToNeedLess) {
+    return "The worker's heap is at most %s MiB. %s, or raise -Xmx in the worker's command, or for udf in UDF_WORKER_JAVA_OPTIONS."
+        .formatted(Runtime.getRuntime().maxMemory() >> 20, howToNeedLess);
   }
 
   private static ExecutionError.Builder user(String errorClass, String message) {

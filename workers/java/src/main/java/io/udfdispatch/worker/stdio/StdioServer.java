@@ -3,6 +3,7 @@ package io.udfdispatch.worker.stdio;
 import io.udfdispatch.frames.FrameReader;
 import io.udfdispatch.frames.Hello;
 import io.udfdispatch.worker.protocol.Worker;
+import io.udfdispatch.worker.run.Errors;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -48,6 +49,8 @@ public final class StdioServer {
       Requests requests, Worker worker, AtomicReference<@Nullable Throwable> failure) {
     try {
       requests.serve();
+    } catch (OutOfMemoryError e) {
+      failure.set(new IOException(Errors.noRoomForMessage(), e));
     } catch (IOException | RuntimeException | Error e) {
       failure.set(e);
     } finally {

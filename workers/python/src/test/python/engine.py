@@ -21,6 +21,7 @@ LAUNCHER = MODULE / "target/udf-python/udf_worker.py"
 SERVICE = "/org.apache.spark.udf.worker.UdfWorker/"
 INFER = "udfdispatch.infer-output-schema"
 DICTIONARIES = "udfdispatch.dictionaries"
+RETIRE = "udfdispatch.retire"
 PATIENCE = 60
 IDENTITY = "def f(batch): return batch"
 NUMBERS = pa.record_batch({"n": [1, 2, 3]})

@@ -74,8 +74,7 @@ def test_a_pickled_closure_keeps_its_hints_and_its_declaration(worker):
 def test_modules_beside_the_file_are_fresh_in_each_session(worker, tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "helper.py").write_text("from parts.deep import VALUE")
-    (tmp_path / "colorsys.py").write_text("raise SystemExit('shadowed')")
-    source = "import colorsys\ndef f(n: int): import helper; return f'{helper.VALUE} {__file__}'"
+    source = "def f(n: int): import helper; return f'{helper.VALUE} {__file__}'"
     for value in "12":
         (tmp_path / "parts/deep.py").write_text(f"VALUE = {value}")
         outcome = worker.run(source, NUMBERS, conf=at(tmp_path / "f.py"))

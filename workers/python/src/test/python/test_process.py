@@ -127,6 +127,34 @@ def test_the_working_directory_shadows_nothing_and_pandas_waits_until_needed(tmp
         assert worker.output == "False\n" * 3
 
 
+@pytest.mark.parametrize(
+    ("hint", "conf"), [("int", {}), ("pa.RecordBatch", {"udfdispatch.has-timeout": "true"})]
+)
+def test_pyarrows_slow_imports_are_part_of_loading(hint, conf):
+    source = f"""
+    def f(n: {hint}):
+        print(all(name in sys.modules for name in ("pandas", "pyarrow.compute")))
+        return n
+    """
+    with Worker() as worker:
+        worker.run(source, pa.record_batch({"n": [1]}), conf=conf)
+        assert worker.output == "True\n"
+
+
+def test_a_function_in_native_code_on_the_main_thread_still_shows_its_stack():
+    source = """
+    import ctypes
+    def f(batch):
+        print("busy")
+        ctypes.CDLL(None).system(b"sleep 5")
+    """
+    with Worker() as worker:
+        worker.call(init(source)).accepted().send(data(NUMBERS))
+        eventually(lambda: "busy" in worker.output)
+        eventually(lambda: worker.process.send_signal(signal.SIGURG) or "sleep" in worker.output)
+        assert "udf_worker" not in worker.output
+
+
 @pytest.mark.parametrize("pool", ["multiprocessing.Pool", "concurrent.futures.ProcessPoolExecutor"])
 def test_a_function_can_hand_its_helpers_to_a_process_pool(worker, pool):
     source = f"""

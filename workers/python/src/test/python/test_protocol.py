@@ -212,7 +212,7 @@ def test_an_unknown_operation_is_unimplemented(worker):
 
 
 def test_manage_is_answered_however_many_streams_go_unread():
-    request = init("def f(): yield pa.record_batch({'b': [bytes(100_000)]})")
+    request = init("def f(): yield pa.record_batch({'b': [bytes(300_000)]})")
     narrow = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
     with Worker() as worker, grpc.insecure_channel("unix:" + worker.connection, narrow) as channel:
         unread = []

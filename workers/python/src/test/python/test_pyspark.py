@@ -73,6 +73,63 @@ def f(s1: pd.Series, s2: pd.Series, s3: pd.DataFrame) -> pd.DataFrame:
     assert run(worker, source, batch).values == expected
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "@pandas_udf('boolean')\ndef f(n: pd.Series) -> pd.Series: return n != 1",
+        "def f(frames: Iterator[pd.DataFrame]): return ((d != 1) for d in frames)",
+    ],
+)
+def test_a_null_integer_is_nan_as_in_pyspark(worker, source):
+    assert run(worker, source, pa.record_batch({"n": [1, None, 2]})).values == [False, True, True]
+
+
+def test_pysparks_name_for_a_style_asks_for_its_dtypes_too(worker):
+    source, batch = "def f(n): return n != 1", pa.record_batch({"n": [1, None]})
+    for style, last in (("SQL_SCALAR_PANDAS_UDF", True), ("series", None)):
+        assert worker.run(source, batch, udf={"eval_type": style}).values == [False, last]
+
+
+@pytest.mark.parametrize(
+    ("column", "look", "expected"),
+    [
+        (pa.array([True, None]), "s.dtype", "object"),
+        (pa.array([0], pa.timestamp("us", "UTC")), "s[0]", "1970-01-01 09:00:00"),
+        (pa.array([1], pa.timestamp("us")), "s.astype('int64')[0]", "1000"),
+        (pa.array(["b"]).dictionary_encode(), "(s > 'a')[0]", "True"),
+        (pa.array([["a"]]), "s[0] + s[0]", "['aa']"),
+        (pa.array([{"x": 1}]), "type(s).__name__", "DataFrame"),
+    ],
+)
+def test_columns_have_pysparks_dtypes(worker, column, look, expected):
+    source = f"{IMPORTS}f = pandas_udf(lambda s: pd.Series([str({look})] * len(s)), 'string')"
+    batch = pa.record_batch({"s": column})
+    outcome = worker.run(source, batch, udf={"name": "f"}, timezone="Asia/Tokyo")
+    assert outcome.values[0] == expected
+
+
+def test_columns_that_only_pass_through_pysparks_dtypes_stay_as_they_were(worker):
+    # Both are 02:30 in Paris, an hour apart.
+    instants = pa.array([1729989000, 1729992600], pa.timestamp("s", "UTC"))
+    batch = pa.record_batch({"id": [2**62 + 1, None], "at": instants})
+    source = IMPORTS + "def f(frames: Iterator[pd.DataFrame]): yield from frames"
+    assert worker.run(source, batch, udf={"name": "f"}, timezone="Europe/Paris").batches == [batch]
+
+
+def test_a_computed_time_is_read_on_the_sessions_clock(worker):
+    source = IMPORTS + "f = pandas_udf(lambda s: s.dt.normalize(), 'timestamp')"
+    batch = pa.record_batch({"f": pa.array([0], pa.timestamp("us", "UTC"))})
+    outcome = worker.run(source, batch, udf={"name": "f"}, timezone="Asia/Tokyo")
+    assert outcome.table["f"].cast("int64").to_pylist() == [-9 * 3600 * 10**6]
+
+
+def test_a_row_function_gets_a_struct_as_a_row(worker):
+    batch = pa.record_batch({"p": [{"x": 1, "y": 2}]})
+    source = "f = udf(lambda p: [*p, p.x, p['y'], p[0]], 'array<long>')"
+    assert run(worker, source, batch).values == [[1, 2, 1, 2, 1]]
+    assert run(worker, "f = udf(lambda p: p)", batch).values == [{"x": 1, "y": 2}]
+
+
 def test_a_module_beside_the_file_gets_the_decorators_too(worker, tmp_path):
     (tmp_path / "shared.py").write_text(IMPORTS + "f = udf(lambda x: -x, 'long')")
     conf = {"udfdispatch.python.file": str(tmp_path / "f.py")}

@@ -1,55 +1,159 @@
-"""What passes from one session to the next, in a worker that keeps code and a thread."""
+"""What passes from one session to the next in a warm worker, and what does not."""
 
+import os
+
+import pyarrow as pa
 import pytest
 
-from engine import NUMBERS, SessionError, eventually
+from engine import CANCEL, IDENTITY, NUMBERS, RETIRE, Worker, eventually, init
 
-# Gives the number of sessions that this thread, this context and this module have seen.
-COUNTING = """
-import builtins, contextvars, threading, udfdispatch
-
-local = vars(builtins).setdefault("test_local", threading.local())
-variable = vars(builtins).setdefault("test_variable", contextvars.ContextVar("n", default=0))
-local.n = getattr(local, "n", 0) + 1
-variable.set(variable.get() + 1)
-in_module = globals().get("in_module", 0) + 1
-
-def f(n: int):
-    if udfdispatch.context().conf.get("fail"):
-        raise ValueError("as asked")
-    return [local.n, variable.get(), in_module]
-"""
+IMPORTS = "import asyncio, decimal, io, logging, multiprocessing, signal, threading, warnings\n"
 
 
-def seen(worker, source, **conf):
+def ask(worker, expression, setup="", folder=None):
+    source = f"{IMPORTS}{setup}\ndef f(n: int): return str({expression})"
+    conf = {"udfdispatch.python.file": str(folder / "f.py")} if folder else {}
+    outcome = worker.run(source, pa.record_batch({"n": [1]}), conf=conf, udf={"name": "f"})
+    assert RETIRE not in outcome.metrics
+    return outcome.values[0]
+
+
+def write(folder, **modules):
+    for name, text in modules.items():
+        path = folder / f"{name.replace('__', '/', 1)}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("change", "look"),
+    [
+        ("sys.path.append('/somewhere')", "sys.path"),
+        ("sys.path = ['/somewhere', *sys.path]", "sys.path"),
+        ("os.chdir('/')", "os.getcwd()"),
+        ("sys.stdout = io.StringIO()", "type(sys.stdout)"),
+        ("os.environ['TZ'] = 'JST-9'; time.tzset()", "(os.getenv('TZ'), time.localtime(0))"),
+        ("del os.environ['PATH']", "os.getenv('PATH')"),
+        ("os.umask(0o123)", "(m := os.umask(0), os.umask(m))"),
+        ("signal.signal(signal.SIGTERM, lambda *_: 0)", "signal.getsignal(signal.SIGTERM)"),
+        ("signal.alarm(500)", "signal.getitimer(signal.ITIMER_REAL)[0] > 0"),
+        ("logging.basicConfig(level=10, force=True)", "(logging.root, logging.root.handlers)"),
+        ("warnings.simplefilter('error')", "warnings.filters[0][:3]"),
+        ("decimal.getcontext().prec = 2", "decimal.Decimal(1) / 3"),
+        ("import numpy; numpy.seterr(all='raise')", "__import__('numpy').geterr()"),
+        ("multiprocessing.set_start_method('spawn')", "multiprocessing.get_start_method()"),
+    ],
+)
+def test_a_functions_change_to_the_process_reaches_no_other(worker, change, look):
+    before = ask(worker, look, "import numpy")
+    for _ in range(2):
+        assert ask(worker, look, change) != before
+        assert ask(worker, look) == before
+
+
+def test_each_session_has_a_new_module(worker):
+    setup = "SESSIONS = globals().get('SESSIONS', 0) + 1"
+    assert [ask(worker, "SESSIONS", setup) for _ in range(2)] == ["1", "1"]
+
+
+def test_sessions_that_follow_each_other_run_on_the_main_thread(worker):
+    on_main = "threading.current_thread() is threading.main_thread()"
+    assert {ask(worker, on_main) for _ in range(200)} == {"True"}
+
+
+def test_a_function_may_set_an_event_loop_and_close_it(worker):
+    closing = "loop = asyncio.new_event_loop(); asyncio.set_event_loop(loop); loop.close()"
+    look = """
+def look():
     try:
-        return worker.run(source, NUMBERS, conf=conf).values[0]
-    finally:
-        eventually(lambda: worker.heartbeat()["functions_running"] == "0")
-
-
-def test_the_same_function_gets_its_thread_again_but_a_new_context_and_module(worker):
-    source = COUNTING + "# same"
-    assert [seen(worker, source) for _ in range(3)] == [[1, 1, 1], [2, 1, 1], [3, 1, 1]]
-
-
-def test_another_function_never_sees_thread_local_state(worker):
-    assert [seen(worker, f"{COUNTING}# {n % 2}") for n in range(4)] == [[1, 1, 1]] * 4
-
-
-def test_a_thread_whose_function_has_failed_is_not_used_again(worker):
-    source = COUNTING + "# failing"
-    seen(worker, source)
-    with pytest.raises(SessionError, match="as asked"):
-        seen(worker, source, fail="yes")
-    assert seen(worker, source) == [1, 1, 1]
-
-
-def test_threads_of_earlier_functions_end(worker):
-    counting = """
-import threading
-def f(n: int): return sum(t.name.startswith("udf-function") for t in threading.enumerate())
+        return asyncio.get_event_loop().is_closed()
+    except RuntimeError:
+        return sys.version_info < (3, 14)
 """
-    for n in range(5):
-        seen(worker, f"{COUNTING}# many {n}")
-    eventually(lambda: seen(worker, counting) == 1)
+    assert ask(worker, "look()", look + closing) == "True"
+    assert ask(worker, "look()", look) == "False"
+
+
+def test_what_an_installed_module_sets_on_import_stays_on_every_thread(tmp_path):
+    library = """
+import contextvars, decimal, os, sys, numpy
+decimal.getcontext().rounding = decimal.ROUND_HALF_UP
+MODE = contextvars.ContextVar("mode", default="unset")
+MODE.set("set")
+numpy.seterr(divide="raise")
+os.environ["BY_LIBRARY"] = "yes"
+sys.path.append("/by/library")
+def look():
+    cents = decimal.Decimal("2.665").quantize(decimal.Decimal("0.01"))
+    process = [name for name in [*os.environ, *sys.path] if name.lower().startswith(("by_", "/by"))]
+    return " ".join([str(cents), MODE.get(), numpy.geterr()["divide"], *process])
+"""
+    expected = "2.67 set raise BY_LIBRARY /by/library"
+    own_changes = (
+        "os.environ['BY_FUNCTION'] = '1'; sys.path.append('/by/function')\n"
+        "decimal.getcontext().prec = 2\nimport library"
+    )
+    with Worker(env={**os.environ, "PYTHONPATH": str(write(tmp_path, library=library))}) as worker:
+        ask(worker, "0", own_changes)
+        assert [ask(worker, "library.look()", "import library") for _ in range(3)] == [expected] * 3
+        on_main_thread = worker.call(init(IDENTITY)).accepted()
+        assert ask(worker, "library.look()", "import library") == expected
+        on_main_thread.send(CANCEL).ends_with("cancel")
+
+
+@pytest.mark.parametrize(
+    "importing",
+    [
+        "sys.path.append(os.path.dirname(__file__)); import rates",
+        "sys.path.insert(0, os.path.dirname(__file__) + '/lib'); import rates",
+        "import importlib.util as u\n"
+        "if 'rates' not in sys.modules:\n"
+        "    spec = u.spec_from_file_location('rates', os.path.dirname(__file__) + '/rates.py')\n"
+        "    sys.modules['rates'] = u.module_from_spec(spec)\n"
+        "    spec.loader.exec_module(sys.modules['rates'])\n"
+        "import rates",
+    ],
+    ids=["own folder", "another folder", "by hand"],
+)
+def test_a_function_gets_its_own_projects_module_and_sees_edits(worker, tmp_path, importing):
+    a = write(tmp_path / "a", rates="NAME = 'a'", lib__rates="NAME = 'a'")
+    b = write(tmp_path / "b", rates="NAME = 'b'")
+    assert ask(worker, "rates.NAME", "import rates", b) == "b"
+    assert ask(worker, "rates.NAME", importing, a) == "a"
+    assert ask(worker, "rates.NAME", "import rates", b) == "b"
+    write(a, rates="NAME = 'edited'", lib__rates="NAME = 'edited'")
+    assert ask(worker, "rates.NAME", importing, a) == "edited"
+
+
+def test_a_file_named_like_an_installed_module_is_the_functions_alone(worker, tmp_path):
+    write(tmp_path, statistics="def mean(_): return 0.5", helper="from statistics import mean")
+    write(tmp_path, json__decoder="from statistics import mean", json____init__="")
+    # Had the library got the function's file, it would have no Fraction.
+    write(tmp_path, fractions="")
+    imports = "import statistics, helper, json.decoder"
+    means = "[m.mean([1, 2]) for m in (statistics, helper, json.decoder)]"
+    for _ in range(2):
+        assert ask(worker, means, imports, tmp_path) == "[0.5, 0.5, 0.5]"
+        assert ask(worker, "statistics.mean([1, 2])", "import statistics") == "1.5"
+
+
+def test_a_folder_put_first_on_the_path_wins_over_a_loaded_module(worker, tmp_path):
+    setup = f"sys.path.insert(0, {str(write(tmp_path, json='OWN = True'))!r}); import json"
+    assert ask(worker, "json.OWN", setup) == "True"
+
+
+def test_a_function_may_import_the_library_that_its_file_is_named_after(worker, tmp_path):
+    (tmp_path / "email").mkdir()
+    source = "import json, email.utils\ndef f(n: int): return json.dumps(n)"
+    conf = {"udfdispatch.python.file": str(write(tmp_path, json=source) / "json.py")}
+    assert worker.run(source, NUMBERS, conf=conf).values == ["1", "2", "3"]
+
+
+def test_the_threads_of_a_burst_of_sessions_end():
+    with Worker() as worker:
+        calls = [worker.call(init()).accepted() for _ in range(30)]
+        assert int(ask(worker, "threading.active_count()")) > 60
+        for call in calls:
+            call.send(CANCEL).ends_with("cancel")
+        eventually(lambda: int(ask(worker, "threading.active_count()")) < 12)

@@ -1,12 +1,25 @@
 """The worker as an operator starts it. Its TLS and its signals are tested with grpc-remote."""
 
+import contextlib
 import subprocess
 import sys
 
 import grpc
 import pytest
 
-from engine import IDENTITY, LAUNCHER, NUMBERS, PATIENCE, SERVICE, Call, data, init, kind
+from engine import (
+    CANCEL,
+    IDENTITY,
+    LAUNCHER,
+    NUMBERS,
+    PATIENCE,
+    SERVICE,
+    Call,
+    data,
+    eventually,
+    init,
+    kind,
+)
 from udfdispatch._worker.protocol.messages import pb
 
 TOKEN = [("authorization", "Bearer secret")]
@@ -60,6 +73,21 @@ def test_a_forked_child_still_ends_on_sigterm(channel):
             return batch
         """
     assert_answers_a_batch(channel, source)
+
+
+def test_a_worker_that_cannot_be_restored_starts_again_on_its_port(channel):
+    def error_of(source):
+        call = Call(channel, init(source), metadata=TOKEN, wait_for_ready=True)
+        response = call.expect("init")
+        call.send(CANCEL).ends_with("cancel")
+        return response.error.user.message
+
+    def is_restored():
+        with contextlib.suppress(grpc.RpcError):
+            return not error_of("import json; json.dumps(1)\n" + IDENTITY)
+
+    assert not error_of("import json; json.dumps = lambda _: time.time()\n" + IDENTITY)
+    eventually(is_restored)
 
 
 @pytest.mark.parametrize(

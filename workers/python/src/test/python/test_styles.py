@@ -74,7 +74,7 @@ def test_a_wrong_default_suggests_a_hint(worker):
         ("a, b", "A b a", (3, 2)),
         ("a, b", "x (b) A", (3, 2)),
         ("a: int, skipped=0, b=9", "b x a", (3, 1)),
-        ("a, b", "a y", (1, 2)),
+        ("a, b", "column1 column2", (1, 2)),
     ],
 )
 def test_parameters_take_columns_by_name_or_else_by_position(worker, parameters, names, expected):
@@ -89,6 +89,13 @@ def test_a_misspelt_parameter_does_not_get_some_other_column(worker, parameters)
     batch = pa.record_batch({"fare": [1], "tolls": [2], "tip": [3]})
     with pytest.raises(SessionError, match="no input column for tipp"):
         worker.run(f"def f({parameters}): return tipp", batch)
+
+
+@pytest.mark.parametrize("parameters", ["tip_amt, fare_amt", "fare, tip_amt"])
+def test_several_parameters_do_not_take_named_columns_by_position(worker, parameters):
+    batch = pa.record_batch({"fare": [10], "tip": [2]})
+    with pytest.raises(SessionError, match=r"no input column for tip_amt.*has: fare, tip"):
+        worker.run(f"def f({parameters}): return tip_amt", batch)
 
 
 def test_the_declared_schema_names_and_types_the_column(worker):

@@ -51,6 +51,20 @@ def test_input_beyond_the_limit_names_it(worker):
     call.ends_with("cancel")
 
 
+def test_the_engines_limit_takes_the_place_of_the_workers(worker):
+    cell = pa.record_batch({"b": [bytes(200_000_000)]})
+    raised = {"udfdispatch.max-message-bytes": str(256 * MIB)}
+    assert worker.run(IDENTITY, cell, conf=raised).batches == [cell]
+
+    lowered = {"udfdispatch.max-message-bytes": str(MIB)}
+    source = "def f(_): return pa.table({'n': pa.repeat(7, 200_000)})"
+    assert len(worker.run(source, NUMBERS, conf=lowered).batches) == 2
+    with pytest.raises(SessionError, match=r"limit of 1 MiB.*raise maxMessageBytes"):
+        worker.run("def f(_): return pa.table({'b': [bytes(1 << 20)]})", NUMBERS, conf=lowered)
+    with pytest.raises(SessionError, match=r"ProtocolError.*positive number"):
+        worker.run(IDENTITY, NUMBERS, conf={"udfdispatch.max-message-bytes": "1g"})
+
+
 def test_a_slow_reader_holds_the_function_back(worker):
     source = """
     def f():

@@ -15,16 +15,28 @@ from udfdispatch._worker.data.conform import conform
 from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 
-def to_frame(batch: pa.RecordBatch) -> pd.DataFrame:
-    columns = dict(enumerate(map(_to_series, batch.columns)))
-    # A copy, since functions change their frames in place and Arrow's memory is read-only.
-    frame = pd.DataFrame(columns, index=pd.RangeIndex(batch.num_rows), copy=True)
-    frame.columns = batch.schema.names
-    return frame
+class Dtypes:
+    """Converts columns both ways."""
 
+    def to_frame(self, batch: pa.RecordBatch) -> pd.DataFrame:
+        columns = dict(enumerate(map(self.convert, batch.columns)))
+        # A copy, since functions change their frames in place and Arrow's memory is read-only.
+        frame = pd.DataFrame(columns, index=pd.RangeIndex(batch.num_rows), copy=True)
+        frame.columns = batch.schema.names
+        return frame
 
-def to_series(array: pa.Array, name: str) -> pd.Series:
-    return pd.Series(_to_series(array), name=name, copy=True)
+    def to_series(self, array: pa.Array, name: str) -> pd.Series:
+        return pd.Series(self.convert(array), name=name, copy=True)
+
+    def convert(self, array: pa.Array) -> pd.Series:
+        """The result may share Arrow's memory."""
+        return _to_series(array)
+
+    def to_array(
+        self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array] = ()
+    ) -> pa.Array:
+        """`sources` are the input columns that it may have come from. Raises MismatchError."""
+        return _to_array(series, target, sources)
 
 
 def columns_of(frame: pd.DataFrame, expected: list[str] | None) -> list[tuple[str, pd.Series]]:
@@ -42,10 +54,9 @@ def columns_of(frame: pd.DataFrame, expected: list[str] | None) -> list[tuple[st
     return columns
 
 
-def to_array(
-    series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array] = ()
+def _to_array(
+    series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
 ) -> pa.Array:
-    """`sources` are the input columns that it may have come from. Raises MismatchError."""
     if isinstance(series.dtype, pd.PeriodDtype):
         # Arrow has no periods, and pyarrow would give their serial numbers.
         series = series.astype(str).where(series.notna())

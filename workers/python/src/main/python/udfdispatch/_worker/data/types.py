@@ -12,6 +12,9 @@ class MismatchError(Exception):
 # What pyarrow raises when a conversion is impossible or unsafe.
 CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, ArithmeticError)
 
+# Arrow's ids of the intervals of months, and of days and time. pyarrow names them only from 22 on.
+_INTERVAL_IDS = (21, 22)
+
 
 def is_list(kind: pa.DataType) -> bool:
     """Any type with one child that holds its elements, except a map."""
@@ -104,4 +107,4 @@ def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
 
 def has_no_array_class(kind: pa.DataType) -> bool:
     """pyarrow carries these two intervals in a batch, and fails on any look at their column."""
-    return kind.id in (pa.lib.Type_INTERVAL_MONTHS, pa.lib.Type_INTERVAL_DAY_TIME)
+    return kind.id in _INTERVAL_IDS

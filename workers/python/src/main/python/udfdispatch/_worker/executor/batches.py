@@ -56,7 +56,20 @@ def _cast(array: pa.Array, target: pa.DataType) -> pa.Array:
 
         with_room_to_carry = array.cast(pa.decimal256(76, kind.scale))
         array = pc.round(with_room_to_carry, target.scale, "half_towards_infinity")
-    return cast_exactly(array, target)
+    result = cast_exactly(array, target)
+    if pa.types.is_floating(target):
+        _require_same_values(array, result)
+    return result
+
+
+def _require_same_values(given: pa.Array, narrowed: pa.Array) -> None:
+    """Plain values and pandas' floats are rounded to fit. An Arrow array has chosen its width."""
+    import pyarrow.compute as pc
+
+    # Only NaN differs from itself.
+    is_altered = pc.and_(pc.not_equal(narrowed.cast(given.type), given), pc.equal(given, given))
+    if (index := pc.index(is_altered, True).as_py()) >= 0:
+        raise MismatchError(f"is {given.type}, and its value {given[index]} would be altered")
 
 
 def _refuse_swap(actual: Sequence[str], declared: Sequence[str]) -> None:

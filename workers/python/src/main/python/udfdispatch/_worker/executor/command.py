@@ -42,7 +42,7 @@ def load(init: pb.Init, payload: bytearray, exchange: Exchange) -> Callable[[_Ba
         finally:
             if hasattr(results, "close"):
                 results.close()
-        exchange.finish_data = task.accumulator_updates()
+        exchange.finish_data = task.accumulator_updates(exchange.max_data_bytes)
 
     return run
 

@@ -15,7 +15,7 @@ from pyspark.resource import ResourceInformation
 from pyspark.serializers import CPickleSerializer
 
 from udfdispatch._worker import failures
-from udfdispatch._worker.protocol.exchange import MAX_DATA_BYTES
+from udfdispatch._worker.protocol import limits
 from udfdispatch._worker.protocol.messages import pb
 
 _KEY = "udfdispatch.pyspark."
@@ -39,15 +39,15 @@ def enter(init: pb.Init) -> None:
     )
 
 
-def accumulator_updates() -> bytes | None:
+def accumulator_updates(limit: int) -> bytes | None:
     """What the task has added, as the driver's Python reads it: each pickle after its length."""
     # Plain pickle cannot name a class that came with the function.
     dumps = CPickleSerializer().dumps
     updates = [dumps((key, held._value)) for key, held in _accumulatorRegistry.items()]
-    if (size := sum(4 + len(update) for update in updates)) > MAX_DATA_BYTES:
+    if (size := sum(4 + len(update) for update in updates)) > limit:
         raise failures.FunctionOutputError(
-            f"Its accumulators need {size} bytes, which exceeds the Python worker's limit of"
-            " 128 MiB. Return that data as rows."
+            f"Its accumulators need {size} bytes, which "
+            + limits.exceeds(limit, "Return that data as rows")
         )
     return b"".join(struct.pack(">i", len(update)) + update for update in updates) or None
 

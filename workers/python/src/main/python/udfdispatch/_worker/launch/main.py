@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from udfdispatch._worker.launch import options, process, requirements
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 _CANNOT_RUN = 1
 _WRONG_USAGE = 2
+_RETIREMENT_POLL_SECONDS = 0.1
 
 
 def main() -> NoReturn:
@@ -23,7 +26,6 @@ def main() -> NoReturn:
         process.end(0)
     if "--listen" in arguments[::2]:
         _serve_hosts(arguments)
-        process.end(0)
     try:
         chosen = options.parse(arguments)
     except options.UsageError as error:
@@ -32,38 +34,40 @@ def main() -> NoReturn:
     process.prepare()
     _require([], with_grpc=pipes is None)
     if pipes:
-        _serve_stdio(chosen, pipes)
-    else:
-        _serve_grpc(chosen)
-    process.end(0)
+        _serve_stdio(pipes)
+    _serve_grpc(chosen)
 
 
 # These import late, because only now is it known that they can.
 
 
-def _serve_stdio(chosen: options.Options, pipes: tuple[BinaryIO, BinaryIO]) -> None:
+def _serve_stdio(pipes: tuple[BinaryIO, BinaryIO]) -> NoReturn:
     from udfdispatch._worker.transport.stdio_server import StdioServer
 
-    worker = _worker(chosen.worker_id)
+    worker = _worker()
     server = StdioServer(worker, *pipes)
-    server.drain(worker.await_shutdown())
-    if server.failure:
-        _fail(_CANNOT_RUN, server.failure)
+
+    def until_shutdown() -> None:
+        server.drain(worker.await_shutdown())
+        if server.failure:
+            _fail(_CANNOT_RUN, server.failure)
+
+    _run(worker, until_shutdown)
 
 
-def _serve_grpc(chosen: options.Options) -> None:
+def _serve_grpc(chosen: options.Options) -> NoReturn:
     from udfdispatch._worker.transport.grpc_server import GrpcServer
 
     process.keep_freed_memory()
-    worker = _worker(chosen.worker_id)
+    worker = _worker()
     try:
         server = GrpcServer(worker, chosen.endpoint, os.environ.pop("UDF_DISPATCH_TOKEN", ""))
     except OSError as error:
         _fail(_CANNOT_RUN, f"cannot listen on {chosen.endpoint}: {error.strerror or error}")
-    server.drain(worker.await_shutdown())
+    _run(worker, lambda: server.drain(worker.await_shutdown()))
 
 
-def _serve_hosts(arguments: list[str]) -> None:
+def _serve_hosts(arguments: list[str]) -> NoReturn:
     from udfdispatch._worker.launch import serving_options
     from udfdispatch._worker.transport.grpc_tls import TlsError
 
@@ -77,20 +81,45 @@ def _serve_hosts(arguments: list[str]) -> None:
 
     process.keep_freed_memory()
     await_stop = process.catch_stop_signals()
+    worker = _worker()
     try:
-        server = StandingServer(
-            _worker("remote"), chosen.address, chosen.tls, chosen.token, _complain
-        )
+        server = StandingServer(worker, chosen.address, chosen.tls, chosen.token, _complain)
     except TlsError as error:
         _fail(_WRONG_USAGE, str(error))
     except OSError as error:
         _fail(_CANNOT_RUN, f"cannot listen on {chosen.listen}: {error.strerror or error}")
     sys.stdout.write(f"udf-worker: listening on {server.address}\n")
-    await_stop()
-    server.stop(chosen.grace_seconds)
+
+    def until_signal() -> None:
+        while not await_stop(_RETIREMENT_POLL_SECONDS):
+            # No host can retire this worker, so it starts again in a moment without sessions.
+            if worker.reason_to_retire and worker.is_idle():
+                server.stop_listening()
+            if server.has_stopped():
+                _complain(f"restarting, since {worker.reason_to_retire}")
+                # The port stays, even if it was chosen freely.
+                arguments[2 * arguments[::2].index("--listen") + 1] = server.address
+                process.restart(arguments)
+        server.stop(chosen.grace_seconds)
+
+    _run(worker, until_signal)
 
 
-def _worker(worker_id: str) -> "Worker":
+def _run(worker: "Worker", serve: Callable[[], None]) -> NoReturn:
+    """Runs functions on this thread. Another ends the process once `serve` has returned."""
+
+    def serve_and_end() -> None:
+        try:
+            serve()
+        except Exception as error:
+            _fail(_CANNOT_RUN, f"cannot go on: {error!r}")
+        process.end(0)
+
+    threading.Thread(target=serve_and_end, name="udf-control", daemon=True).start()
+    worker.run_functions()
+
+
+def _worker() -> "Worker":
     from udfdispatch._worker.launch import stacks
     from udfdispatch._worker.protocol.worker import Worker
     from udfdispatch._worker.run.execution import execute
@@ -98,7 +127,7 @@ def _worker(worker_id: str) -> "Worker":
     # What exists by now lives for good, and need not be searched for garbage again and again.
     gc.freeze()
     stacks.answer_requests()
-    return Worker(worker_id, execute)
+    return Worker(execute)
 
 
 def _require(extra_modules: list[str], *, with_grpc: bool = True) -> None:

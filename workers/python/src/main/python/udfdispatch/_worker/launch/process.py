@@ -7,15 +7,17 @@ import faulthandler
 import io
 import multiprocessing
 import os
+import select
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
+from udfdispatch._worker.life import children, memory
+
 _EXIT_HANDLER_SECONDS = 2
-_SIGNAL_POLL_SECONDS = 0.1
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _UNBUFFERED = 2  # _IONBF
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
@@ -26,6 +28,11 @@ def prepare() -> None:
     # A handler written in Python would have to wait for a function that holds the interpreter.
     _on_stop_signals(signal.SIG_DFL)
 
+    # Threads inherit this, and so leave the signal to the one that waits for it. Some systems drop
+    # a blocked signal that has no handler.
+    signal.signal(signal.SIGURG, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGURG])
+
     # A signal or a crash flushes nothing, and the last words are the ones that matter.
     sys.stdout = _unbuffered(1)
     sys.stderr = _unbuffered(2)
@@ -34,40 +41,52 @@ def prepare() -> None:
         name = "__stdoutp" if sys.platform == "darwin" else "stdout"
         libc.setvbuf(ctypes.c_void_p.in_dll(libc, name), None, _UNBUFFERED, ctypes.c_size_t(0))
 
-    # A fresh interpreter cannot import a function that came in a payload, and a Pool would wait
-    # for it for ever. After set_start_method, the function's own call of that would fail.
-    vars(multiprocessing.context._default_context).update(
-        _default_context=multiprocessing.get_context("fork")
-    )
+    # On Linux a function's children fork, whatever the version of Python, and so share its loaded
+    # data. After set_start_method, the function's own call of that would fail.
+    if sys.platform == "linux":
+        vars(multiprocessing.context._default_context).update(
+            _default_context=multiprocessing.get_context("fork")
+        )
 
     # Engines show the last lines of output, so other threads must not push the culprit out.
     brief = {"c_stack": False} if sys.version_info >= (3, 14) else {}
     faulthandler.enable(file=2, all_threads=False, **brief)
 
 
-def catch_stop_signals() -> Callable[[], None]:
-    """Has the first SIGTERM or SIGINT end the wait that is returned. A second ends the process."""
-    caught = False
+def catch_stop_signals() -> Callable[[float], bool]:
+    """Has the first SIGTERM or SIGINT end the wait that is returned. A second ends the process.
 
-    def note(*_: object) -> None:
-        nonlocal caught
-        caught = True
+    The wait takes its seconds, and says whether the signal has come.
+    """
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+
+    # Python writes a signal's number there at once. Its handler has to wait for the main thread,
+    # which may be in a function's native code, and is for when a function has taken that place.
+    signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+    _on_stop_signals(lambda number, _: os.write(writing, bytes([number])))
+
+    def in_child() -> None:
+        # A function's multiprocessing.Pool ends its children with SIGTERM.
         _on_stop_signals(signal.SIG_DFL)
+        signal.set_wakeup_fd(-1)
 
-    def wait() -> None:
-        # The system may give a signal to any thread, and that would not wake this one.
-        while not caught:
-            time.sleep(_SIGNAL_POLL_SECONDS)
+    def wait(seconds: float) -> bool:
+        numbers = os.read(reading, 4096) if select.select([reading], [], [], seconds)[0] else b""
+        if not any(number in numbers for number in _STOP_SIGNALS):
+            return False
+        for number in _STOP_SIGNALS:
+            # Python's own call works only on the main thread.
+            ctypes.CDLL(None).signal(number, ctypes.c_void_p(signal.SIG_DFL))
+        return True
 
-    _on_stop_signals(note)
-    # A function's multiprocessing.Pool ends its children with SIGTERM.
-    os.register_at_fork(after_in_child=lambda: _on_stop_signals(signal.SIG_DFL))
+    os.register_at_fork(after_in_child=in_child)
     return wait
 
 
-def _on_stop_signals(handler: Callable[..., None] | signal.Handlers) -> None:
-    signal.signal(signal.SIGINT, handler)
-    signal.signal(signal.SIGTERM, handler)
+def _on_stop_signals(handler: Callable[..., object] | signal.Handlers) -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, handler)
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -105,11 +124,28 @@ def keep_freed_memory() -> None:
 
 
 def end(status: int) -> NoReturn:
-    """Gives exit handlers a moment. A normal exit would also wait for every function's threads."""
-    handlers = threading.Thread(target=atexit._run_exitfuncs, name="udf-exit", daemon=True)
-    handlers.start()
-    handlers.join(_EXIT_HANDLER_SECONDS)
+    _finish_briefly()
     os._exit(status)
+
+
+def restart(arguments: list[str]) -> NoReturn:
+    """Becomes a new worker with these flags. The process id stays."""
+    _finish_briefly()
+    children.kill_known()
+    launcher = sys.orig_argv[: len(sys.orig_argv) - len(arguments)]
+    os.execv(sys.executable, [sys.executable, *launcher[1:], *arguments])
+
+
+def _finish_briefly() -> None:
+    """Gives exit handlers a moment. A normal exit would also wait for every function's threads."""
+    finishing = threading.Thread(target=_finish, name="udf-exit", daemon=True)
+    finishing.start()
+    finishing.join(_EXIT_HANDLER_SECONDS)
+
+
+def _finish() -> None:
+    atexit._run_exitfuncs()
+    memory.flush_all_files()
 
 
 def _unbuffered(descriptor: int) -> io.TextIOWrapper:

@@ -6,26 +6,32 @@ import sys
 import threading
 import traceback
 
-from udfdispatch._worker.protocol.threads import FUNCTION_THREAD
+from udfdispatch._worker.run import execution
 from udfdispatch._worker.run.reports import users_frames
 
 _MAX_FRAMES = 15
 
 
 def answer_requests() -> None:
-    """The answer comes from the main thread, so there is none while native code keeps the lock."""
-    signal.signal(signal.SIGURG, lambda *_: _print_stacks())
+    """Every thread must have the signal blocked. No answer comes while native code keeps the lock.
+
+    A handler would not do: it runs on the main thread, which may be in native code.
+    """
+    threading.Thread(target=_answer, name="udf-stacks", daemon=True).start()
+
+
+def _answer() -> None:
+    while True:
+        signal.sigwait([signal.SIGURG])
+        with contextlib.suppress(Exception):
+            _print_stacks()
 
 
 def _print_stacks() -> None:
-    frames = sys._current_frames()
-    for thread in threading.enumerate():
-        if thread.name.startswith(FUNCTION_THREAD) and thread.ident in frames:
-            stack = users_frames(traceback.extract_stack(frames[thread.ident]))
-            lines = traceback.format_list(
-                [frame for frame in stack if frame.filename != threading.__file__][-_MAX_FRAMES:]
-            )
-            # An exception here would end the main thread, and the worker with it.
-            with contextlib.suppress(Exception):
-                if lines:
-                    sys.stderr.write("".join(["The function is running:\n", *lines]))
+    for top in sys._current_frames().values():
+        stack = traceback.extract_stack(top)
+        files = [frame.filename for frame in stack]
+        if execution.__file__ in files:
+            del stack[: files.index(execution.__file__)]
+            if lines := traceback.format_list(users_frames(stack)[-_MAX_FRAMES:]):
+                sys.stderr.write("".join(["The function is running:\n", *lines]))

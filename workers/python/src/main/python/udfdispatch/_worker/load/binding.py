@@ -15,7 +15,7 @@ class Binding(NamedTuple):
 
 
 def bind(function: str, parameters: list[Parameter], labels: list[str]) -> Binding:
-    """By name, or else by position, if that uses every column. All else is likely a misspelling."""
+    """By name. By position only where no two columns can be mixed up, or they have no names."""
     named = [p for p in parameters if p.kind != p.VAR_POSITIONAL]
     respelt = {_letters(p.name): p.name for p in named if p.name not in labels}
     exact = {p.name for p in named}
@@ -31,13 +31,13 @@ def bind(function: str, parameters: list[Parameter], labels: list[str]) -> Bindi
 
     positional = [p for p in named if p.kind != p.KEYWORD_ONLY]
     required = sum(p.default is p.empty for p in positional)
-    lines_up = required == len(columns) and all(
-        p in positional and positional.index(p) == columns.index(p.name) for p in matched
-    )
     # An engine that numbers its columns has chosen them as arguments. A file has not.
     numbered = columns == [f"_{index}" for index in range(len(columns))]
+    # A file without a header gives its columns no names either, but may have more than are wanted.
+    unnamed = numbered or columns == [f"column{index + 1}" for index in range(len(columns))]
     if (
-        (matched and not lines_up)
+        matched
+        or (required > 1 and not unnamed)
         or (0 < required < len(columns) and not (numbered or takes_rest))
         or required > len(columns)
         or any(p.kind == p.KEYWORD_ONLY for p in missing)

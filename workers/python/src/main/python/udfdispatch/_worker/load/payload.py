@@ -1,13 +1,9 @@
 """Finds the callable in a payload."""
 
-import contextlib
 import functools
 import inspect
-import itertools
-import linecache
 import os
 import pickle
-import sys
 from collections.abc import Callable
 from importlib.util import decode_source
 from types import CodeType, ModuleType
@@ -16,40 +12,39 @@ from typing import Any
 from udfdispatch._declaration import STYLE_ATTRIBUTE
 from udfdispatch._worker.failures import FunctionLoadError, SessionStopped, missing_module
 from udfdispatch._worker.load import spark_imports
-from udfdispatch._worker.load.siblings import SIBLINGS
+from udfdispatch._worker.load.own_imports import OwnImports
 from udfdispatch._worker.protocol.exchange import Exchange
 from udfdispatch._worker.protocol.messages import pb
 
-_FILE_KEY = "udfdispatch.python.file"
-_PYSPARK_FORMATS = ("pyspark-map-in-arrow", "pyspark-map-in-pandas")
+FILE_KEY = "udfdispatch.python.file"
+PYSPARK_FORMATS = ("pyspark-map-in-arrow", "pyspark-map-in-pandas")
 _LARGEST_KEPT_SOURCE = 256 << 10
-_module_numbers = itertools.count(1)
 
 Function = Callable[..., Any]
 
 
 def load(
-    init: pb.Init, payload: bytearray, held: contextlib.ExitStack, exchange: Exchange
+    init: pb.Init, payload: bytearray, imports: OwnImports | None, exchange: Exchange
 ) -> tuple[Function, str]:
-    """The function and its name. What must last as long as the function goes on `held`."""
-    if init.udf.format not in ("python-source", "python-cloudpickle", *_PYSPARK_FORMATS):
+    """The function and its name. PySpark's formats have no `imports`."""
+    if init.udf.format not in ("python-source", "python-cloudpickle", *PYSPARK_FORMATS):
         raise FunctionLoadError(
             f'The Python worker does not know the payload format "{init.udf.format}".'
             " Use python-source or python-cloudpickle."
         )
-    path = init.session_conf.get(_FILE_KEY, "")
-    if path:
-        held.enter_context(SIBLINGS.importable(os.path.dirname(os.path.realpath(path))))
+    path = init.session_conf.get(FILE_KEY, "")
+    if imports:
+        imports.open()
     file, name = _split(init.udf.name)
     what = file or os.path.basename(path) or "The payload"
     try:
-        if init.udf.format == "python-source":
-            module, code = _prepare(payload, path or file or "<function>", held)
+        if imports and init.udf.format == "python-source":
+            module, code = _prepare(bytes(payload), path or file or "<function>", imports)
             exchange.interrupter.allow()
             exec(code, vars(module))
             name = name or _only_function(module, what)
             function = _find(module, name, what)
-        elif init.udf.format in _PYSPARK_FORMATS:
+        elif init.udf.format in PYSPARK_FORMATS:
             from udfdispatch._worker.executor import command
 
             exchange.interrupter.allow()
@@ -89,21 +84,11 @@ def _split(label: str) -> tuple[str, str]:
     return file, "" if label == "unnamed" else name
 
 
-def _prepare(
-    source: bytearray, path: str, held: contextlib.ExitStack
-) -> tuple[ModuleType, CodeType]:
-    # The name is not the file's, which might be that of a library.
-    module = ModuleType(f"udf_function_{next(_module_numbers)}")
-    module.__file__ = path
-    spark_imports.supply(module, source)
+def _prepare(source: bytes, path: str, imports: OwnImports) -> tuple[ModuleType, CodeType]:
     compiler = _compile_once if len(source) <= _LARGEST_KEPT_SOURCE else _compile
-    code, lines = compiler(bytes(source), path)
-    # Tracebacks show the code that ran, whatever is in the file by then.
-    linecache.cache[path] = entry = (len(source), None, lines, path)
-    held.callback(_forget_lines, path, entry)
-    # dataclasses and pickle look a class's module up by name.
-    sys.modules[module.__name__] = module
-    held.callback(sys.modules.pop, module.__name__, None)
+    code, lines = compiler(source, path)
+    module = imports.new_module(source, lines, path)
+    spark_imports.supply(module, source)
     return module, code
 
 
@@ -114,12 +99,6 @@ def _compile(source: bytes, path: str) -> tuple[CodeType, list[str]]:
 
 # Code holds no state: each session still runs it in a module of its own.
 _compile_once = functools.lru_cache(maxsize=16)(_compile)
-
-
-def _forget_lines(path: str, entry: object) -> None:
-    # A later session of the same file may have put its own there.
-    if linecache.cache.get(path) is entry:
-        linecache.cache.pop(path, None)
 
 
 def _functions(module: ModuleType) -> list[str]:

@@ -1,5 +1,6 @@
 """Settles how a function is called."""
 
+import functools
 import importlib
 from dataclasses import dataclass
 from inspect import Parameter
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from udfdispatch._declaration import RETURNS_ATTRIBUTE, STYLE_ATTRIBUTE, Style
 from udfdispatch._worker.failures import FunctionLoadError, missing_module
-from udfdispatch._worker.load import guess
+from udfdispatch._worker.load import guess, spark_imports
 from udfdispatch._worker.load.binding import Binding, bind
 from udfdispatch._worker.load.hints import Hints
 from udfdispatch._worker.load.payload import Function
@@ -22,6 +23,8 @@ class Plan:
     style: Style
     is_guess: bool
     """Whether nothing said what the function takes."""
+    is_for_pyspark: bool
+    """Whether it expects its data in the forms that PySpark gives."""
 
     def binding(self, columns: list[str]) -> Binding:
         """For a scalar style. Raises FunctionLoadError."""
@@ -69,7 +72,10 @@ def plan(function: Function, name: str, eval_type: str, input_schema: pa.Schema 
         )
     if style.uses_pandas:
         _import_pandas(name)
-    made = Plan(function, name, hints, style, is_guess=said is None)
+    is_for_pyspark = eval_type.startswith("SQL_") or spark_imports.is_for_pyspark(
+        function, hints.body
+    )
+    made = Plan(function, name, hints, style, said is None, is_for_pyspark)
     if style.is_scalar and input_schema is not None:
         made.binding(input_schema.names)
     return made
@@ -80,6 +86,13 @@ def _unhinted(hints: Hints, required: int, input_schema: pa.Schema | None) -> St
         frames = guess.takes_frames(hints.body, input_schema)
         return Style.FRAME_ITERATOR if frames else Style.BATCH_ITERATOR
     return Style.ROW if required > 1 else Style.BATCH
+
+
+@functools.cache
+def import_converters() -> None:
+    """pyarrow imports these at its first conversion, which takes longer than many a time-out."""
+    importlib.import_module("pyarrow.compute")
+    pa.array([0])
 
 
 def _import_pandas(name: str) -> None:

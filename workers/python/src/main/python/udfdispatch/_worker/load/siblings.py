@@ -1,15 +1,18 @@
 """Imports the modules beside a function's file, afresh for each session."""
 
-import contextlib
+import os
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import machinery
 from types import CodeType, ModuleType
 
 from udfdispatch._worker.failures import FunctionLoadError
 from udfdispatch._worker.load import spark_imports
+
+PRIVATE_PREFIX = "imports_of_"
+"""Begins the name of a package that holds one function's modules."""
 
 
 class _SourceOnly(machinery.SourceFileLoader):
@@ -31,67 +34,89 @@ class _Siblings:
         self._sessions: Counter[str] = Counter()
         self._folder_of: dict[str, str] = {}
 
-    @contextlib.contextmanager
-    def importable(self, folder: str) -> Iterator[None]:
+    def add(self, folder: str) -> None:
+        """For one session. Raises FunctionLoadError."""
         with self._lock:
-            if self not in sys.meta_path:
-                sys.meta_path.insert(0, self)
             for name, other in self._folder_of.items():
-                if other != folder and _find(name, [folder]):
+                if other != folder and find(name, [folder]):
                     raise FunctionLoadError(_clash(name, folder, other))
             self._forget(folder)
             self._sessions[folder] += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._sessions -= Counter([folder])
-                if folder not in self._sessions:
-                    self._forget(folder)
-                    self._folder_of = {n: f for n, f in self._folder_of.items() if f != folder}
+
+    def remove(self, folder: str) -> list[ModuleType]:
+        """Returns the folder's modules, unless another session still has the folder."""
+        with self._lock:
+            self._sessions -= Counter([folder])
+            if folder in self._sessions:
+                return []
+            modules = self._forget(folder)
+            self._folder_of = {n: f for n, f in self._folder_of.items() if f != folder}
+            return modules
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> machinery.ModuleSpec | None:
         if path is not None:
-            return _find(name, path) if name.partition(".")[0] in self._folder_of else None
+            return find(name, path) if self.owns(name) else None
         with self._lock:
             folders = list(self._sessions)
-        found = {folder: spec for folder in folders if (spec := _find(name, [folder]))}
+        found = {folder: spec for folder in folders if (spec := find(name, [folder]))}
         if not found:
             return None
         folder, spec = next(iter(found.items()))
-        for finder in sys.meta_path:
-            installed = None if finder is self else finder.find_spec(name, None)
-            # The same file is found twice if its folder is on PYTHONPATH.
-            if installed and (installed.origin != spec.origin or folder.endswith("-packages")):
-                return installed
+        installed = find_installed(name, sys.path)
+        # The same file is found twice if its folder is on sys.path.
+        if installed and (not is_same(installed, spec) or folder.endswith("-packages")):
+            return installed
         if len(found) > 1:
             raise ImportError(_clash(name, *list(found)[:2]), name=name)
         with self._lock:
             self._folder_of[name] = folder
         return spec
 
-    def _forget(self, folder: str) -> None:
-        names = {name for name, owner in self._folder_of.items() if owner == folder}
-        if not names:
-            return
-        loaded = {n: m for n, m in sys.modules.copy().items() if n.partition(".")[0] in names}
-        # Another session is in the middle of importing them, so they are as new as can be.
-        if not any(
-            getattr(getattr(m, "__spec__", None), "_initializing", 0) for m in loaded.values()
-        ):
-            for name in loaded:
-                sys.modules.pop(name, None)
+    def owns(self, name: str) -> bool:
+        """Whether this module, or the package that it is in, comes from a function's folder."""
+        return name.startswith(PRIVATE_PREFIX) or name.partition(".")[0] in self._folder_of
+
+    def _forget(self, folder: str) -> list[ModuleType]:
+        return unload({name for name, owner in self._folder_of.items() if owner == folder})
 
 
-def _find(name: str, folders: Sequence[str]) -> machinery.ModuleSpec | None:
+def unload(names: set[str]) -> list[ModuleType]:
+    """Takes these modules and their submodules out of sys.modules, and returns them."""
+    if not names:
+        return []
+    loaded = {n: m for n, m in sys.modules.copy().items() if n.partition(".")[0] in names}
+    # Another session is in the middle of importing them, so they are as new as can be.
+    if any(getattr(getattr(m, "__spec__", None), "_initializing", 0) for m in loaded.values()):
+        return []
+    for name in loaded:
+        sys.modules.pop(name, None)
+    return list(loaded.values())
+
+
+def find(name: str, folders: Sequence[str]) -> machinery.ModuleSpec | None:
     loaders = (
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
         (_SourceOnly, machinery.SOURCE_SUFFIXES),
     )
     specs = (machinery.FileFinder(folder, *loaders).find_spec(name) for folder in folders)
     return next(filter(None, specs), None)
+
+
+def find_installed(name: str, path: Sequence[str]) -> machinery.ModuleSpec | None:
+    """What Python's own finders give for a top-level name, with this in place of sys.path."""
+    specs = (
+        finder.find_spec(name, path if finder is machinery.PathFinder else None)
+        for finder in sys.meta_path
+        if finder is not SIBLINGS
+    )
+    return next(filter(None, specs), None)
+
+
+def is_same(one: machinery.ModuleSpec, other: machinery.ModuleSpec) -> bool:
+    """Two folders without __init__.py count as the same."""
+    return os.path.realpath(one.origin or "") == os.path.realpath(other.origin or "")
 
 
 def _clash(name: str, folder: str, other: str) -> str:

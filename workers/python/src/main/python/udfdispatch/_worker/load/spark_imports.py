@@ -17,6 +17,8 @@ import pyarrow as pa
 from udfdispatch._declaration import RETURNS_ATTRIBUTE, STYLE_ATTRIBUTE
 from udfdispatch._worker.load import spark_types
 
+_IMPORTED = "__udfdispatch_pyspark__"
+
 
 def supply(module: ModuleType, source: bytes | bytearray) -> None:
     """Prepares a module that is about to run this source."""
@@ -24,10 +26,17 @@ def supply(module: ModuleType, source: bytes | bytearray) -> None:
         vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import}
 
 
+def is_for_pyspark(function: Any, body: Any) -> bool:
+    """Whether it has one of PySpark's decorators, or its file has imported PySpark."""
+    return hasattr(function, _IMPORTED) or _IMPORTED in getattr(body, "__globals__", ())
+
+
 def _import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
 ) -> ModuleType:
     if level == 0 and name in _MODULES:
+        if globals is not None:
+            globals[_IMPORTED] = True
         return _MODULES[name if fromlist else "pyspark"]
     return __import__(name, globals, locals, fromlist, level)
 
@@ -55,7 +64,7 @@ def _declared(function: Any, returns: Any, style: str) -> Any:
     kind = None if returns is None else spark_types.to_arrow(returns)
     # A copy, since one function may be declared several times.
     copy = functools.update_wrapper(functools.partial(function), function)
-    vars(copy).update(asNondeterministic=lambda: copy)
+    vars(copy).update({"asNondeterministic": lambda: copy, _IMPORTED: True})
     setattr(copy, STYLE_ATTRIBUTE, style)
     # Spark's timestamp stands for times with a zone and without, so the values must tell.
     setattr(copy, RETURNS_ATTRIBUTE, None if kind == pa.timestamp("us") else kind)

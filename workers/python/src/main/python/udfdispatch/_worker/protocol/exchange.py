@@ -7,8 +7,6 @@ from udfdispatch._worker.protocol.interrupter import Interrupter
 from udfdispatch._worker.protocol.messages import pb
 from udfdispatch._worker.protocol.metrics import Metrics
 
-MAX_DATA_BYTES = 128 << 20
-
 
 class Exchange(Protocol):
     """Once the session has stopped, `accept`, `take` and `send` raise SessionStopped."""
@@ -17,6 +15,10 @@ class Exchange(Protocol):
     interrupter: Interrupter
     finish_data: bytes | None
     """What FinishResponse is to carry."""
+
+    @property
+    def max_data_bytes(self) -> int:
+        """The size of the largest data message."""
 
     def accept(self, init_data: bytes | None) -> None:
         """Sends InitResponse."""
@@ -29,6 +31,9 @@ class Exchange(Protocol):
 
     def fail(self, error: pb.ExecutionError) -> None:
         """Reports the error and stops the session, unless it has stopped already."""
+
+    def retire(self, reason: str) -> None:
+        """Has this terminator and all later ones ask the engine for no further sessions."""
 
     def is_stopped(self) -> bool: ...
 

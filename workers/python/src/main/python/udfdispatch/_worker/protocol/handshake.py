@@ -1,13 +1,12 @@
 """Checks an Init and assembles its payload."""
 
 import zlib
-from collections.abc import Hashable
 
+from udfdispatch._worker.protocol import limits
 from udfdispatch._worker.protocol.messages import ARROW_FORMAT, pb
 
 _PROTOCOL_VERSION = 1
 _MAX_PAYLOAD_BYTES = 1 << 30
-_LARGEST_COMPARED = 256 << 10
 
 
 class Handshake:
@@ -17,6 +16,11 @@ class Handshake:
         self.init = init
         self.payload = bytearray()
         self._problem: str | None = None
+        try:
+            self.max_data_bytes = limits.of_session(init.session_conf)
+        except ValueError as error:
+            self.max_data_bytes = limits.DEFAULT_BYTES
+            self._refuse(str(error))
         if init.HasField("protocol_version") and init.protocol_version != _PROTOCOL_VERSION:
             self._refuse(
                 f"Protocol version {init.protocol_version} is not supported."
@@ -30,6 +34,9 @@ class Handshake:
             self._refuse("Init.udf has no payload format. Use python-source or python-cloudpickle.")
         self._check_limit(init.udf.payload_size)
         self._append(init.udf.payload)
+        if len(self.payload) > (limit := max(self.max_data_bytes, limits.DEFAULT_BYTES)):
+            advice = "Send it in chunks"
+            self._refuse(f"A payload of {len(self.payload)} bytes {limits.exceeds(limit, advice)}")
 
     def add(self, chunk: pb.PayloadChunk) -> None:
         data = chunk.data
@@ -50,12 +57,6 @@ class Handshake:
                 f"The payload's CRC32 is {crc:08x}, but payload_crc32 says {udf.payload_crc32:08x}"
             )
         return self._problem
-
-    def identity(self) -> Hashable:
-        """Equal only for the same function. One with a large payload is equal to no other."""
-        if len(self.payload) > _LARGEST_COMPARED:
-            return object()
-        return self.init.udf.format, self.init.udf.name, bytes(self.payload)
 
     def _append(self, data: bytes) -> None:
         self._check_limit(len(self.payload) + len(data))

@@ -1,14 +1,14 @@
 """The state machine of one Execute stream."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
 from udfdispatch._worker.failures import SessionStopped
-from udfdispatch._worker.protocol import errors, framing
-from udfdispatch._worker.protocol.exchange import MAX_DATA_BYTES, Execute
+from udfdispatch._worker.protocol import errors, framing, limits
+from udfdispatch._worker.protocol.exchange import Execute
 from udfdispatch._worker.protocol.handshake import Handshake
 from udfdispatch._worker.protocol.interrupter import Interrupter
 from udfdispatch._worker.protocol.link import Link
@@ -22,14 +22,19 @@ _Result = TypeVar("_Result")
 
 # Reading this far ahead is what lets a Cancel overtake a busy function.
 _INPUT_BYTES = 16 << 20
-# Leaves room for an Init around an inline payload.
-MAX_MESSAGE_BYTES = MAX_DATA_BYTES + (1 << 20)
+# A terminator's metric, by which a worker asks its engine for no further sessions.
+_RETIRE = "udfdispatch.retire"
 
 
 class Owner(Protocol):
     """Is called under a session's lock, so it never calls a session under its own."""
 
-    def start_function(self, function: Hashable, task: Task) -> None: ...
+    reason_to_retire: str | None
+
+    def start_function(self, task: Task) -> None: ...
+
+    def end_function(self) -> None:
+        """Is called on the function's thread, before the engine can know and send the next."""
 
     def forget(self, session: "Session") -> None: ...
 
@@ -38,7 +43,7 @@ class Session:
     """Takes requests, answers through a link, and knows no transport.
 
     The transport calls the `on` methods, which never wait for the function. The function runs on
-    a thread of its own, and sees this as an Exchange. One lock guards the state and the link, and
+    another thread, and sees this as an Exchange. One lock guards the state and the link, and
     no user's code runs under it.
 
     A terminator is sent only once the function has cleaned up, so an engine that gets one knows
@@ -49,6 +54,7 @@ class Session:
         self.metrics = Metrics()
         self.interrupter = Interrupter()
         self.finish_data: bytes | None = None
+        self.max_data_bytes = limits.LARGEST_BYTES
         self._owner = owner
         self._execute = execute
         self._link = link
@@ -73,9 +79,13 @@ class Session:
             self._reader.wait_for(self._inbox.has_room)
             return self._phase is not Phase.ENDED
 
+    def can_take(self, size: int) -> bool:
+        """Whether a message of any kind may have this size. If not, call `on_too_large`."""
+        return size <= max(self.max_data_bytes, limits.DEFAULT_BYTES) + limits.ENVELOPE_BYTES
+
     def on_request(self, message: bytes) -> None:
         """A serialized UdfRequest has arrived."""
-        if len(message) > MAX_MESSAGE_BYTES:
+        if not self.can_take(len(message)):
             self.on_too_large(len(message))
             return
         try:
@@ -91,7 +101,7 @@ class Session:
 
     def on_data(self, data: memoryview) -> None:
         with self._lock:
-            if len(data) > MAX_DATA_BYTES:
+            if len(data) > self.max_data_bytes:
                 self.on_too_large(len(data))
             elif self._expect(Phase.STREAMING, "DataRequest"):
                 self._inbox.add(data)
@@ -100,10 +110,8 @@ class Session:
                 self._link.on_consumed(len(data))
 
     def on_too_large(self, size: int) -> None:
-        self._refuse(
-            f"A message of {size} bytes exceeds the Python worker's limit of 128 MiB."
-            " Send smaller batches, or a payload in chunks."
-        )
+        advice = "Send smaller batches, or a payload in chunks"
+        self._refuse(f"A message of {size} bytes {limits.exceeds(self.max_data_bytes, advice)}")
 
     def _refuse(self, problem: str) -> None:
         with self._lock:
@@ -162,6 +170,9 @@ class Session:
         with self._lock:
             self._report(error)
 
+    def retire(self, reason: str) -> None:
+        self._owner.reason_to_retire = self._owner.reason_to_retire or reason
+
     def is_stopped(self) -> bool:
         return self._phase.is_stopped
 
@@ -175,16 +186,15 @@ class Session:
         self.interrupter.allow()
         return result
 
-    def _run(self, handshake: Handshake) -> bool:
+    def _run(self, handshake: Handshake) -> None:
         self.interrupter.adopt_thread()
         clean_up_error = self._execute(handshake.init, handshake.payload, self)
         with self._lock:
             self._function_running = False
             self._terminator_error = self._terminator_error or clean_up_error
-            is_clean = self._phase is Phase.DRAINING and self._terminator_error is None
+            self._owner.end_function()
             if self._phase in (Phase.DRAINING, Phase.CANCELLING):
                 self._terminate()
-            return is_clean
 
     # The rest runs under the lock.
 
@@ -194,6 +204,7 @@ class Session:
                 if self._expect(Phase.AWAITING_INIT, "A second Init"):
                     self._move_to(Phase.AWAITING_CHUNKS)
                     self._handshake = Handshake(request.init)
+                    self.max_data_bytes = self._handshake.max_data_bytes
                     if not request.init.is_chunking_payload:
                         self._load(self._handshake)
             case "payload":
@@ -215,7 +226,7 @@ class Session:
             self._report(errors.protocol(problem))
             return
         try:
-            self._owner.start_function(handshake.identity(), lambda: self._run(handshake))
+            self._owner.start_function(lambda: self._run(handshake))
             self._function_running = True
         except RuntimeError as error:
             self._report(errors.worker(f"The Python worker cannot start the function: {error}"))
@@ -248,6 +259,8 @@ class Session:
 
     def _terminate(self) -> None:
         metrics, error = self.metrics.snapshot(), self._terminator_error
+        if reason := self._owner.reason_to_retire:
+            metrics[_RETIRE] = errors.sendable(reason)
         if self._phase is Phase.DRAINING:
             finish = pb.FinishResponse(metrics=metrics, data=self.finish_data, error=error)
             response = pb.UdfControlResponse(finish=finish)

@@ -1,58 +1,97 @@
-"""The threads on which functions run."""
+"""The threads on which functions and gRPC's calls run."""
 
-import contextvars
 import itertools
 import threading
-from collections.abc import Callable, Hashable
-from queue import SimpleQueue
-from typing import NamedTuple
+import traceback
+from collections import deque
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import NoReturn
 
-FUNCTION_THREAD = "udf-function"
+Task = Callable[[], None]
 
-Task = Callable[[], bool]
-"""Runs one session's function, and says whether that finished without a fault."""
+_IDLE_SECONDS = 5
 
 
-class _Idle(NamedTuple):
-    function: Hashable
-    next_task: SimpleQueue[Task | None]
+class ThreadPool:
+    """Starts a thread only when none is idle, and ends one that stays idle. Thread-safe.
+
+    Python's own pool never ends a thread, and loses count of the idle ones.
+    """
+
+    def __init__(self, name: str, max_threads: int) -> None:
+        self._names = (f"{name}-{number}" for number in itertools.count(1))
+        self._max_threads = max_threads
+        self._lock = threading.Lock()
+        self._threads = 0
+        self._idle: list[SimpleQueue[Task]] = []
+        self._waiting: deque[Task] = deque()
+
+    def run(self, task: Task) -> None:
+        """Beyond `max_threads`, the task waits. Raises RuntimeError if the system has no thread."""
+        with self._lock:
+            if self._idle:
+                # The newest, so that the others get to time out.
+                self._idle.pop().put(task)
+            elif self._threads == self._max_threads:
+                self._waiting.append(task)
+            else:
+                inbox = SimpleQueue[Task]()
+                inbox.put(task)
+                name = next(self._names)
+                threading.Thread(target=self._serve, args=[inbox], name=name, daemon=True).start()
+                self._threads += 1
+
+    def _serve(self, inbox: SimpleQueue[Task]) -> None:
+        while self._run_next(inbox):
+            pass
+
+    def _run_next(self, inbox: SimpleQueue[Task]) -> bool:
+        """In a frame of its own, so that a waiting thread holds nothing of its last task."""
+        try:
+            task = inbox.get(timeout=_IDLE_SECONDS)
+        except Empty:
+            with self._lock:
+                if inbox not in self._idle:
+                    return True
+                self._idle.remove(inbox)
+                self._threads -= 1
+                return False
+        try:
+            task()
+        except Exception:
+            traceback.print_exc()
+        with self._lock:
+            if self._waiting:
+                inbox.put(self._waiting.popleft())
+            else:
+                self._idle.append(inbox)
+        return True
 
 
 class FunctionThreads:
-    """No thread serves two functions, so no thread-local state passes between them.
+    """Runs a function on the main thread if that is free, as signals and asyncio expect.
 
-    Starting a thread takes a third of a short session's time. So the last one to finish waits for
-    the next session, and serves it if the function is the same. Thread-safe.
+    Thread-safe.
     """
 
-    def __init__(self, worker_id: str) -> None:
-        self._names = (f"{FUNCTION_THREAD}-{worker_id}-{n}" for n in itertools.count(1))
-        self._lock = threading.Lock()
-        self._idle: _Idle | None = None
+    def __init__(self, max_functions: int) -> None:
+        self._others = ThreadPool("udf-function", max_functions)
+        self._main_inbox = SimpleQueue[Task]()
+        self._main_is_taken = threading.Lock()
 
-    def run(self, function: Hashable, task: Task) -> None:
-        """Raises RuntimeError if the system has no thread to spare."""
-        with self._lock:
-            idle, self._idle = self._idle, None
-            name = next(self._names)
-        if idle and idle.function == function:
-            idle.next_task.put(task)
-            return
-        if idle:
-            idle.next_task.put(None)
-        own = _Idle(function, SimpleQueue())
-        own.next_task.put(task)
-        threading.Thread(target=self._serve, args=[own], name=name, daemon=True).start()
+    def serve_on_main_thread(self) -> NoReturn:
+        while True:
+            self._main_inbox.get()()
 
-    def _serve(self, own: _Idle) -> None:
-        while _run_next(own.next_task):
-            with self._lock:
-                if self._idle:
-                    return
-                self._idle = own
+    def run(self, task: Task) -> None:
+        """The task must call `release`. Raises RuntimeError if the system has no thread."""
+        if self._main_is_taken.acquire(blocking=False):
+            self._main_inbox.put(task)
+        else:
+            self._others.run(task)
 
-
-def _run_next(tasks: SimpleQueue[Task | None]) -> bool:
-    """In a frame of its own, so that a waiting thread holds nothing of the last session."""
-    task = tasks.get()
-    return task is not None and contextvars.Context().run(task)
+    def release(self) -> None:
+        """The calling task is about to return, so its thread may be promised to the next."""
+        if threading.current_thread() is threading.main_thread():
+            self._main_is_taken.release()

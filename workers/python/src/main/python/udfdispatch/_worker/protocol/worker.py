@@ -1,7 +1,7 @@
 """All the sessions of this process, their threads, and the Manage requests about them."""
 
 import threading
-from collections.abc import Hashable
+from typing import NoReturn
 
 import pyarrow as pa
 from google.protobuf.message import DecodeError
@@ -23,14 +23,19 @@ _ABORT_SECONDS = 1
 class Worker:
     """A session calls in here under its own lock, so none is ever called under this one."""
 
-    def __init__(self, worker_id: str, execute: Execute) -> None:
-        self._threads = FunctionThreads(worker_id)
+    def __init__(self, execute: Execute) -> None:
+        self.reason_to_retire: str | None = None
+        self._threads = FunctionThreads(MAX_SESSIONS)
         self._execute = execute
         self._changed = threading.Condition()
         self._sessions: set[Session] = set()
         self._functions_running = 0
         self._shutting_down = False
         self._aborted = False
+
+    def run_functions(self) -> NoReturn:
+        """Gives the main thread to the functions, for good."""
+        self._threads.serve_on_main_thread()
 
     def open(self, link: Link) -> Session:
         """The session for a new stream. One that is refused has ended already."""
@@ -59,6 +64,10 @@ class Worker:
             return pb.WorkerResponse(shutdown=self._shutdown(request.shutdown)).SerializeToString()
         return None
 
+    def is_idle(self) -> bool:
+        with self._changed:
+            return not self._sessions and self._functions_running == 0
+
     def await_shutdown(self) -> float:
         """Waits until Shutdown has come and every session has ended, and briefly for clean-ups.
 
@@ -69,18 +78,16 @@ class Worker:
             self._changed.wait_for(lambda: self._functions_running == 0, _ABORT_SECONDS)
             return _ABORT_SECONDS if self._aborted else _DELIVERY_SECONDS
 
-    def start_function(self, function: Hashable, task: Task) -> None:
-        def counted() -> bool:
-            try:
-                return task()
-            finally:
-                with self._changed:
-                    self._functions_running -= 1
-                    self._note_end()
-
+    def start_function(self, task: Task) -> None:
         with self._changed:
-            self._threads.run(function, counted)
+            self._threads.run(task)
             self._functions_running += 1
+
+    def end_function(self) -> None:
+        with self._changed:
+            self._threads.release()
+            self._functions_running -= 1
+            self._note_end()
 
     def forget(self, session: Session) -> None:
         with self._changed:

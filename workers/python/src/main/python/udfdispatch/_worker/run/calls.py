@@ -1,13 +1,14 @@
 """Calls a function in its style."""
 
 import contextlib
+import functools
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from udfdispatch._declaration import Style
-from udfdispatch._worker.data import types, values
+from udfdispatch._worker.data import spark_rows, types, values
 from udfdispatch._worker.failures import FunctionLoadError, FunctionOutputError
 from udfdispatch._worker.load.binding import Binding
 from udfdispatch._worker.load.plan import Plan
@@ -15,11 +16,14 @@ from udfdispatch._worker.run.inputs import Input
 from udfdispatch._worker.run.outputs import Output
 from udfdispatch._worker.run.results import Results
 
+if TYPE_CHECKING:
+    from udfdispatch._worker.data.frames import Dtypes
+
 
 class Caller:
     """The function is never called inside a generator or `map`, which would eat StopIteration."""
 
-    def __init__(self, plan: Plan, source: Input, output: Output) -> None:
+    def __init__(self, plan: Plan, source: Input, output: Output, timezone: str) -> None:
         if plan.style.is_scalar and output.schema is not None and len(output.schema) != 1:
             raise FunctionLoadError(
                 f"{plan.name} gives one column, but the declared output has {len(output.schema)}"
@@ -27,9 +31,10 @@ class Caller:
         self._plan = plan
         self._input = source
         self._output = output
-        self._results = Results(source, output)
+        self._dtypes = functools.partial(_dtypes, plan.is_for_pyspark, timezone)
+        self._results = Results(source, output, self._dtypes)
         self._wants_tables = plan.hints.wants_tables()
-        self._wants_frames = plan.hints.wants_frames()
+        self._wants_frames = plan.is_for_pyspark or plan.hints.wants_frames()
         self._hinted_type = plan.hints.column_type() if plan.style is Style.ROW else None
         self._binding: Binding | None = None
         self._sources: list[pa.Array] = []
@@ -72,10 +77,8 @@ class Caller:
 
     def _table(self, batch: pa.RecordBatch) -> Any:
         if self._plan.style.uses_pandas:
-            from udfdispatch._worker.data import frames
-
             _require_readable(batch.schema)
-            return frames.to_frame(batch)
+            return self._dtypes().to_frame(batch)
         return pa.Table.from_batches([batch]) if self._wants_tables else batch
 
     def _item(self, batch: pa.RecordBatch) -> Any:
@@ -90,17 +93,25 @@ class Caller:
         _require_readable(map(batch.field, indexes))
         self._sources = [batch.column(index) for index in indexes]
         if self._plan.style.uses_pandas:
-            from udfdispatch._worker.data import frames
-
+            dtypes = self._dtypes()
             return [
-                frames.to_frame(pa.RecordBatch.from_struct_array(batch[i]))
+                dtypes.to_frame(pa.RecordBatch.from_struct_array(batch[i]))
                 if self._wants_frames and pa.types.is_struct(batch[i].type)
-                else frames.to_series(batch[i], batch.field(i).name)
+                else dtypes.to_series(batch[i], batch.field(i).name)
                 for i in indexes
             ], keywords
         if self._plan.style is Style.ROW:
-            return [values.to_list(array) for array in self._sources], keywords
+            return list(map(self._values, self._sources)), keywords
         return self._sources, keywords
+
+    def _values(self, array: pa.Array) -> list[Any]:
+        listed = values.to_list(array)
+        if self._gets_rows(array):
+            return [spark_rows.with_rows(value, array.type) for value in listed]
+        return listed
+
+    def _gets_rows(self, array: pa.Array) -> bool:
+        return self._plan.is_for_pyspark and types.contains(array.type, pa.types.is_struct)
 
     def _call_with_columns(self, batch: pa.RecordBatch) -> Any:
         columns, keywords = self._columns(batch)
@@ -116,7 +127,9 @@ class Caller:
             return call(*columns)
         if not columns:
             return [call() for _ in range(batch.num_rows)]
-        return [call(*row) for row in zip(*columns, strict=True)]
+        results = [call(*row) for row in zip(*columns, strict=True)]
+        has_rows = any(map(self._gets_rows, self._sources))
+        return spark_rows.without_rows(results) if has_rows else results
 
     def _add_column(self, result: Any, rows: int | None) -> None:
         batches, is_typed = self._results.column(
@@ -125,6 +138,17 @@ class Caller:
         if rows is not None:
             _require_rows(rows, sum(batch.num_rows for batch in batches))
         self._results.add_column(batches, is_typed)
+
+
+def _dtypes(is_for_pyspark: bool, timezone: str) -> "Dtypes":
+    """Imports pandas, so it is called only once that is needed."""
+    if is_for_pyspark:
+        from udfdispatch._worker.data.spark_frames import SparkDtypes
+
+        return SparkDtypes(timezone)
+    from udfdispatch._worker.data.frames import Dtypes
+
+    return Dtypes()
 
 
 def _require_readable(fields: Iterable[pa.Field]) -> None:

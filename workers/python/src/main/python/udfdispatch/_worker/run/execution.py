@@ -1,4 +1,4 @@
-"""The life of one function: load it, run it, and free all that it held."""
+"""One session's work: load its function, run it, and end it."""
 
 import contextlib
 import traceback
@@ -9,8 +9,10 @@ import pyarrow as pa
 from udfdispatch._context import CURRENT, Context, SessionView
 from udfdispatch._worker.data import ipc
 from udfdispatch._worker.failures import InputError, SessionStopped
+from udfdispatch._worker.life.lifetime import Lifetime
 from udfdispatch._worker.load import payload as payloads
-from udfdispatch._worker.load.plan import Plan, plan
+from udfdispatch._worker.load.own_imports import OwnImports
+from udfdispatch._worker.load.plan import Plan, import_converters, plan
 from udfdispatch._worker.protocol import errors
 from udfdispatch._worker.protocol.exchange import Exchange
 from udfdispatch._worker.protocol.messages import pb
@@ -21,16 +23,37 @@ from udfdispatch._worker.run.reports import report
 
 _INFER_OUTPUT_SCHEMA = "udfdispatch.infer-output-schema"
 _DICTIONARIES = "udfdispatch.dictionaries"
+_HAS_TIMEOUT = "udfdispatch.has-timeout"
 
 
 def execute(init: pb.Init, payload: bytearray, exchange: Exchange) -> pb.ExecutionError | None:
     """Returns what the function's clean-up raised. Other errors go to the exchange."""
     try:
-        with contextlib.ExitStack() as held:
-            return _Execution(init, exchange).run(payload, held)
+        if init.udf.format in payloads.PYSPARK_FORMATS:
+            # PySpark's workers keep all state from task to task, and programs rely on that.
+            return _Execution(init, exchange).run(payload, None)
+        return _execute_to_its_end(init, payload, exchange)
     except BaseException as error:
+        exchange.retire(f"the worker failed: {error!r}")
         exchange.fail(errors.worker(f"The Python worker failed: {error!r}", traceback.format_exc()))
         return None
+
+
+def _execute_to_its_end(
+    init: pb.Init, payload: bytearray, exchange: Exchange
+) -> pb.ExecutionError | None:
+    lifetime = Lifetime(init.session_conf.get(payloads.FILE_KEY, ""), exchange.is_stopped)
+    error = None
+    try:
+        error = lifetime.run(lambda: _Execution(init, exchange).run(payload, lifetime.imports))
+    finally:
+        try:
+            lifetime.end()
+        except OSError as unwritten:
+            error = error or report(unwritten)
+        if lifetime.reason_to_retire:
+            exchange.retire(lifetime.reason_to_retire)
+    return error
 
 
 class _Execution:
@@ -39,11 +62,11 @@ class _Execution:
         self._exchange = exchange
         self._plan: Plan | None = None
 
-    def run(self, payload: bytearray, held: contextlib.ExitStack) -> pb.ExecutionError | None:
+    def run(self, payload: bytearray, imports: OwnImports | None) -> pb.ExecutionError | None:
         clean_up = contextlib.ExitStack()
         try:
             try:
-                self._load_and_call(payload, held, clean_up)
+                self._load_and_call(payload, imports, clean_up)
             finally:
                 self._exchange.interrupter.forbid()
         except BaseException as error:
@@ -58,7 +81,7 @@ class _Execution:
         return None
 
     def _load_and_call(
-        self, payload: bytearray, held: contextlib.ExitStack, clean_up: contextlib.ExitStack
+        self, payload: bytearray, imports: OwnImports | None, clean_up: contextlib.ExitStack
     ) -> None:
         init, exchange = self._init, self._exchange
         input_schema = _schema("input_schema", init.input_schema)
@@ -68,14 +91,18 @@ class _Execution:
         dictionaries = _DICTIONARIES in offered
         CURRENT.set(Context(self._view()))
 
-        function, name = payloads.load(init, payload, held, exchange)
+        function, name = payloads.load(init, payload, imports, exchange)
         self._plan = plan(function, name, init.udf.eval_type, input_schema)
         if declared is None:
             declared = self._plan.output_schema()
         source = Input(
             exchange, ipc.Decoder(input_schema, dictionaries), inferring and declared is None
         )
-        caller = Caller(self._plan, source, Output(exchange, declared, inferring, dictionaries))
+        output = Output(exchange, declared, inferring, dictionaries)
+        caller = Caller(self._plan, source, output, init.timezone or "UTC")
+        # Loading has a longer time-out than a batch has.
+        if self._plan.style.is_scalar or _HAS_TIMEOUT in offered:
+            import_converters()
         agreed = [_INFER_OUTPUT_SCHEMA] * inferring + [_DICTIONARIES] * dictionaries
         exchange.accept("\n".join(agreed).encode() or None)
         caller.run(clean_up)

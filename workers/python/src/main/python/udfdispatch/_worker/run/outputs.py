@@ -7,7 +7,8 @@ from udfdispatch._worker.data.conform import conform, forbidden_nulls
 from udfdispatch._worker.data.ipc import Encoder
 from udfdispatch._worker.data.types import MismatchError
 from udfdispatch._worker.failures import FunctionOutputError
-from udfdispatch._worker.protocol.exchange import MAX_DATA_BYTES, Exchange
+from udfdispatch._worker.protocol import limits
+from udfdispatch._worker.protocol.exchange import Exchange
 
 
 class Output:
@@ -92,17 +93,18 @@ class Output:
         return batch if is_exact else pa.RecordBatch.from_arrays(columns, schema=schema)
 
     def _send(self, encoder: Encoder, batch: pa.RecordBatch) -> None:
-        if batch.num_rows > 1 and pa.ipc.get_record_batch_size(batch) > MAX_DATA_BYTES:
+        limit = self._exchange.max_data_bytes
+        if batch.num_rows > 1 and pa.ipc.get_record_batch_size(batch) > limit:
             half = batch.num_rows // 2
             self._send(encoder, batch.slice(0, half))
             self._send(encoder, batch.slice(half))
             return
         for pieces in encoder.encode(batch):
             size = sum(piece.nbytes for piece in pieces)
-            if size > MAX_DATA_BYTES:
+            if size > limit:
                 raise FunctionOutputError(
-                    f"One row or dictionary needs a message of {size} bytes, which exceeds the"
-                    " Python worker's limit of 128 MiB"
+                    f"One row or dictionary needs a message of {size} bytes, which "
+                    + limits.exceeds(limit, "Return less")
                 )
             self._exchange.send(pieces)
         self.rows += batch.num_rows

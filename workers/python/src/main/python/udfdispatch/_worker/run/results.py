@@ -1,8 +1,8 @@
 """Turns whatever a function returns or yields into batches for the output."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -12,13 +12,17 @@ from udfdispatch._worker.failures import FunctionOutputError
 from udfdispatch._worker.run.inputs import Input
 from udfdispatch._worker.run.outputs import Output
 
+if TYPE_CHECKING:
+    from udfdispatch._worker.data.frames import Dtypes
+
 
 class Results:
     """Arrow data must have the output's types. pandas data and plain values are given them."""
 
-    def __init__(self, source: Input, output: Output) -> None:
+    def __init__(self, source: Input, output: Output, dtypes: Callable[[], "Dtypes"]) -> None:
         self._input = source
         self._output = output
+        self._dtypes = dtypes
 
     def add_table(self, result: Any) -> None:
         if isinstance(result, pa.RecordBatch):
@@ -51,7 +55,7 @@ class Results:
         schema = self._output.schema
         name, target = (name, hinted) if schema is None else (schema[0].name, schema[0].type)
         try:
-            array = _to_array(result, target, sources)
+            array = self._to_array(result, target, sources)
         except MismatchError as error:
             actual = (
                 str(error)
@@ -105,7 +109,8 @@ class Results:
             origins.sort(key=lambda origin: origin != index)
             sources = [source.column(origin) for origin in origins] if source is not None else []
             try:
-                array = frames.to_array(series, targets[index] if targets else None, sources)
+                target = targets[index] if targets else None
+                array = self._dtypes().to_array(series, target, sources)
             except MismatchError as error:
                 raise self._output.mismatch(index, name, str(error)) from None
             is_kept = source is not None and sources and sources[0].type == array.type
@@ -118,35 +123,31 @@ class Results:
             )
         return pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
 
+    def _to_array(
+        self, result: Any, target: pa.DataType | None, sources: Sequence[pa.Array]
+    ) -> pa.Array | pa.ChunkedArray:
+        if isinstance(result, pa.Array | pa.ChunkedArray):
+            return result
+        if isinstance(result, list):
+            return values.to_array(result, target, [source.type for source in sources])
+        if _is_pandas(result, "DataFrame"):
+            return self._to_struct(result, target)
+        if _is_pandas(result, "Series", "Index", "Categorical") or _is_vector(result):
+            import pandas as pd
 
-def _to_array(
-    result: Any, target: pa.DataType | None, sources: Sequence[pa.Array]
-) -> pa.Array | pa.ChunkedArray:
-    if isinstance(result, pa.Array | pa.ChunkedArray):
-        return result
-    if isinstance(result, list):
-        return values.to_array(result, target, [source.type for source in sources])
-    if _is_pandas(result, "DataFrame"):
-        return _to_struct(result, target)
-    if _is_pandas(result, "Series", "Index", "Categorical") or _is_vector(result):
-        import pandas as pd
+            return self._dtypes().to_array(pd.Series(result), target, sources)
+        kind = "None" if result is None else f"of type {type(result).__name__}"
+        raise FunctionOutputError(f"It is {kind}, not an Array, a Series or a list")
 
+    def _to_struct(self, frame: Any, target: pa.DataType | None) -> pa.Array:
         from udfdispatch._worker.data import frames
 
-        return frames.to_array(pd.Series(result), target, sources)
-    kind = "None" if result is None else f"of type {type(result).__name__}"
-    raise FunctionOutputError(f"It is {kind}, not an Array, a Series or a list")
-
-
-def _to_struct(frame: Any, target: pa.DataType | None) -> pa.Array:
-    from udfdispatch._worker.data import frames
-
-    wanted = (
-        {field.name: field.type for field in types.fields(target)} if target is not None else {}
-    )
-    columns = frames.columns_of(frame, list(wanted) or None)
-    arrays = [frames.to_array(series, wanted.get(name)) for name, series in columns]
-    return pa.StructArray.from_arrays(arrays, [name for name, _ in columns])
+        wanted = (
+            {field.name: field.type for field in types.fields(target)} if target is not None else {}
+        )
+        columns = frames.columns_of(frame, list(wanted) or None)
+        arrays = [self._dtypes().to_array(series, wanted.get(name)) for name, series in columns]
+        return pa.StructArray.from_arrays(arrays, [name for name, _ in columns])
 
 
 def _is_column(result: Any) -> bool:

@@ -4,13 +4,16 @@ import hmac
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future
+from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError
 
+from udfdispatch._worker.protocol import limits
 from udfdispatch._worker.protocol.messages import pb
 from udfdispatch._worker.protocol.session import Session
+from udfdispatch._worker.protocol.threads import ThreadPool
 from udfdispatch._worker.protocol.worker import MAX_SESSIONS, Worker
 from udfdispatch._worker.transport.grpc_link import GrpcLink
 
@@ -22,8 +25,8 @@ _MAX_STREAMS = 2 * MAX_SESSIONS
 _SPARE_THREADS = 32
 
 _OPTIONS = (
-    # Far above the session's own limit, which can refuse a message in words.
-    ("grpc.max_receive_message_length", 1 << 30),
+    # Each session has a limit of its own, and refuses a message in words.
+    ("grpc.max_receive_message_length", limits.LARGEST_BYTES + limits.ENVELOPE_BYTES),
     # Left to itself, gRPC widens the window, and with it the input that waits in memory.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 4 << 20),
@@ -32,6 +35,25 @@ _OPTIONS = (
     # Otherwise two workers could share a port, and each get some of the calls.
     ("grpc.so_reuseport", 0),
 )
+
+
+class _CallThreads(Executor):
+    """Our pool, in the form that gRPC takes."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPool("udf-call", _MAX_STREAMS + _SPARE_THREADS)
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future = Future[Any]()
+
+        def call() -> None:
+            try:
+                future.set_result(fn(*args, **kwargs))
+            except Exception as error:
+                future.set_exception(error)
+
+        self._pool.run(call)
+        return future
 
 
 class WorkerService:
@@ -47,8 +69,7 @@ class WorkerService:
 
     def server(self, options: Sequence[tuple[str, int]] = ()) -> grpc.Server:
         """A server for this service, which has yet to be given an address and started."""
-        threads = ThreadPoolExecutor(_MAX_STREAMS + _SPARE_THREADS, thread_name_prefix="udf-call")
-        return grpc.server(threads, handlers=[self], options=[*_OPTIONS, *options])
+        return grpc.server(_CallThreads(), handlers=[self], options=[*_OPTIONS, *options])
 
     def await_calls(self, seconds: float) -> None:
         with self._call_ended:

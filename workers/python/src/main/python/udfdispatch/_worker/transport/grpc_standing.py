@@ -3,6 +3,7 @@
 import os
 import socket
 import stat
+import threading
 from collections.abc import Callable
 
 import grpc
@@ -14,6 +15,7 @@ from udfdispatch._worker.transport.grpc_tls import TlsError, TlsFiles
 
 # The sessions of a host that has vanished would otherwise stay for hours.
 _KEEP_ALIVE = (("grpc.keepalive_time_ms", 60_000), ("grpc.keepalive_timeout_ms", 30_000))
+_NO_LIMIT_SECONDS = 365 * 24 * 3600
 
 
 class StandingServer:
@@ -27,6 +29,7 @@ class StandingServer:
         token: str,
         warn: Callable[[str], None],
     ) -> None:
+        self._stopped: threading.Event | None = None
         credentials = _Renewal(tls, warn).credentials() if tls else None
         self._server = WorkerService(worker, token, obeys_shutdown=False).server(_KEEP_ALIVE)
         if isinstance(address, str):
@@ -39,6 +42,13 @@ class StandingServer:
             try_binding(family, ip, port)
             self.address = f"{host}:{self._bind(f'{host}:{port}', credentials)}"
         self._server.start()
+
+    def stop_listening(self) -> None:
+        """A session that has just begun may take as long as it needs."""
+        self._stopped = self._stopped or self._server.stop(_NO_LIMIT_SECONDS)
+
+    def has_stopped(self) -> bool:
+        return self._stopped is not None and self._stopped.is_set()
 
     def stop(self, grace_seconds: int) -> None:
         """Sends new sessions elsewhere at once, and waits for the open ones.

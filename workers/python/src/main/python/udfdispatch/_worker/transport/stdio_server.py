@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from udfdispatch._worker.protocol.messages import pb
-from udfdispatch._worker.protocol.session import MAX_MESSAGE_BYTES, Session
+from udfdispatch._worker.protocol.session import Session
 from udfdispatch._worker.protocol.worker import Worker
 from udfdispatch._worker.transport import shared_memory
 from udfdispatch._worker.transport.frame_link import FrameLink
@@ -66,7 +66,7 @@ class StdioServer:
     def _receive(self, header: Header) -> None:
         kind, stream, length = header
         call = self._calls.get(stream)
-        if length > MAX_MESSAGE_BYTES:
+        if kind in (Kind.MESSAGE, Kind.DATA) and not (call and call[1].can_take(length)):
             self._reader.skip(length)
             if call:
                 call[1].on_too_large(length)

@@ -1,0 +1,110 @@
+"""Frees what a function's modules held, and writes out what its files still buffer."""
+
+import _io  # type: ignore[import-not-found, unused-ignore]
+import contextlib
+import gc
+import os
+import typing
+import weakref
+from typing import Any
+
+_MARK = "__udfdispatch_mark__"
+# More than this many objects make every later function's end noticeably slower.
+_MANY_OBJECTS = 5000
+_YOUNG_COLLECTIONS = 10
+
+
+class _Mark:
+    """Lives exactly as long as one module's globals, which cannot be weakly referred to."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+        namespace[_MARK] = self
+
+
+class Remains:
+    """The globals of a function's modules, held weakly. Make it before the function begins."""
+
+    def __init__(self) -> None:
+        self._has_seen_many_objects = False
+        self._collections = gc.get_stats()
+        self._marks: list[weakref.ref[_Mark]] = []
+
+    def add(self, namespace: dict[str, Any]) -> None:
+        self._marks.append(weakref.ref(_Mark(namespace)))
+
+    def free(self) -> None:
+        """Raises OSError if a file cannot be written."""
+        # If no collection has run since the function began, all its objects are still young. The
+        # older ones get their turn now and then, since these collections put off Python's own.
+        is_young = gc.get_stats() == self._collections and gc.get_count()[1] < _YOUNG_COLLECTIONS
+        objects = gc.get_objects(0 if is_young else None)
+        self._has_seen_many_objects = len(objects) > _MANY_OBJECTS
+        # The collector finalizes in any order, and may close a file under the buffer or the writer
+        # that still has data for it. So files are held until all else is finalized.
+        files = _files(objects)
+        del objects
+        gc.collect(0 if is_young else 2)
+        try:
+            _flush(files)
+        finally:
+            del files
+            if self.module_in_use():
+                # A hint such as Optional[Point] puts the class into a cache.
+                for clear in vars(typing)["_cleanups"]:
+                    clear()
+                gc.collect()
+
+    def module_in_use(self) -> str | None:
+        """The file of a module that something still refers to."""
+        for reference in self._marks:
+            if mark := reference():
+                return str(mark.namespace.get("__file__"))
+        return None
+
+    def clear(self) -> None:
+        """Python's last resort at exit: empties the modules that are still in use."""
+        for reference in self._marks:
+            if mark := reference():
+                # The newest first, since it may need the older ones when it is finalized.
+                while mark.namespace:
+                    mark.namespace.popitem()
+        gc.collect()
+
+    def freeze_survivors(self) -> None:
+        """Hides the objects of new libraries from later collections. No function may be running."""
+        if self._has_seen_many_objects and len(gc.get_objects()) > _MANY_OBJECTS:
+            # Some of what was frozen before may be garbage by now.
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+
+
+def flush_all_files() -> None:
+    """For the end of the worker, which finalizes no module."""
+    gc.unfreeze()
+    for file in _files(gc.get_objects()):
+        with contextlib.suppress(OSError):
+            _flush([file])
+
+
+def _files(objects: list[Any]) -> list[Any]:
+    # io.IOBase is an abstract class, whose check is many times slower.
+    kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, _io._IOBase)}
+    return [each for each in objects if type(each) in kinds] if kinds else []
+
+
+def _flush(files: list[Any]) -> None:
+    failure = None
+    for file in files:
+        try:
+            # A pipe or a socket has a number for a name, and its flush could wait for ever.
+            if isinstance(file.name, str | bytes | os.PathLike) and not file.closed:
+                file.flush()
+        except OSError as error:
+            if error.errno:
+                failure = failure or OSError(error.errno, error.strerror, file.name)
+        except Exception:
+            pass  # It has no name, is detached, or is not made for writing.
+    if failure:
+        raise failure

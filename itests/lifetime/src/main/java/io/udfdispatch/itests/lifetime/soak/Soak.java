@@ -130,6 +130,7 @@ public final class Soak {
     // The JDK opens some descriptors and starts some threads for good, on first use.
     runQuietly(1);
     Counts atRest = audit.baseline();
+    checkWarmWorkers();
     runAnchored(audit, time, scopes);
     // Apart, since the anchor would outlast every drain.
     disturbDuring(() -> swaps.run(rounds));
@@ -142,6 +143,15 @@ public final class Soak {
     System.out.printf(
         Locale.ROOT, "%n%d s: ", Duration.ofNanos(System.nanoTime() - start).toSeconds());
     tally.print(System.out);
+  }
+
+  private void checkWarmWorkers() throws IOException {
+    ScheduledExecutorService none = Executors.newSingleThreadScheduledExecutor();
+    WarmWorker.printHeading();
+    for (Language language : languages) {
+      new WarmWorker(new Stage(manager, none, tally, ""), language).check();
+    }
+    none.shutdown();
   }
 
   private void runAnchored(Audit audit, Duration time, long scopes)

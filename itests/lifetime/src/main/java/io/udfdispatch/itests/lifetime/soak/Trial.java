@@ -11,8 +11,12 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.Numbers;
 import io.udfdispatch.itests.lifetime.Workers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Random;
@@ -38,6 +42,7 @@ final class Trial {
   private final long delayMicros;
   private CompletableFuture<?> meddling = CompletableFuture.completedFuture(null);
   private long rightRows;
+  private Optional<Path> file = Optional.empty();
 
   Trial(Stage stage, WorkerScope scope, Trouble trouble, Random random) {
     this.stage = stage;
@@ -52,6 +57,25 @@ final class Trial {
   }
 
   void run(Language language) {
+    try {
+      if (trouble == Trouble.HOLD) {
+        file = Optional.of(Files.createTempFile("held", ".txt"));
+      }
+      boolean hasFinished = runSession(language);
+      if (file.isPresent()) {
+        long written = Files.size(file.get());
+        Files.delete(file.get());
+        if (hasFinished && written != batches) {
+          fault("its file has " + written + " bytes, and not one for each of " + batches);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns whether it ended without a failure. */
+  private boolean runSession(Language language) {
     Optional<UdfException> failure;
     try {
       failure = attempt(language);
@@ -70,6 +94,7 @@ final class Trial {
     } else if (kind.isEmpty() && !stoppedReading && rightRows != (long) batches * rows) {
       fault(rightRows + " rows in place of " + (long) batches * rows);
     }
+    return failure.isEmpty();
   }
 
   private Optional<UdfException> attempt(Language language) {
@@ -113,6 +138,7 @@ final class Trial {
             .sessionConf("soak.salt", Long.toString(salt))
             .sessionConf("soak.quirk", trouble.name())
             .sessionConf("soak.child", stage.child());
+    file.ifPresent(path -> function.sessionConf("soak.file", path.toString()));
     if (trouble == Trouble.STICK) {
       function.progressTimeout(Duration.ofSeconds(1)).cancelTimeout(Duration.ofMillis(300));
     }

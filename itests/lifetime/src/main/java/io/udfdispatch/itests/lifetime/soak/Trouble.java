@@ -24,6 +24,10 @@ enum Trouble {
   EXIT(2, false, Kind.WORKER_DIED),
   /** The function starts a child that ignores SIGTERM, and leaves it. */
   SPAWN(2, true),
+  /** Its globals hold much memory, a file that it never closes, threads and child processes. */
+  HOLD(5, true),
+  /** The function starts a thread that never ends. */
+  THREAD(2, true),
   /** The function stops for good, and ignores the cancel that follows its time-out. */
   STICK(1, false, Kind.TIMEOUT);
 

@@ -1,19 +1,31 @@
 """The function that the Python worker runs: 2 n + salt, with a quirk. Subject.java is its twin."""
 
+import multiprocessing
 import os
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
 import udfdispatch
+
+# What a function keeps in its globals, and leaves to the end of the program.
+if PATH := udfdispatch.context().conf.get("soak.file"):
+    WEIGHTS = b"w" * (48 << 20)
+    FILE = open(PATH, "r+")  # noqa: SIM115
+    CHILDREN = multiprocessing.Pool(2)
+    THREADS = ThreadPoolExecutor(2)
 
 
 def f(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     conf = udfdispatch.context().conf
     salt = int(conf["soak.salt"])
     for number, batch in enumerate(batches, 1):
+        if PATH:
+            FILE.write(THREADS.submit(CHILDREN.apply, chr, [WEIGHTS[0]]).result())
         if number == 2:
             _misbehave(conf["soak.quirk"], conf["soak.child"])
         # By way of a buffer, since pyarrow imports pandas to read a list, which takes long.
@@ -31,5 +43,7 @@ def _misbehave(quirk: str, child: str) -> None:
         os._exit(3)
     if quirk == "SPAWN":
         subprocess.Popen(["sh", "-c", child])
+    if quirk == "THREAD":
+        threading.Thread(target=time.sleep, args=[3600], daemon=True).start()
     if quirk == "STICK":
         time.sleep(3600)

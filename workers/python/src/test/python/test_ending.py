@@ -197,6 +197,7 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
         ("import json; json.dumps = lambda _: ''", "still uses the code of <function>"),
         ("sys.stdout.close()", "the standard streams"),
         ("os.dup2(os.open(os.devnull, os.O_WRONLY), 1)", "the standard streams"),
+        ("import library; library.SINKS = [open('log', 'a')]", "still writes to log"),
         ("import library; library.connect()", "still holds a closed Client"),
         ("import library; library.POOL.submit(int)", "still holds a closed ThreadPoolExecutor"),
     ],

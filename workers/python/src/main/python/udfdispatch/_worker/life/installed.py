@@ -26,6 +26,8 @@ class InstalledModules:
         self._children = children
         self._process = process
         self._thread = thread
+        self.descriptors = _descriptors()
+        """Those that installed modules have opened on import."""
         self._names = set(sys.modules)
         self._imported_for_functions: set[str] = set()
 
@@ -45,7 +47,7 @@ class InstalledModules:
             if owner is None:
                 return real_load(spec)
             process, thread = self._process.read(), self._thread.read()
-            had_children = self._children.exist()
+            had_children, descriptors = self._children.exist(), _descriptors()
             belongings.work_for(None)
             try:
                 return real_load(spec)
@@ -53,6 +55,7 @@ class InstalledModules:
                 belongings.work_for(owner)
                 self._process.keep_changes_since(process)
                 self._thread.keep_changes_since(thread)
+                self.descriptors |= _descriptors() - descriptors
                 if not had_children:
                     self._children.keep_all()
 
@@ -106,6 +109,15 @@ class InstalledModules:
         file = namespace.get("__file__")
         folders = tuple(os.path.join(entry, "") for entry in self._process.path)
         return isinstance(file, str) and not file.startswith(folders)
+
+
+def _descriptors() -> set[int]:
+    try:
+        listed = map(int, os.listdir("/dev/fd"))
+    except OSError:
+        return set()
+    # The list has the descriptor through which it was read.
+    return {number for number in listed if os.path.exists(f"/dev/fd/{number}")}
 
 
 def namespace_of(module: object) -> dict[str, Any]:

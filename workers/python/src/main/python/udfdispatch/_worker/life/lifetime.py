@@ -101,6 +101,8 @@ class Lifetime:
                     self._remains.clear()
                 self._background.finish_children(self._process.children)
                 self._check_leftovers()
+                file = self._remains.file_in_use(self._process.installed.descriptors)
+                self._note("a library still writes to {}", file)
                 self._restore(settings.SURROUNDINGS)
                 self._remains.freeze_survivors()
             return True

@@ -28,6 +28,7 @@ class Remains:
     def __init__(self) -> None:
         self._has_seen_many_objects = False
         self._collections = gc.get_stats()
+        self._files: list[weakref.ref[Any]] = []
         self._marks: list[weakref.ref[_Mark]] = []
 
     def add(self, namespace: dict[str, Any]) -> None:
@@ -48,6 +49,7 @@ class Remains:
         try:
             _flush(files)
         finally:
+            self._files = list(map(weakref.ref, files))
             del files
             if self.module_in_use():
                 # A hint such as Optional[Point] puts the class into a cache.
@@ -60,6 +62,15 @@ class Remains:
         for reference in self._marks:
             if mark := reference():
                 return str(mark.namespace.get("__file__"))
+        return None
+
+    def file_in_use(self, kept: set[int]) -> str | None:
+        """The name of a file that is still open for writing, other than on these descriptors."""
+        for reference in self._files:
+            with contextlib.suppress(Exception):
+                file: Any = reference()
+                if _is_on_disk(file) and file.writable() and file.fileno() not in kept:
+                    return str(file.name)
         return None
 
     def clear(self) -> None:
@@ -94,12 +105,17 @@ def _files(objects: list[Any]) -> list[Any]:
     return [each for each in objects if type(each) in kinds] if kinds else []
 
 
+def _is_on_disk(file: Any) -> bool:
+    """And open. A pipe or a socket has a number for a name."""
+    return isinstance(file.name, str | bytes | os.PathLike) and not file.closed
+
+
 def _flush(files: list[Any]) -> None:
     failure = None
     for file in files:
         try:
-            # A pipe or a socket has a number for a name, and its flush could wait for ever.
-            if isinstance(file.name, str | bytes | os.PathLike) and not file.closed:
+            # The flush of a pipe or a socket could wait for ever.
+            if _is_on_disk(file):
                 file.flush()
         except OSError as error:
             if error.errno:

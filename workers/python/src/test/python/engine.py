@@ -1,7 +1,9 @@
 """A small engine on a stock gRPC client, and the worker processes that it talks to."""
 
+import contextlib
 import os
 import queue
+import signal
 import subprocess
 import sys
 import tempfile
@@ -140,7 +142,7 @@ class SessionError(Exception):
 
 
 class Worker:
-    """A worker process, which ends with its `with` block."""
+    """A worker process, which ends with its `with` block, as do its children."""
 
     def __init__(self, connection=None, command=(sys.executable, LAUNCHER), **options):
         self._folder = tempfile.TemporaryDirectory(dir="/tmp")
@@ -151,6 +153,7 @@ class Worker:
                 [*command, "--id", "test", "--connection", self.connection],
                 stdout=log,
                 stderr=log,
+                start_new_session=True,
                 **options,
             )
         path = os.path.join(options.get("cwd", ""), self.connection)
@@ -180,7 +183,8 @@ class Worker:
 
     def __exit__(self, *_):
         self.channel.close()
-        self.process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait(PATIENCE)
         self._folder.cleanup()
 

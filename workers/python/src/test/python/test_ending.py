@@ -69,6 +69,11 @@ def ask(worker, expression, setup=""):
             "CAT.stdin.write(b'kept')",
         ),
         ("sys.stdout = open(PATH, 'w')", "print('kept')"),
+        (
+            "import weakref\nclass Sink: ...\nSINK, ROWS = Sink(), []\n"
+            "weakref.finalize(SINK, lambda: open(PATH, 'w').writelines(ROWS))",
+            "ROWS.append('kept')",
+        ),
     ],
 )
 def test_a_file_is_complete_when_the_session_ends(worker, tmp_path, setup, body):
@@ -95,10 +100,11 @@ def test_a_function_that_fails_is_ended_too(worker, tmp_path):
     assert (tmp_path / "log").read_text() == "kept"
 
 
-def test_a_file_that_cannot_be_written_fails_the_session(own_worker):
-    source = """
-    import resource, signal
-    OUT = open("big", "w")
+@pytest.mark.parametrize("file", ["'big'", "os.open('big', os.O_CREAT | os.O_WRONLY)"])
+def test_a_file_that_cannot_be_written_fails_the_session(own_worker, file):
+    source = f"""
+    import resource
+    OUT = open({file}, "w")
     def f(batch):
         OUT.write("x" * 2000)
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
@@ -106,7 +112,7 @@ def test_a_file_that_cannot_be_written_fails_the_session(own_worker):
     """
     call = own_worker.call(init(source)).accepted().send(data(NUMBERS), FINISH)
     call.expect("data")
-    assert "File too large: 'big'" in call.ends_with("finish").error.user.message
+    assert "File too large" in call.ends_with("finish").error.user.message
 
 
 def test_an_installed_modules_file_is_complete_when_the_worker_ends(own_worker, tmp_path):
@@ -199,20 +205,33 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
         ("os.dup2(os.open(os.devnull, os.O_WRONLY), 1)", "the standard streams"),
         ("import library; library.SINKS = [open('log', 'a')]", "still writes to log"),
         ("import library; library.connect()", "still holds a closed Client"),
-        ("import library; library.POOL.submit(int)", "still holds a closed ThreadPoolExecutor"),
+        ("import library; library.pool().submit(int)", "left the thread"),
+        ("import library; library.processes().submit(int)", "left the thread"),
+        ("import library; library.configure()", "a library has changed an environment variable"),
+        ("import library; library.log()", "a library has changed the loggers"),
+        ("os.environ['BY'] = 'function'; import library", "both the function and a library"),
+        ("sys.path.insert(0, 'project'); import library", "imported the function's settings"),
     ],
 )
 def test_a_worker_that_cannot_be_restored_asks_to_be_retired(own_worker, tmp_path, setup, reason):
     (tmp_path / "installed/library.py").write_text(
-        "import atexit, concurrent.futures, functools\n"
-        "POOL = concurrent.futures.ThreadPoolExecutor(1)\n"
+        "import atexit, concurrent.futures, contextlib, functools, logging, os\n"
+        "with contextlib.suppress(ImportError): from settings import RATE\n"
+        "os.environ['BY'] = os.getenv('BY', '') + ':library'\n"
+        "pool = functools.cache(concurrent.futures.ThreadPoolExecutor)\n"
+        "processes = functools.cache(concurrent.futures.ProcessPoolExecutor)\n"
+        "def configure(): os.environ['RATE'] = '7'\n"
+        "def log(): logging.basicConfig()\n"
         "class Client:\n    def __init__(self): atexit.register(self.close)\n"
         "    def close(self): pass\n"
         "connect = functools.cache(Client)\n"
     )
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/settings.py").write_text("RATE = 1")
     assert reason in run(own_worker, setup)
     # It says so again, in case the engine has sent it more meanwhile.
     assert reason in run(own_worker, "")
+    assert "still runs" not in own_worker.output
 
 
 def test_files_are_closed_even_if_a_thread_still_holds_the_function(own_worker, tmp_path):
@@ -236,8 +255,16 @@ def test_what_an_installed_module_starts_on_import_stays(own_worker, tmp_path):
     )
     for _ in range(2):
         assert run(own_worker, "import library", "assert library.POOL.apply(abs, [-1])") is None
-    own_worker.manage(shutdown={})
-    own_worker.process.wait(60)
+
+
+def test_an_installed_modules_executor_finishes_the_functions_tasks_and_stays(own_worker, tmp_path):
+    (tmp_path / "installed/library.py").write_text(
+        "import concurrent.futures\nPOOL = concurrent.futures.ThreadPoolExecutor(1)"
+    )
+    setup = "import library\ndef late(): time.sleep(0.1); open('log', 'a').write('x')"
+    for expected in ("x", "xx"):
+        assert run(own_worker, setup, "library.POOL.submit(late)") is None
+        assert (tmp_path / "log").read_text() == expected
 
 
 def test_a_function_that_ends_beside_another_ends_only_its_own_things(own_worker, tmp_path):
@@ -277,7 +304,9 @@ def test_a_new_interpreter_can_import_the_functions_module(own_worker, tmp_path,
             return list(pool.map(_scale, n.to_pylist()))
     """
     conf = {"udfdispatch.python.file": str(tmp_path / "f.py")}
-    assert own_worker.run(source, NUMBERS, conf=conf).values == [3, 6, 9]
+    for _ in range(2):
+        outcome = own_worker.run(source, NUMBERS, conf=conf)
+        assert (outcome.values, outcome.metrics.get(RETIRE)) == ([3, 6, 9], None)
 
 
 def test_macos_keeps_pythons_own_start_method():

@@ -116,6 +116,19 @@ def test_columns_that_only_pass_through_pysparks_dtypes_stay_as_they_were(worker
     assert worker.run(source, batch, udf={"name": "f"}, timezone="Europe/Paris").batches == [batch]
 
 
+def test_integers_that_floats_would_round_stay_exact(worker):
+    batch = pa.record_batch({"a": [2**60 + 1, None], "b": [2**60 + 2, None]})
+    source = "f = pandas_udf(lambda a, b: b + 1, 'long')"
+    assert run(worker, source, batch).values == [2**60 + 3, None]
+
+
+def test_a_filter_keeps_integers_with_nulls_and_a_division_gives_floats(worker):
+    batch = pa.record_batch({"n": [4, None, 5]})
+    outcome = run(worker, "def f(d: pd.DataFrame): return d[d.n != 5]", batch)
+    assert outcome.table == pa.table({"n": [4, None]})
+    assert run(worker, "f = pandas_udf(lambda n: n / 1)", batch).schema.types == [pa.float64()]
+
+
 def test_a_computed_time_is_read_on_the_sessions_clock(worker):
     source = IMPORTS + "f = pandas_udf(lambda s: s.dt.normalize(), 'timestamp')"
     batch = pa.record_batch({"f": pa.array([0], pa.timestamp("us", "UTC"))})

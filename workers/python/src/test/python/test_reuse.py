@@ -113,8 +113,10 @@ def look():
         "    sys.modules['rates'] = u.module_from_spec(spec)\n"
         "    spec.loader.exec_module(sys.modules['rates'])\n"
         "import rates",
+        "rates = sys.modules.setdefault('rates', type(sys)('rates'))\n"
+        "exec(open(os.path.dirname(__file__) + '/rates.py').read(), vars(rates))",
     ],
-    ids=["own folder", "another folder", "by hand"],
+    ids=["own folder", "another folder", "by hand", "without a file"],
 )
 def test_a_function_gets_its_own_projects_module_and_sees_edits(worker, tmp_path, importing):
     a = write(tmp_path / "a", rates="NAME = 'a'", lib__rates="NAME = 'a'")
@@ -131,7 +133,8 @@ def test_a_file_named_like_an_installed_module_is_the_functions_alone(worker, tm
     write(tmp_path, json__decoder="from statistics import mean", json____init__="")
     # Had the library got the function's file, it would have no Fraction.
     write(tmp_path, fractions="")
-    imports = "import statistics, helper, json.decoder"
+    imports = "import importlib, helper, json.decoder\n"
+    imports += "statistics = importlib.import_module('statistics')"
     means = "[m.mean([1, 2]) for m in (statistics, helper, json.decoder)]"
     for _ in range(2):
         assert ask(worker, means, imports, tmp_path) == "[0.5, 0.5, 0.5]"

@@ -38,6 +38,12 @@ class Dtypes:
         """`sources` are the input columns that it may have come from. Raises MismatchError."""
         return _to_array(series, target, sources)
 
+    def frame_column(
+        self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
+    ) -> pa.Array:
+        """Like `to_array`, where the sources are the input's columns of the same name."""
+        return self.to_array(series, target, sources)
+
 
 def columns_of(frame: pd.DataFrame, expected: list[str] | None) -> list[tuple[str, pd.Series]]:
     """As in PySpark, labels pick the expected columns, and numbered columns go by position."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from math import nan
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +23,9 @@ class SparkDtypes(frames.Dtypes):
         if pa.types.is_dictionary(array.type):
             array = conform(array, array.type.value_type)
         kind = array.type
+        if pa.types.is_integer(kind) and array.null_count and not _fits_floats(array):
+            # PySpark would round them. Python's own integers stay exact beside NaN.
+            return pd.Series([nan if n is None else n for n in array.to_pylist()], dtype=object)
         if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or _is_list_of_scalars(kind):
             return array.to_pandas()
         if _is_instant(kind):
@@ -33,14 +37,23 @@ class SparkDtypes(frames.Dtypes):
                 array = array.cast(nanoseconds)
         return super().convert(array)
 
+    def frame_column(
+        self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
+    ) -> pa.Array:
+        """A column that was only passed on gets back what the conversion took from it."""
+        if sources and target in (None, sources[0].type):
+            source, kind = sources[0], sources[0].type
+            is_time = pa.types.is_timestamp(kind) or pa.types.is_duration(kind)
+            if is_time and series.reset_index(drop=True).equals(self.convert(source)):
+                return source
+            became_floats = pa.types.is_integer(kind) and source.null_count
+            if became_floats and series.dtype == float and series.isin(self.convert(source)).all():
+                target = kind
+        return self.to_array(series, target, sources)
+
     def to_array(
         self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array] = ()
     ) -> pa.Array:
-        """A column that was only passed on gets back what the conversion took from it."""
-        for source in sources:
-            may_be_same = target in (None, source.type) and _is_lossy(source)
-            if may_be_same and series.reset_index(drop=True).equals(self.convert(source)):
-                return source
         if series.dtype.kind == "M" and not isinstance(series.dtype, pd.DatetimeTZDtype):
             kinds = [source.type for source in sources] if target is None else [target]
             kind = next(filter(pa.types.is_timestamp, kinds), None)
@@ -59,10 +72,9 @@ class SparkDtypes(frames.Dtypes):
         return conform(clock, target or pa.timestamp(unit, like.tz), convert=True)
 
 
-def _is_lossy(source: pa.Array) -> bool:
-    kind = source.type
-    becomes_float = pa.types.is_integer(kind) and source.null_count > 0
-    return bool(becomes_float or pa.types.is_timestamp(kind) or pa.types.is_duration(kind))
+def _fits_floats(integers: pa.Array) -> bool:
+    ends = pc.min_max(integers).as_py().values()
+    return all(abs(end or 0) < 2**53 for end in ends)
 
 
 def _is_instant(kind: pa.DataType) -> bool:

@@ -61,8 +61,8 @@ def catch_stop_signals() -> Callable[[float], bool]:
     reading, writing = os.pipe()
     os.set_blocking(writing, False)
 
-    # Python writes a signal's number there at once. Its handler has to wait for the main thread,
-    # which may be in a function's native code, and is for when a function has taken that place.
+    # A handler has to wait for the main thread, which may be in a function's native code. The
+    # wakeup descriptor is written at once, but asyncio may replace it. So both are used.
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
     _on_stop_signals(lambda number, _: os.write(writing, bytes([number])))
 

@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
 from multiprocessing.process import BaseProcess
 
 from udfdispatch._worker.life.belongings import Belongings
@@ -24,15 +23,20 @@ class Background:
     def __init__(self, belongings: Belongings, is_stopped: Callable[[], bool]) -> None:
         self._belongings = belongings
         self._is_stopped = is_stopped
-        self._told: set[int | None] = set()
 
     def finish_threads(self) -> None:
-        """Lets executors do all that they were given, and waits for threads that are no daemons."""
-        if not self._belongings.has_started_threads:
-            return
-        self._wait(lambda: not self._shut_down_executors(), float("inf"))
-        self._wait(self._has_only_daemon_threads, _UNFINISHED_WORK_SECONDS)
-        self._warn_of(thread for thread in self._belongings.threads() if not thread.daemon)
+        """Waits for the tasks that executors were given, and for threads that are no daemons."""
+        owner = self._belongings
+
+        def unfinished() -> list[threading.Thread]:
+            # An idle executor's threads end once it is freed.
+            return [t for t in owner.threads() if not t.daemon and t not in owner.executor_threads]
+
+        self._wait(lambda: not owner.tasks and not unfinished(), _UNFINISHED_WORK_SECONDS)
+        if owner.tasks:
+            self._warn("The function has returned, and now waits for the tasks of its executors.")
+            self._wait(lambda: not owner.tasks, float("inf"))
+        self._warn_of(unfinished())
 
     def await_threads(self) -> None:
         """Call it once the function's memory is free, which tells many a thread to end."""
@@ -44,7 +48,9 @@ class Background:
         def unfinished() -> list[BaseProcess]:
             return [process for process in children.processes() if not process.daemon]
 
-        if children.exist():
+        # The processes of an executor that lives on would never end.
+        has_executor = any(thread.is_alive() for thread in self._belongings.executor_threads)
+        if children.exist() and not has_executor:
             self._wait(lambda: not unfinished(), _UNFINISHED_WORK_SECONDS)
             self._warn_of(unfinished())
             # A program such as gzip finishes once it sees the end of its input.
@@ -54,29 +60,17 @@ class Background:
                         program.stdin.close()
             self._wait(lambda: not abandoned_programs(), _ENDING_SECONDS)
 
-    def _shut_down_executors(self) -> bool:
-        """Whether any still has a thread."""
-        has_threads = False
-        for thread in self._belongings.threads():
-            if reference := _executor_reference(thread):
-                has_threads = True
-                if thread.ident not in self._told and (executor := reference()):
-                    self._told.add(thread.ident)
-                    self._belongings.note_closed(executor)
-                    executor.shutdown(wait=False)
-        return has_threads
-
-    def _has_only_daemon_threads(self) -> bool:
-        return all(thread.daemon for thread in self._belongings.threads())
-
     def _warn_of(self, unfinished: Iterable[threading.Thread | BaseProcess]) -> None:
-        for work in () if self._is_stopped() else unfinished:
-            print(
-                f'udf-worker: "{work.name}" still runs {_UNFINISHED_WORK_SECONDS} s after its'
-                " function has ended, and will end with the worker. Join it in the function if"
-                " its work matters, or else make it a daemon.",
-                file=sys.stderr,
+        for work in unfinished:
+            self._warn(
+                f'"{work.name}" still runs {_UNFINISHED_WORK_SECONDS} s after its function has'
+                " returned, and will end with the worker. Join it in the function if its work"
+                " matters, or else make it a daemon."
             )
+
+    def _warn(self, warning: str) -> None:
+        if not self._is_stopped():
+            print(f"udf-worker: {warning}", file=sys.__stderr__)
 
     def _wait(self, is_done: Callable[[], bool], seconds: float) -> None:
         start = time.monotonic()
@@ -85,11 +79,3 @@ class Background:
             if time.monotonic() - start > limit:
                 return
             time.sleep(_POLL_SECONDS)
-
-
-def _executor_reference(thread: threading.Thread) -> Callable[[], Executor | None] | None:
-    """Executors have no public list, but each of their threads has a weak reference to its own."""
-    state = vars(thread)
-    if getattr(state.get("_target"), "__module__", None) == "concurrent.futures.thread":
-        return next(iter(state.get("_args", ())), None)
-    return state.get("executor_reference")

@@ -4,6 +4,7 @@ import contextlib
 import multiprocessing
 import os
 import subprocess
+import sys
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -24,7 +25,7 @@ class Children:
 
     def exist(self) -> bool:
         """Takes no exit status away from whoever is waiting for one."""
-        if self._worker_has_some or not hasattr(os, "waitid"):
+        if self._worker_has_some or _has_helper() or not hasattr(os, "waitid"):
             return bool(self.processes() or abandoned_programs())
         try:
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -35,6 +36,12 @@ class Children:
     def processes(self) -> list[BaseProcess]:
         """Those of multiprocessing."""
         return [p for p in multiprocessing.active_children() if p not in self._workers_processes]
+
+
+def _has_helper() -> bool:
+    """Whether multiprocessing has started its resource tracker, which serves the whole process."""
+    module = sys.modules.get("multiprocessing.resource_tracker")
+    return getattr(getattr(module, "_resource_tracker", None), "_pid", None) is not None
 
 
 def abandoned_programs() -> "list[subprocess.Popen[Any]]":

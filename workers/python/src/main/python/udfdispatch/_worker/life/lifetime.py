@@ -11,8 +11,10 @@ from importlib.machinery import ExtensionFileLoader
 from types import ModuleType
 from typing import TypeVar
 
-from udfdispatch._worker.life import background, belongings, memory, settings
+from udfdispatch._worker.life import belongings, hooks, memory, settings
+from udfdispatch._worker.life.background import Background
 from udfdispatch._worker.life.children import Children
+from udfdispatch._worker.life.gate import Gate
 from udfdispatch._worker.life.installed import InstalledModules, namespace_of
 from udfdispatch._worker.life.process_state import ProcessState
 from udfdispatch._worker.life.thread_state import ThreadState, forget_event_loop
@@ -25,8 +27,9 @@ class _Process:
     """What all functions share. Making it installs the hooks that tell whose a thing is."""
 
     def __init__(self) -> None:
-        belongings.watch(lambda namespace: self.installed.has(namespace))
+        hooks.install(lambda namespace: self.installed.has(namespace))
         OwnImports.install()
+        self.gate = Gate()
         self.state = ProcessState()
         self.thread_state = ThreadState()
         self.children = Children()
@@ -34,33 +37,33 @@ class _Process:
             self.state, self.thread_state, self.children
         )
         self.installed.watch()
-        self.running = 0
-        """The functions that have begun, and have not come to the last steps of their end."""
 
 
-# Guards `running`. The last function to end holds it throughout its last steps, so that no other
-# begins in a process that is half restored. A cancel of one that waits for it is delayed by that.
-_lock = threading.Lock()
+# Made by the first function that has an end, so a worker that serves only Spark has no hooks.
 _process = functools.cache(_Process)
+_making_process = threading.Lock()
 
 
 class Lifetime:
     """Make it, `run` and `end` it on one thread."""
 
     def __init__(self, file: str, is_stopped: Callable[[], bool]) -> None:
-        """`file` is the path of the function's file, or empty."""
-        with _lock:
-            self._process = _process()
-            self._process.running += 1
+        """`file` is the path of the function's file, or empty. Raises SessionStopped."""
         self.imports = OwnImports(file)
-        self.reason_to_retire: str | None = None
-        """After the end: why the worker is not as the function found it."""
-        self._belongings = belongings.Belongings()
-        self._belongings.imports = self.imports
-        self._background = background.Background(self._belongings, is_stopped)
+        with _making_process:
+            self._process = _process()
+        self._process.gate.enter(is_stopped)
+        self._belongings = belongings.Belongings(self.imports)
+        self._retire = self._belongings.retire
+        self._background = Background(self._belongings, is_stopped)
         self._remains = memory.Remains()
         self._context = self._process.thread_state.new_context()
         belongings.work_for(self._belongings)
+
+    @property
+    def reason_to_retire(self) -> str | None:
+        """After the end: why the worker is not as the function found it."""
+        return self._belongings.reason_to_retire
 
     def run(self, work: Callable[[], _Result]) -> _Result:
         return self._context.run(work)
@@ -79,70 +82,73 @@ class Lifetime:
             self._take(self.imports.close())
         finally:
             try:
-                if not self._end_if_alone():
-                    self._end_beside_others()
+                with self._process.gate.leave() as is_last:
+                    if is_last:
+                        self._end_alone()
+                    else:
+                        self._end_beside_others()
             finally:
                 self._belongings.has_ended = True
                 belongings.work_for(None)
 
-    def _end_if_alone(self) -> bool:
-        with _lock:
-            self._process.running -= 1
-            if self._process.running:
-                return False
-            self._take(self._process.installed.remove_all_others())
-            _flush_streams()
-            self._restore(settings.HOOKS)
-            try:
+    def _end_alone(self) -> None:
+        installed = self._process.installed
+        self._take(installed.remove_all_others())
+        _flush_streams()
+        self._restore(settings.HOOKS)
+        try:
+            self._remains.free()
+            if self._remains.module_in_use():
+                for finalizer in memory.own_finalizers(installed.has):
+                    belongings.call_at_exit(finalizer)
                 self._remains.free()
-            finally:
-                if self._check_modules():
-                    self._belongings.has_ended = True
-                    self._remains.clear()
-                self._background.finish_children(self._process.children)
-                self._check_leftovers()
-                file = self._remains.file_in_use(self._process.installed.descriptors)
-                self._note("a library still writes to {}", file)
-                self._restore(settings.SURROUNDINGS)
-                self._remains.freeze_survivors()
-            return True
+        finally:
+            if self._check_modules():
+                self._belongings.has_ended = True
+                self._remains.clear()
+            self._background.await_threads()
+            self._background.finish_children(self._process.children)
+            self._check_leftovers()
+            # They are reported now, and the next function need not wait for them.
+            self._process.children.keep_all()
+            file = self._remains.file_in_use(installed.descriptors)
+            self._retire("a library still writes to {}", file)
+            self._restore(settings.SURROUNDINGS)
+            self._remains.freeze_survivors()
 
     def _end_beside_others(self) -> None:
         """Undoes nothing, since it cannot tell its own changes from those of the others."""
         change = self._process.state.first_change()
-        self._note("{} was changed while several functions ran", change)
+        self._retire("{} was changed while several functions ran", change)
         try:
             self._remains.free()
         finally:
             self._check_modules()
+            self._background.await_threads()
             self._check_leftovers()
 
     def _take(self, modules: list[ModuleType]) -> None:
         for namespace in map(namespace_of, modules):
             if isinstance(namespace.get("__loader__"), ExtensionFileLoader):
-                self._note("native code in {} cannot be unloaded", namespace.get("__file__"))
+                self._retire("native code in {} cannot be unloaded", namespace.get("__file__"))
             self._remains.add(namespace)
 
     def _restore(self, group: tuple[settings.Setting, ...]) -> None:
-        self._note("the function changed {} for good", self._process.state.restore(group))
+        for setting in self._process.state.changed(group):
+            if setting.name in self._belongings.changed_by_libraries:
+                self._retire("a library has changed {}, and may rely on that", setting.name)
+            if not self._process.state.restore(setting):
+                self._retire("the function changed {} for good", setting.name)
 
     def _check_modules(self) -> bool:
-        return self._note("something still uses the code of {}", self._remains.module_in_use())
+        return self._retire("something still uses the code of {}", self._remains.module_in_use())
 
     def _check_leftovers(self) -> None:
-        if not self.reason_to_retire:
-            self._background.await_threads()
         for thread in self._belongings.threads():
-            self._note('the function left the thread "{}" running', thread.name)
+            self._retire('the function left the thread "{}" running', thread.name)
         if self._process.children.exist():
-            self._note("the function left {} running", "a child process")
-        self._note("a library still holds a closed {}", self._belongings.closed_but_in_use())
-
-    def _note(self, reason: str, subject: str | None) -> bool:
-        """Makes that the reason to retire, if there is a subject and no reason yet."""
-        if subject is not None:
-            self.reason_to_retire = self.reason_to_retire or reason.format(subject)
-        return subject is not None
+            self._retire("the function left {} running", "a child process")
+        self._retire("a library still holds a closed {}", self._belongings.closed_but_in_use())
 
 
 def _stop_alarm() -> None:

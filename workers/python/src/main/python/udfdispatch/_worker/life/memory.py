@@ -2,10 +2,13 @@
 
 import _io  # type: ignore[import-not-found, unused-ignore]
 import contextlib
+import errno
 import gc
 import os
+import stat
 import typing
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 _MARK = "__udfdispatch_mark__"
@@ -36,8 +39,9 @@ class Remains:
 
     def free(self) -> None:
         """Raises OSError if a file cannot be written."""
-        # If no collection has run since the function began, all its objects are still young. The
-        # older ones get their turn now and then, since these collections put off Python's own.
+        # If no collection has run since the function began, all its objects are in the youngest
+        # generation. Collecting that keeps Python from starting a collection of the older ones by
+        # itself, so every tenth time they are included.
         is_young = gc.get_stats() == self._collections and gc.get_count()[1] < _YOUNG_COLLECTIONS
         objects = gc.get_objects(0 if is_young else None)
         self._has_seen_many_objects = len(objects) > _MANY_OBJECTS
@@ -91,6 +95,16 @@ class Remains:
             gc.freeze()
 
 
+def own_finalizers(is_installed: Callable[[dict[str, Any]], bool]) -> list[Callable[[], object]]:
+    """Each weakref.finalize that calls a function's code, and so keeps its module in use."""
+    finalizers = []
+    for finalizer, entry in reversed(list(vars(weakref.finalize)["_registry"].items())):
+        namespace = getattr(getattr(entry.func, "func", entry.func), "__globals__", None)
+        if entry.atexit and namespace is not None and not is_installed(namespace):
+            finalizers.append(finalizer)
+    return finalizers
+
+
 def flush_all_files() -> None:
     """For the end of the worker, which finalizes no module."""
     gc.unfreeze()
@@ -106,8 +120,9 @@ def _files(objects: list[Any]) -> list[Any]:
 
 
 def _is_on_disk(file: Any) -> bool:
-    """And open. A pipe or a socket has a number for a name."""
-    return isinstance(file.name, str | bytes | os.PathLike) and not file.closed
+    """Raises if the file is closed, or has no descriptor."""
+    mode = os.fstat(file.fileno()).st_mode
+    return not (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
 
 
 def _flush(files: list[Any]) -> None:
@@ -118,9 +133,11 @@ def _flush(files: list[Any]) -> None:
             if _is_on_disk(file):
                 file.flush()
         except OSError as error:
-            if error.errno:
-                failure = failure or OSError(error.errno, error.strerror, file.name)
+            if error.errno not in (None, errno.EBADF):
+                failure = failure or OSError(
+                    error.errno, error.strerror, getattr(file, "name", None)
+                )
         except Exception:
-            pass  # It has no name, is detached, or is not made for writing.
+            pass  # It is closed, or is not made for writing.
     if failure:
         raise failure

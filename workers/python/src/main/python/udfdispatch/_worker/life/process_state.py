@@ -25,29 +25,45 @@ class ProcessState:
     def read(self) -> Values:
         return {setting.name: setting.read() for setting in _ALL}
 
-    def keep_changes_since(self, before: Values) -> None:
+    def keep_changes_since(self, before: Values) -> str | None:
+        """Returns the name of a setting in which a function's earlier change is now kept too."""
+        mixed = None
         for name, after in self.read().items():
             if after != before[name]:
+                if _builds_on_a_change(self._wanted[name], before[name], after):
+                    mixed = name
                 self._wanted[name] = _with_change(self._wanted[name], before[name], after)
+        return mixed
+
+    def changed(self, settings: Iterable[Setting]) -> list[Setting]:
+        changed = []
+        for setting in settings:
+            try:
+                if setting.read() != self._wanted[setting.name]:
+                    changed.append(setting)
+            except Exception:
+                changed.append(setting)
+        return changed
 
     def first_change(self) -> str | None:
         # Libraries change the warning filters for a moment, in the middle of ordinary calls.
-        changed = (s.name for s in _ALL if s is not WARNINGS and s.read() != self._wanted[s.name])
-        return next(changed, None)
+        return next((each.name for each in self.changed(_ALL) if each is not WARNINGS), None)
 
-    def restore(self, settings: Iterable[Setting]) -> str | None:
-        """Returns the name of a setting that could not be set back."""
-        lost = None
-        for name, read, write in settings:
-            try:
-                if read() != self._wanted[name]:
-                    if write is None:
-                        lost = name
-                    else:
-                        write(self._wanted[name])
-            except Exception:
-                lost = name
-        return lost
+    def restore(self, setting: Setting) -> bool:
+        """Returns whether it could be set back."""
+        if setting.write is None:
+            return False
+        try:
+            setting.write(self._wanted[setting.name])
+        except Exception:
+            return False
+        return True
+
+
+def _builds_on_a_change(wanted: Any, before: Any, after: Any) -> bool:
+    if isinstance(wanted, dict):
+        return any(after[key] != before.get(key) != wanted.get(key) for key in after)
+    return not isinstance(wanted, list) and bool(before != wanted)
 
 
 def _with_change(wanted: Any, before: Any, after: Any) -> Any:

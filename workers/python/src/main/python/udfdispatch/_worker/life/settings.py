@@ -120,6 +120,11 @@ PATH = Setting("sys.path", lambda: list(sys.path), _write_path)
 
 WARNINGS = Setting("the warning filters", lambda: list(warnings.filters), _write_warnings)
 
+LOGGERS = Setting("the loggers", _read_loggers, _write_loggers)
+
+# The public mapping would decode every entry.
+VARIABLES = Setting("an environment variable", vars(os.environ)["_data"].copy, _write_variables)
+
 HOOKS = (
     *(_attribute(sys, name, f"sys.{name}") for name in ("stdin", "stdout", "stderr", "excepthook")),
     _attribute(threading, "excepthook", "threading.excepthook"),
@@ -131,7 +136,7 @@ HOOKS = (
         lambda: dict(zip(_SIGNALS, map(_signal.getsignal, _SIGNALS), strict=True)),
         _write_signals,
     ),
-    Setting("the loggers", _read_loggers, _write_loggers),
+    LOGGERS,
     WARNINGS,
 )
 """These may refer to a function's objects, so they are set back before its memory is freed."""
@@ -139,8 +144,7 @@ HOOKS = (
 SURROUNDINGS = (
     PATH,
     Setting("the working folder", _read_folder, os.chdir),
-    # The public mapping would decode every entry.
-    Setting("an environment variable", vars(os.environ)["_data"].copy, _write_variables),
+    VARIABLES,
     Setting("the umask", _read_umask, os.umask),
     Setting("the standard streams", _read_streams, None),
     Setting(

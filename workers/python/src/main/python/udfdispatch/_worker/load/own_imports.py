@@ -16,6 +16,7 @@ _NEVER_HIDDEN = {
     *sys.builtin_module_names,
     *("__main__", "abc", "codecs", "encodings", "io", "os", "site", "stat", "udfdispatch"),
 }
+MODULE_PREFIX = "udf_function_"
 _numbers = itertools.count(1)
 
 
@@ -33,7 +34,7 @@ class OwnImports:
 
     def __init__(self, file: str) -> None:
         # The name is not the file's, which might be that of a library.
-        self._module_name = f"udf_function_{next(_numbers)}"
+        self._module_name = f"{MODULE_PREFIX}{next(_numbers)}"
         self._file = os.path.realpath(file) if file else ""
         self._folder = os.path.dirname(self._file)
         self._package = siblings.PRIVATE_PREFIX + self._module_name
@@ -84,8 +85,11 @@ class OwnImports:
 
     def _hides(self, name: str, folders: list[str], workers_path: Sequence[str]) -> bool:
         own = None if name in _NEVER_HIDDEN else siblings.find(name, folders)
-        # A folder without __init__.py comes last, and json.py may well import json.
-        if own is None or own.origin is None or os.path.realpath(own.origin) == self._file:
+        # In Python, a folder without __init__.py hides no installed module.
+        if own is None or own.origin is None:
+            return False
+        # A function in json.py that imports json means the library.
+        if os.path.realpath(own.origin) == self._file:
             return False
         installed = siblings.find_installed(name, workers_path)
         return installed is not None and not siblings.is_same(installed, own)

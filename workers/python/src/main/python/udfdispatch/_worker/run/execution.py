@@ -33,6 +33,8 @@ def execute(init: pb.Init, payload: bytearray, exchange: Exchange) -> pb.Executi
             # PySpark's workers keep all state from task to task, and programs rely on that.
             return _Execution(init, exchange).run(payload, None)
         return _execute_to_its_end(init, payload, exchange)
+    except SessionStopped:
+        return None
     except BaseException as error:
         exchange.retire(f"the worker failed: {error!r}")
         exchange.fail(errors.worker(f"The Python worker failed: {error!r}", traceback.format_exc()))

@@ -110,7 +110,7 @@ class Results:
             sources = [source.column(origin) for origin in origins] if source is not None else []
             try:
                 target = targets[index] if targets else None
-                array = self._dtypes().to_array(series, target, sources)
+                array = self._dtypes().frame_column(series, target, sources)
             except MismatchError as error:
                 raise self._output.mismatch(index, name, str(error)) from None
             is_kept = source is not None and sources and sources[0].type == array.type

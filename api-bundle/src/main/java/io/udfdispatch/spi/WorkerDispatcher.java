@@ -25,7 +25,13 @@ public interface WorkerDispatcher extends AutoCloseable {
    */
   default void release(WorkerScope scope) {}
 
-  /** Its workers, if it keeps any. Must not block. May overlap or follow {@link #close}. */
+  /**
+   * Its workers, if it keeps any. Must not block. May overlap or follow {@link #close}.
+   *
+   * <p>A dispatcher with a pool must honour or refuse each {@code pool.} property of its
+   * specification. For one without, the manager refuses them all, unless its bundle uses the
+   * supervisor or another factory.
+   */
   default Optional<PoolStatus> pool() {
     return Optional.empty();
   }

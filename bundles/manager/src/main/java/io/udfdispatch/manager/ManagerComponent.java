@@ -211,13 +211,14 @@ public final class ManagerComponent implements DispatcherManager {
     public DispatcherFactory get() {
       DispatcherFactory known = factory;
       if (known == null) {
-        known = service.getService();
-        if (known == null) {
+        DispatcherFactory activated = service.getService();
+        if (activated == null) {
           throw UdfException.of(
               Kind.DISPATCHER,
               "The dispatcher %s could not be activated. The container's log has the reason."
                   .formatted(describe(service.getServiceReference())));
         }
+        known = new PoolCheck(activated, service.getServiceReference());
         factory = known;
       }
       return known;

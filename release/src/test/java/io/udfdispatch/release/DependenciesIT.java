@@ -47,7 +47,7 @@ class DependenciesIT {
           entry("hosts/embedded", "api-bundle support"),
           entry("hosts/container", "api-bundle support"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
-          entry("hosts/conformance", "api-bundle support arrow supervisor"),
+          entry("hosts/conformance", "api-bundle support arrow supervisor http2"),
           entry(
               "hosts/cli",
               "api-bundle support arrow embedded conformance supervisor shuffle-coordinator"),

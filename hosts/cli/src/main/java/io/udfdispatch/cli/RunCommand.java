@@ -108,7 +108,8 @@ final class RunCommand implements Runnable {
       udf.progressTimeout(timeout);
     }
     Optional<Job.Summary> summary;
-    try (StartingPlatform platform = new StartingPlatform(bundles);
+    try (StartingPlatform platform =
+            new StartingPlatform(bundles, WorkerOptions.platformFor(parallel));
         ProgressBar progress = new ProgressBar(progressWidth())) {
       summary = run(udf, platform, progress);
     }
@@ -133,7 +134,7 @@ final class RunCommand implements Runnable {
       interruption.asLastResort(target::close);
       try (Batches table = tables.read(input, batchRows)) {
         Call call = new Call(udf, table.schema(), declaredColumns(tables, table));
-        WorkerSpecification worker = limits.applyTo(function.worker(starting::get), parallel);
+        WorkerSpecification worker = limits.applyTo(function.worker(starting::get));
         Platform platform = starting.get();
         target.prepare();
         Supplier<WorkerSession> sessions =

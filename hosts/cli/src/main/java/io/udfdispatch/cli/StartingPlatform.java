@@ -10,12 +10,12 @@ import org.slf4j.LoggerFactory;
 final class StartingPlatform implements AutoCloseable {
   private final CompletableFuture<Platform> platform;
 
-  StartingPlatform(BundleOptions bundles) {
+  StartingPlatform(BundleOptions bundles, Platform.Builder builder) {
     // SLF4J complains on stderr if a second thread uses it while the first is setting it up.
     LoggerFactory.getILoggerFactory();
     platform =
         CompletableFuture.supplyAsync(
-            bundles::startPlatform, start -> new Thread(start, "udf-platform-start").start());
+            () -> bundles.start(builder), start -> new Thread(start, "udf-platform-start").start());
   }
 
   /** Waits for the start, which has a time limit of its own. */

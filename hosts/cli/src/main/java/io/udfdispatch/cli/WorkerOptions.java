@@ -1,6 +1,7 @@
 package io.udfdispatch.cli;
 
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.embedded.Platform;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -12,8 +13,6 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The arguments that set limits on a run's workers. */
 final class WorkerOptions {
-  private static final String NUMERIC_THREADS = "pool.numericThreads";
-
   @Option(
       names = "--memory",
       paramLabel = "SIZE",
@@ -27,14 +26,22 @@ final class WorkerOptions {
           "Keeps your environment variables from workers, save PATH, HOME and a few more.")
   boolean cleanEnvironment;
 
-  /** The specification for a run with so many sessions at once, each on a worker of its own. */
-  WorkerSpecification applyTo(WorkerSpecification specification, int parallel) {
+  /**
+   * The platform for a run with so many sessions at once, each on a worker of its own. These are
+   * settings, since a dispatcher without a pool would refuse them as properties. A signal ends a
+   * run, so nothing is drained.
+   */
+  static Platform.Builder platformFor(int parallel) {
+    int share = Math.max(Runtime.getRuntime().availableProcessors() / parallel, 1);
+    return Platform.builder()
+        .set("maxWorkerUses", 1)
+        .set("numericThreads", share)
+        .set("drainTimeMillis", 0);
+  }
+
+  /** Adds the user's limits as properties, which a dispatcher must honour or refuse. */
+  WorkerSpecification applyTo(WorkerSpecification specification) {
     WorkerSpecification.Builder tuned = specification.toBuilder();
-    tuned.property("pool.maxWorkerUses", "1");
-    if (!specification.properties().containsKey(NUMERIC_THREADS)) {
-      int share = Math.max(Runtime.getRuntime().availableProcessors() / parallel, 1);
-      tuned.property(NUMERIC_THREADS, Integer.toString(share));
-    }
     if (memory != null) {
       tuned.property("pool.maxWorkerBytes", memory.toString());
     }

@@ -157,13 +157,13 @@ class ContainerDeployIT extends ContainerCase {
     URI page = URI.create("http://127.0.0.1:" + port + "/");
     assertThat(ready)
         .contains("grpc-direct", deploy.toRealPath().toString())
-        .endsWith(page.toString());
+        .containsPattern(page + "\\?token=\\w{32}$");
     assertThat(log())
         .contains("Read the specification pipes")
         .containsPattern("ERROR.*broken.json");
-    HttpRequest health = HttpRequest.newBuilder(page.resolve("health")).build();
-    assertThat(HttpClient.newHttpClient().send(health, BodyHandlers.ofString()).statusCode())
-        .isEqualTo(200);
+    assertThat(statusOf(page.resolve("health"))).isEqualTo(200);
+    assertThat(statusOf(page)).isEqualTo(401);
+    assertThat(statusOf(URI.create(ready.substring(ready.indexOf("http://"))))).isEqualTo(200);
 
     drop("io.udfdispatch.supervisor.cfg", "maxWorkers = 3\n");
     awaitLog("maxWorkers is now 3");
@@ -187,5 +187,10 @@ class ContainerDeployIT extends ContainerCase {
     signal("HUP");
     awaitCleanEnd();
     assertThat(Files.readString(deploy.resolve("io.udfdispatch.console.cfg"))).isEqualTo(console);
+  }
+
+  private static int statusOf(URI address) throws Exception {
+    HttpRequest request = HttpRequest.newBuilder(address).build();
+    return HttpClient.newHttpClient().send(request, BodyHandlers.discarding()).statusCode();
   }
 }

@@ -8,7 +8,8 @@ import io.udfdispatch.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleActivator;
@@ -91,22 +92,16 @@ public final class Activator implements BundleActivator {
         "Ready, with {}. Deploy folder: {} Status page: {}",
         String.join(", ", dispatchers),
         context.getProperty("felix.fileinstall.dir"),
-        statusPage(Services.settings(context)));
+        statusPage(context));
   }
 
-  private static String statusPage(Map<String, String> settings) {
-    String port = settings.getOrDefault("consolePort", "0");
-    String address = settings.getOrDefault("consoleAddress", "");
-    if (port.equals("0")) {
-      return "none";
-    }
-    String host =
-        switch (address) {
-          case "0.0.0.0", "::" -> "localhost";
-          default ->
-              address.contains(":") && !address.startsWith("[") ? "[" + address + "]" : address;
-        };
-    return "http://" + host + ":" + port + "/";
+  /** The console gives the address with its token, or nothing while it has no port. */
+  private static String statusPage(BundleContext context) {
+    return Services.all(context, Supplier.class, "(io.udfdispatch.console=page)").stream()
+        .flatMap(address -> ((Optional<?>) address.get()).stream())
+        .map(String::valueOf)
+        .findFirst()
+        .orElse("none");
   }
 
   @Override

@@ -57,6 +57,8 @@ record SparkSettings(
     return new HashMap<>(
         Map.of(
             "maxWorkers", Integer.toString(Math.max(FEWEST_WORKERS, WORKERS_PER_CORE * cores)),
+            // Spark shares out the cores. A session that has them all needs all the workers too.
+            "maxWorkersPerScope", Integer.toString(Integer.MAX_VALUE),
             "numericThreads", Long.toString((long) Math.ceil(taskCores)),
             // Workers start while all cores are busy with tasks.
             "workerStartTimeoutMillis", "30000"));

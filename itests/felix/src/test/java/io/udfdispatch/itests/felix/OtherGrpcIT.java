@@ -43,20 +43,21 @@ public class OtherGrpcIT extends OnFelix {
       thread.setContextClassLoader(own);
     }
     assertThat(wiring.getProvidedWires(null)).isEmpty();
-    assertThat(grpcVersionIn(Swapper.find(context, Route.GRPC.bundle)))
-        .isNotEqualTo(grpcVersionIn(other));
+    assertThat(grpcVersionIn(Swapper.find(context, Route.GRPC.bundle), "io.udfdispatch.shaded."))
+        .isNotEqualTo(grpcVersionIn(other, ""));
   }
 
   private static void assertWorksAlone(Bundle other) throws ReflectiveOperationException {
-    assertThat(grpcVersionIn(other)).isEqualTo(System.getProperty("other.grpc.version"));
+    assertThat(grpcVersionIn(other, "")).isEqualTo(System.getProperty("other.grpc.version"));
     Object provider =
         other.loadClass("io.grpc.ManagedChannelProvider").getMethod("provider").invoke(null);
     assertThat(provider.getClass().getName()).startsWith("io.grpc.netty.shaded.");
   }
 
-  private static Object grpcVersionIn(Bundle bundle) throws ReflectiveOperationException {
+  private static Object grpcVersionIn(Bundle bundle, String prefix)
+      throws ReflectiveOperationException {
     return bundle
-        .loadClass("io.grpc.internal.GrpcUtil")
+        .loadClass(prefix + "io.grpc.internal.GrpcUtil")
         .getField("IMPLEMENTATION_VERSION")
         .get(null);
   }

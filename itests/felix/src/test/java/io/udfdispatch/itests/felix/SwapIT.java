@@ -130,7 +130,8 @@ public class SwapIT extends OnFelix {
 
   @Test
   public void aBrokenNewVersionLeavesTheOldOneServing() throws Exception {
-    survivesVersionsWithout(Route.GRPC, ".*DirectFactory.class", ".*/io/netty/.*", "grpc-core-.*");
+    survivesVersionsWithout(
+        Route.GRPC, ".*DirectFactory.class", ".*/io/netty/.*", ".*/io/grpc/internal/.*");
     survivesVersionsWithout(
         Route.PROCESS,
         ".*Factory.class",

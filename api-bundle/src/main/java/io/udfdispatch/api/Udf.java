@@ -56,6 +56,11 @@ public final class Udf {
     return new Builder(format, payload);
   }
 
+  /** A builder that starts with all that this function has, and shares its payload. */
+  public Builder toBuilder() {
+    return new Builder(this);
+  }
+
   public String format() {
     return format;
   }
@@ -146,6 +151,22 @@ public final class Udf {
       CRC32 crc = new CRC32();
       crc.update(this.payload);
       payloadCrc32 = crc.getValue();
+    }
+
+    private Builder(Udf udf) {
+      format = udf.format;
+      payload = udf.payload;
+      payloadCrc32 = udf.payloadCrc32;
+      name = udf.name;
+      evalType = udf.evalType;
+      inputSchema = udf.inputSchema;
+      outputSchema = udf.outputSchema;
+      parameters = udf.parameters;
+      timeZone = udf.timeZone;
+      sessionConf.putAll(udf.sessionConf);
+      taskContext.putAll(udf.taskContext);
+      progressTimeout = udf.progressTimeout;
+      cancelTimeout = udf.cancelTimeout;
     }
 
     public Builder name(String name) {

@@ -7,7 +7,7 @@
  * to one. A {@code ConsumerType} gains only default methods.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package io.udfdispatch.api;
 

@@ -19,6 +19,13 @@ public interface BatchBuffer {
   /** Hands the memory back. Must not block. */
   void release();
 
+  /**
+   * In place of {@link #release}, for a batch that a caller may still be reading although its
+   * session is closed. The memory must never hold other data, but it may be freed in a way that
+   * makes a read throw. Must not block. By default it is left to the garbage collector.
+   */
+  default void abandon() {}
+
   /** Wraps memory that is left to the garbage collector. */
   static BatchBuffer of(ByteBuffer bytes) {
     return new BatchBuffer() {

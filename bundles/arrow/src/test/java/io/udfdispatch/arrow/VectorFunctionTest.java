@@ -19,6 +19,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.NullVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.AbstractStructVector.ConflictPolicy;
 import org.apache.arrow.vector.complex.StructVector;
@@ -49,6 +50,19 @@ class VectorFunctionTest extends Wire {
           values(own(Dictionaries.decode(batch.get(), result.dictionaries(), allocator))));
     }
     return values;
+  }
+
+  @Test
+  void textThatIsNotUtf8IsRefusedByItsColumn() {
+    VarCharVector cut = new VarCharVector("short", allocator);
+    cut.setSafe(0, new byte[] {'c', 'a', 'f', (byte) 0xC3});
+    cut.setValueCount(1);
+    VectorSchemaRoot batch = own(VectorSchemaRoot.of(cut));
+    VectorFunction function = VectorFunction.of(echo(), batch.getSchema());
+
+    assertThatThrownBy(() -> apply(function, BOTH, VectorSource.of(batch)))
+        .isInstanceOf(UdfException.class)
+        .hasMessageContaining("\"short\" has text that is not UTF-8");
   }
 
   @Test

@@ -19,7 +19,7 @@ import io.udfdispatch.manager.selection.FactorySelection;
 import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.manager.selection.InstalledFactory.State;
 import io.udfdispatch.manager.session.ForgottenSessions;
-import io.udfdispatch.manager.session.LateReleases;
+import io.udfdispatch.manager.session.OpenLoans;
 import io.udfdispatch.manager.session.Session;
 import io.udfdispatch.manager.session.TrafficMeter;
 import io.udfdispatch.support.Threads;
@@ -62,7 +62,7 @@ final class Manager implements DispatcherManager {
   private final Set<Lease> leases = new LinkedHashSet<>();
   private final Chains chains = new Chains(leases);
   private final ForgottenSessions forgotten;
-  private final LateReleases lateReleases;
+  private final OpenLoans openLoans;
   private final AtomicLong lastSessionId = new AtomicLong();
   private final DispatcherTable dispatchers;
   private final Teardown teardown;
@@ -77,7 +77,7 @@ final class Manager implements DispatcherManager {
     this.timer = timer;
     factories = new FactoryTable(lock, timer, () -> this.settings, chains);
     forgotten = new ForgottenSessions(threads);
-    lateReleases = new LateReleases(timer);
+    openLoans = new OpenLoans(timer);
     dispatchers = new DispatcherTable(lock, threads, timer, () -> this.settings);
     teardown = new Teardown(lock, timer, leases, factories, dispatchers);
     idleScopes = new IdleTimers<>(timer);
@@ -129,7 +129,7 @@ final class Manager implements DispatcherManager {
               traffic
                   .computeIfAbsent(factory.description().name(), name -> new TrafficMeter())
                   .part(),
-              held -> new Session(udf, scope, settings.sessionLimits(), held, timer, lateReleases),
+              held -> new Session(udf, scope, settings.sessionLimits(), held, timer, openLoans),
               this::strikeOff);
       leases.add(lease);
       if (factory.state() == State.DRAINING) {
@@ -361,7 +361,7 @@ final class Manager implements DispatcherManager {
     }
     teardown.shutDown(handle -> true, lease -> reason);
     forgotten.close();
-    lateReleases.close();
+    openLoans.close();
   }
 
   /** The opens that wait for a factory, and those that have a session. */

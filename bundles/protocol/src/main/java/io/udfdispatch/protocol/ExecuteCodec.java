@@ -64,5 +64,10 @@ public final class ExecuteCodec {
     public void release() {
       whole.release();
     }
+
+    @Override
+    public void abandon() {
+      whole.abandon();
+    }
   }
 }

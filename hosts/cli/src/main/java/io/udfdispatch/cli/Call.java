@@ -5,6 +5,7 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.cli.table.Batches;
+import io.udfdispatch.cli.table.DecodedBatches;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,9 @@ final class Call {
   }
 
   /** The result, for a session of {@link #udf}. Reading it is what sends the table. */
-  WorkerResult start(
+  DecodedBatches start(
       WorkerSession session, Batches table, int batchRows, BufferAllocator allocator) {
-    return new WorkerResult(call.start(session, table, batchRows, tally::sent, allocator));
+    return new DecodedBatches(call.start(session, table, batchRows, tally::sent, allocator));
   }
 
   private record Advice(boolean declared) implements ArrowCall.Blame {
@@ -51,6 +52,11 @@ final class Call {
     @Override
     public Failure badInput(ArrowDataException failure) {
       return Failure.usage("Cannot send the input. " + failure.getMessage());
+    }
+
+    @Override
+    public Failure badValue(ArrowDataException failure) {
+      return Failure.ofWorker("The function's result is not valid. " + failure.getMessage());
     }
 
     @Override

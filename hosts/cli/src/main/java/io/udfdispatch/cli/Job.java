@@ -5,6 +5,7 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.cli.ProgressBar.State;
 import io.udfdispatch.cli.parallel.ParallelRun;
 import io.udfdispatch.cli.table.Batches;
+import io.udfdispatch.cli.table.DecodedBatches;
 import io.udfdispatch.cli.table.Output;
 import java.util.List;
 import java.util.Optional;
@@ -78,7 +79,7 @@ final class Job {
 
   private void apply(Batches part, Consumer<Batches> consumer) {
     try (WorkerSession session = sessions.get();
-        WorkerResult result = call.start(session, part, batchRows, allocator)) {
+        DecodedBatches result = call.start(session, part, batchRows, allocator)) {
       consumer.accept(tally.counting(result));
       rows.add(result.rows());
       dispatchers.add(session.dispatcher());

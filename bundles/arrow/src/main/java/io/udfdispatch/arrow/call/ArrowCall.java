@@ -8,12 +8,15 @@ import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.arrow.ValueChecks;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,9 @@ public final class ArrowCall {
 
     /** The output cannot be decoded. */
     RuntimeException badOutput(ArrowDataException failure);
+
+    /** The output has a value that its type does not allow. */
+    RuntimeException badValue(ArrowDataException failure);
   }
 
   private final Udf udf;
@@ -83,11 +89,21 @@ public final class ArrowCall {
             throw blame.badInput(failure);
           }
         };
+    ValueChecks values = new ValueChecks();
     return new BatchReader(
         new BatchReader.Messages() {
           @Override
           public Optional<ByteBuffer> next() {
             return session.pull(input);
+          }
+
+          @Override
+          public void check(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
+            try {
+              values.check(batch, dictionaries);
+            } catch (ArrowDataException failure) {
+              throw blame.badValue(failure);
+            }
           }
 
           @Override

@@ -114,6 +114,11 @@ public final class VectorFunction {
       return failure(Kind.PROTOCOL, "Cannot read the worker's output. ", failure);
     }
 
+    @Override
+    public UdfException badValue(ArrowDataException failure) {
+      return failure(Kind.PROTOCOL, "The function's result is not valid. ", failure);
+    }
+
     private static UdfException failure(Kind kind, String headline, ArrowDataException cause) {
       return UdfException.builder(kind, headline + cause.getMessage()).cause(cause).build();
     }

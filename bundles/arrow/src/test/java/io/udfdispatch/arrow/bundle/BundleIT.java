@@ -35,7 +35,7 @@ class BundleIT {
                     Constants.FRAMEWORK_STORAGE,
                     storage.toString(),
                     Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA,
-                    "io.udfdispatch.api;version=1.0.0,org.slf4j;version=2"));
+                    "io.udfdispatch.api;version=1.1.0,org.slf4j;version=2"));
     felix.start();
     String location = Path.of(System.getProperty("bundle.jar")).toUri().toString();
     bundle = felix.getBundleContext().installBundle(location);

@@ -4,15 +4,17 @@ import io.udfdispatch.spi.BatchBuffer;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A buffer whose release has its effect only the first time. */
+/** A buffer that is released or abandoned at most once. */
 final class OnceReleased implements BatchBuffer {
   private final ByteBuffer bytes;
   private final Runnable onRelease;
+  private final Runnable onAbandon;
   private final AtomicBoolean released = new AtomicBoolean();
 
-  OnceReleased(ByteBuffer bytes, Runnable onRelease) {
+  OnceReleased(ByteBuffer bytes, Runnable onRelease, Runnable onAbandon) {
     this.bytes = bytes;
     this.onRelease = onRelease;
+    this.onAbandon = onAbandon;
   }
 
   @Override
@@ -24,6 +26,13 @@ final class OnceReleased implements BatchBuffer {
   public void release() {
     if (!released.getAndSet(true)) {
       onRelease.run();
+    }
+  }
+
+  @Override
+  public void abandon() {
+    if (!released.getAndSet(true)) {
+      onAbandon.run();
     }
   }
 }

@@ -246,6 +246,12 @@ final class PipeStream implements WorkerStream {
       }
     }
 
+    @Override
+    public void abandon() {
+      // Its stream is closed, so no credit is due.
+      batch.abandon();
+    }
+
     private void payFor() {
       if (!paid && !closed && !ended) {
         paid = true;

@@ -69,7 +69,10 @@ final class SharedBatches {
     return lentToWorker.remove(offset) && input.free(offset);
   }
 
-  /** The batch that a SHARED names. Releasing it tells the worker. */
+  /**
+   * The batch that a SHARED names. Releasing it tells the worker. If it is abandoned, its room is
+   * never used again, and goes with the rest of the memory.
+   */
   synchronized BatchBuffer receive(Frame shared) throws FrameException {
     output.claim(shared.number(0), shared.number(1));
     int offset = (int) shared.number(0);
@@ -82,7 +85,8 @@ final class SharedBatches {
           }
           outbox.addLazily(Frame.of(FrameKind.FREE, 0, offset));
           leave();
-        });
+        },
+        this::leave);
   }
 
   /** Whether the host holds over three quarters of the worker's half. */

@@ -12,6 +12,8 @@ interface Effects {
 
   void release(BatchBuffer batch);
 
+  void abandon(BatchBuffer batch);
+
   /** The last effect on the stream, asked for exactly once. */
   void close(Ending ending);
 }

@@ -93,15 +93,22 @@ final class OutputQueue {
   }
 
   /**
-   * Ends the loan for a close, and returns whether it is still to be taken back later. The close
-   * ends it on any thread. But if another thread pulled the batch, that one may be reading at this
-   * moment, so the memory is not reused yet. On the heap it need never be.
+   * Ends the loan for a close, and returns whether the batch is still to be abandoned. A thread
+   * that is closing is not reading, but any other may be, so then the memory is never reused.
    */
   boolean endLoan() {
     if (Thread.currentThread().equals(puller)) {
       takeBackLent();
     }
     return lent != null && lentIsDirect;
+  }
+
+  void abandonLent() {
+    if (lent != null) {
+      effects.abandon(lent);
+      lent = null;
+      puller = null;
+    }
   }
 
   /** Drops what waits. The batch on loan is the caller's, and stays. */

@@ -48,7 +48,7 @@ public final class Session implements WorkerSession {
   private final WorkerScope scope;
   private final SessionLimits limits;
   private final TrafficMeter meter;
-  private final LateReleases lateReleases;
+  private final OpenLoans openLoans;
   private final StreamCalls calls;
   private final OutputQueue output;
   private final SessionMachine machine;
@@ -73,8 +73,8 @@ public final class Session implements WorkerSession {
       SessionLimits hostLimits,
       DispatcherLease lease,
       Timer timer,
-      LateReleases lateReleases) {
-    this.lateReleases = lateReleases;
+      OpenLoans openLoans) {
+    this.openLoans = openLoans;
     this.udf = udf;
     this.scope = scope;
     this.limits = hostLimits.tunedBy(udf);
@@ -83,9 +83,7 @@ public final class Session implements WorkerSession {
     meter = lease.meter();
     calls = new StreamCalls(this::dispatcherThrew, this::releaseLease);
     output = new OutputQueue(limits.inFlightBytes(), calls);
-    machine =
-        new SessionMachine(
-            MessageLimitEntry.addTo(udf, limits.messageBytes()), limits, calls, output);
+    machine = new SessionMachine(LimitHints.addTo(udf, limits), limits, calls, output);
     monitor = new SessionMonitor(machine, calls, udf.name(), limits, timer);
   }
 
@@ -266,7 +264,7 @@ public final class Session implements WorkerSession {
   public void close() {
     shut(cancellation("was closed before it finished"));
     if (monitor.update(output::endLoan)) {
-      lateReleases.add(() -> monitor.update(output::takeBackLent));
+      openLoans.add(() -> monitor.update(output::abandonLent));
     }
     if (Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released)) {
       // The outcome takes its evidence from the stream, which is then of no more use.

@@ -95,6 +95,11 @@ final class StreamCalls implements Effects {
   }
 
   @Override
+  public void abandon(BatchBuffer batch) {
+    calls.add(() -> guarded(batch::abandon));
+  }
+
+  @Override
   public void close(Ending ending) {
     add(target -> target.close(ending));
     calls.add(onClosed);

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -321,9 +322,9 @@ class DataPathTest {
   }
 
   @Test
-  void aTransportsOwnMemoryIsTakenBackSomeTimeAfterACloseFromAnotherThread() {
+  void aTransportsOwnMemoryIsAbandonedAndNeverReusedAfterACloseFromAnotherThread() {
     SessionRig rig = SessionRig.streaming();
-    AtomicInteger releases = new AtomicInteger();
+    List<String> calls = new CopyOnWriteArrayList<>();
     ByteBuffer memory = ByteBuffer.allocateDirect(1);
     BatchBuffer batch =
         new BatchBuffer() {
@@ -334,19 +335,24 @@ class DataPathTest {
 
           @Override
           public void release() {
-            releases.incrementAndGet();
+            calls.add("release");
+          }
+
+          @Override
+          public void abandon() {
+            calls.add("abandon");
           }
         };
     rig.stream.answeringCancel().listener.onEvent(new WorkerEvent.Data(batch));
     rig.session.pull(NOT_YET);
 
     Background.run(rig.session::close).get();
-    assertThat(releases).hasValue(0);
+    assertThat(calls).isEmpty();
     rig.timer.advance(Duration.ofSeconds(10));
 
-    assertThat(releases).hasValue(1);
+    assertThat(calls).containsExactly("abandon");
     rig.assertEnded(CLEAN);
-    assertThat(releases).hasValue(1);
+    assertThat(calls).containsExactly("abandon");
   }
 
   @Test

@@ -9,13 +9,14 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.spi.EngineEvent;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SizeLimitTest {
   @Test
-  void initTellsTheWorkerALimitThatIsNotTheDefaultAndKeepsAllElse() {
+  void initTellsTheWorkerTheLimitsThatAreNotTheDefaultAndKeepsAllElse() {
     Udf.Builder udf =
         SessionRig.udf()
             .evalType("map")
@@ -32,13 +33,19 @@ class SizeLimitTest {
 
     assertThat(init.udf())
         .usingRecursiveComparison()
-        .isEqualTo(udf.sessionConf("udfdispatch.max-message-bytes", "10000").build());
+        .isEqualTo(
+            udf.sessionConf("udfdispatch.max-message-bytes", "10000")
+                .sessionConf("udfdispatch.has-timeout", "true")
+                .build());
   }
 
   @Test
-  void theDefaultLimitIsNotSent() {
-    assertThat(MessageLimitEntry.addTo(SessionRig.udf().build(), 128 << 20).sessionConf())
-        .isEmpty();
+  void theDefaultLimitsAreNotSent() {
+    Duration second = Duration.ofSeconds(1);
+    SessionLimits defaults =
+        new SessionLimits(128 << 20, 1, 1, 1, second, Optional.empty(), second);
+
+    assertThat(LimitHints.addTo(SessionRig.udf().build(), defaults).sessionConf()).isEmpty();
   }
 
   @ParameterizedTest

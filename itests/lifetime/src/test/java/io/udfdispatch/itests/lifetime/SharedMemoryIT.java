@@ -13,6 +13,7 @@ import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.fixtures.Numbers;
+import io.udfdispatch.support.Deadline;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -20,9 +21,11 @@ import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -173,6 +176,23 @@ class SharedMemoryIT extends OnPlatform {
     sessions.forEach(WorkerSession::close);
     manager().release(A);
     eventually(() -> assertThat(memory()).isEmpty());
+  }
+
+  @Test
+  void aLateReaderNeverSeesAnotherSessionsRows() {
+    Supplier<WorkerSession> echo = () -> open(Language.PYTHON.worker(), A, python(ECHO));
+    WorkerSession closed = echo.get();
+    ByteBuffer lent = closed.pull(new Numbers(5, 1, MIB_OF_ROWS)).orElseThrow();
+    Background.run(closed::close).get();
+
+    // For longer than the manager keeps such a loan.
+    for (Deadline end = Deadline.after(Duration.ofSeconds(12)); !end.hasPassed(); ) {
+      try (WorkerSession next = echo.get()) {
+        next.pull(new Numbers(6, 1, MIB_OF_ROWS));
+      }
+      assertThat(Numbers.read(lent).get(0)).isEqualTo(5);
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+    }
   }
 
   @Test

@@ -79,7 +79,10 @@ class RefusalIT extends SandboxCase {
 
   @Test
   void pathsWithAnotherPinDoNotRunUnconfined() {
-    refuses(JAVA.confined().property("dispatcher", "process"), Kind.INVALID_SPECIFICATION, "unconfined");
+    refuses(
+        JAVA.confined().property("dispatcher", "process"),
+        Kind.INVALID_SPECIFICATION,
+        "unconfined");
   }
 
   @Test

@@ -20,6 +20,11 @@ public final class DecodedBatches implements Batches {
     this.progress = progress;
   }
 
+  /** The number of rows so far. */
+  public long rows() {
+    return reader.rows();
+  }
+
   @Override
   public VectorSchemaRoot root() {
     return reader.root();

@@ -134,7 +134,7 @@
               <useUniqueVersions>false</useUniqueVersions>
             </manifest>
             <manifestEntries>
-              <Add-Opens>java.base/java.nio java.base/java.io java.base/sun.nio.fs java.base/java.lang java.base/java.util java.base/java.util.concurrent</Add-Opens>
+              <Add-Opens>java.base/java.nio java.base/java.io java.base/sun.nio.fs java.base/java.lang java.base/java.util java.base/java.util.concurrent java.base/jdk.internal.loader</Add-Opens>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
           </archive>

@@ -42,6 +42,9 @@ class CleanupIT extends SharedWorker {
       strings = {
         "java.util.concurrent.Executors.newFixedThreadPool(2).submit(task).get();",
         "java.util.concurrent.Executors.newScheduledThreadPool(1).scheduleAtFixedRate(task, 0, 1, java.util.concurrent.TimeUnit.HOURS);",
+        "java.util.concurrent.Executors.newScheduledThreadPool(1).schedule(task, 1, java.util.concurrent.TimeUnit.HOURS);",
+        "java.util.concurrent.Executors.newSingleThreadScheduledExecutor(work -> { Thread thread = new Thread(work); thread.setDaemon(true); return thread; }).schedule(task, 1, java.util.concurrent.TimeUnit.HOURS);",
+        "var pool = java.util.concurrent.Executors.newFixedThreadPool(1, work -> { Thread thread = new Thread(work); thread.setDaemon(true); return thread; }); for (int n = 0; n < 3; n++) pool.submit(() -> { Thread.sleep(1_000_000); return 0; });",
         "new java.util.concurrent.ForkJoinPool(2).submit(task).get();",
         "new Timer().schedule(new TimerTask() { public void run() {} }, 1_000_000);",
         "Thread idle = new Thread(java.util.concurrent.locks.LockSupport::park); idle.setDaemon(true); idle.setContextClassLoader(null); idle.start();"
@@ -98,6 +101,27 @@ class CleanupIT extends SharedWorker {
         """;
     assertThat(run(body, "")).isEqualTo(499_500);
     assertThat(run(body, "")).isEqualTo(499_500);
+  }
+
+  @Test
+  void asynchronousFilesWorkInEachSession() {
+    String statements =
+        """
+        try (var channel = java.nio.channels.AsynchronousFileChannel.open(file(context, "data"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+          channel.write(java.nio.ByteBuffer.allocate(4), 0).get();
+        }
+        """;
+    run(statements);
+    run(statements);
+  }
+
+  @Test
+  void logHandlersAndLevelsAreBackAfterAReset() {
+    String state =
+        "Objects.hash(List.of(java.util.logging.Logger.getLogger(\"\").getHandlers()), java.util.logging.Logger.getLogger(\"io.grpc\").getLevel())";
+    long before = evaluate(state);
+    run("java.util.logging.LogManager.getLogManager().reset();");
+    assertThat(evaluate(state)).isEqualTo(before);
   }
 
   @Test

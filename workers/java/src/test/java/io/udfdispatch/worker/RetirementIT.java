@@ -78,6 +78,8 @@ class RetirementIT {
       value = {
         STUBBORN_THREAD + "| left the thread \"stubborn\" running",
         "new ProcessBuilder(\"cat\").start(); | left a child process",
+        "var timer = new javax.management.timer.Timer(); timer.start(); timer.addNotification(\"a\", \"b\", null, new Date(Long.MAX_VALUE / 4)); | left the thread \"Timer-",
+        "System.load(Path.of(System.getProperty(\"java.home\"), \"lib\", System.mapLibraryName(\"rmi\")).toString()); | native library",
         "System.out.close(); | closed System.out",
         "try { System.loadLibrary(\"absent\"); } catch (LinkageError e) {} | native library"
       })
@@ -87,6 +89,71 @@ class RetirementIT {
       assertThat(run(worker.channel(), function(statements)).get(RETIRE)).contains(reason);
       assertThat(worker.call().cancel().expectCancelled().getMetricsOrThrow(RETIRE))
           .contains(reason);
+    }
+  }
+
+  @Test
+  void asynchronousSocketsWorkInEachSession() throws IOException {
+    Init.Builder function =
+        function(
+            """
+            var loopback = new java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0);
+            try (var server = java.nio.channels.AsynchronousServerSocketChannel.open().bind(loopback);
+                var client = java.nio.channels.AsynchronousSocketChannel.open()) {
+              var accepted = new java.util.concurrent.CompletableFuture<java.io.Closeable>();
+              server.accept(0, new java.nio.channels.CompletionHandler<java.nio.channels.AsynchronousSocketChannel, Integer>() {
+                public void completed(java.nio.channels.AsynchronousSocketChannel peer, Integer unused) { accepted.complete(peer); }
+                public void failed(Throwable thrown, Integer unused) { accepted.completeExceptionally(thrown); }
+              });
+              client.connect(server.getLocalAddress()).get();
+              accepted.get().close();
+            }
+            """);
+    try (WorkerProcess worker = WorkerProcess.start(folder)) {
+      run(worker.channel(), function);
+      run(worker.channel(), function);
+    }
+  }
+
+  @Test
+  void aRemovedLogHandlerThatMayBeClosedRetires() throws IOException {
+    Path settings =
+        Files.writeString(
+            folder.resolve("logging.properties"),
+            "handlers=java.util.logging.FileHandler\njava.util.logging.FileHandler.pattern="
+                + folder.resolve("entries"));
+    try (WorkerProcess worker =
+        WorkerProcess.start(folder, "-Djava.util.logging.config.file=" + settings)) {
+      Init.Builder reset = function("java.util.logging.LogManager.getLogManager().reset();");
+      assertThat(run(worker.channel(), reset).get(RETIRE)).contains("log handlers");
+    }
+  }
+
+  @Test
+  void theSessionWaitsForQueuedTasksUntilTheyEndOrItIsCancelled() throws IOException {
+    Init.Builder function =
+        function(
+                """
+                var pool = java.util.concurrent.Executors.newSingleThreadExecutor();
+                pool.submit(() -> {
+                  Files.createFile(file(context, "busy"));
+                  while (!Files.deleteIfExists(file(context, "go"))) Thread.sleep(10);
+                  return pool.submit(file(context, "done").toFile()::mkdir);
+                });
+                """)
+            .putSessionConf("folder", folder.toString());
+    try (WorkerProcess worker = WorkerProcess.start(folder)) {
+      Call call = worker.open(function).numbers(1).finish().expectNumbers(1);
+      WorkerProcess.eventually(() -> worker.output().contains("waits for the tasks"));
+      Files.createFile(folder.resolve("go"));
+      assertThat(call.expectFinished().getMetricsMap()).doesNotContainKey(RETIRE);
+      assertThat(folder.resolve("done")).exists();
+      assertThat(worker.output()).containsOnlyOnce("udf-worker:");
+
+      Files.delete(folder.resolve("busy"));
+      call = worker.open(function).numbers(1).finish().expectNumbers(1);
+      Functions.awaitFile(folder, "busy");
+      assertThat(call.cancel().expectCancelled().getMetricsMap()).doesNotContainKey(RETIRE);
     }
   }
 

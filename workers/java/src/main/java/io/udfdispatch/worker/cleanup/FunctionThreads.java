@@ -7,30 +7,28 @@ import io.udfdispatch.support.Words;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Ends the threads of one function, in the order in which a program's end does. */
 final class FunctionThreads {
-  /** For each step in which the function's code may still be saving its work. */
+  /** For threads and for shutdown hooks, which may still be saving the function's work. */
   private static final Duration WORK_TIME = Duration.ofSeconds(5);
 
-  /** The three steps after a cancel must fit the 2 s that a host waits by default. */
+  /** The four waits after a cancel must fit the 2 s that a host waits by default. */
   private static final Duration SHORT_TIME = Duration.ofMillis(300);
 
   private static final Duration POLL = Duration.ofMillis(10);
 
-  /** The JDK starts these on first use, and keeps them for all callers. */
-  private static final Set<String> JDK_THREADS =
-      Set.of("CompletableFutureDelayScheduler", "ForkJoinPool.commonPool-delayScheduler");
+  /** The JDK starts this on first use, and keeps it for all callers. */
+  private static final String JDK_THREAD = "ForkJoinPool.commonPool-delayScheduler";
 
   private final Supplier<List<Thread>> threads;
   private final BooleanSupplier isStopped;
+  private final Deadline silence = Deadline.after(WORK_TIME);
+  private boolean hasExplainedWait;
 
   /** {@code threads} gives those of the function's threads that are alive at that moment. */
   FunctionThreads(Supplier<List<Thread>> threads, BooleanSupplier isStopped) {
@@ -47,9 +45,7 @@ final class FunctionThreads {
   }
 
   private static boolean isShared(Thread thread) {
-    return JDK_THREADS.contains(thread.getName())
-        || (thread instanceof ForkJoinWorkerThread worker
-            && worker.getPool() == ForkJoinPool.commonPool());
+    return thread.getName().equals(JDK_THREAD) || ThreadPools.worksFor(PoolOwner.JDK, thread);
   }
 
   /** Threads that ignore all of this are still alive afterwards. */
@@ -58,32 +54,85 @@ final class FunctionThreads {
 
     List<Thread> hooks = shutdownHooks.get();
     hooks.forEach(ExitActions::runNow);
+    // A hook may wait for a pool's tasks, and it may give a pool its last task.
+    awaitIdlePools();
     await(WORK_TIME, hooks::contains);
+    awaitIdlePools();
 
-    // Only now, since a hook may give a pool its last task. Tasks that are queued still run.
-    threads.get().forEach(ThreadPools::cancelTimer);
-    threads.get().stream()
-        .flatMap(thread -> ThreadPools.executorOf(thread).stream())
-        .distinct()
-        .forEach(ExecutorService::shutdown);
-    await(WORK_TIME, ThreadPools::isPooled);
+    shutDownPools();
+    interruptTheRest();
+  }
 
-    for (Thread thread : threads.get()) {
+  /** A task may submit further tasks, which a pool would reject once it is shut down. */
+  private void awaitIdlePools() {
+    // A pool looks idle for a moment while a thread takes a task, so one look is not enough.
+    int idleLooks = 0;
+    while (idleLooks < 2 && !isStopped.getAsBoolean()) {
+      List<Thread> pooled = alive(thread -> !thread.isDaemon() && ThreadPools.isPooled(thread));
+      if (pooled.isEmpty()) {
+        return;
+      }
+      Optional<Thread> busy = pooled.stream().filter(ThreadPools::hasBusyExecutor).findFirst();
+      busy.ifPresent(this::explainLongWait);
+      idleLooks = busy.isPresent() ? 0 : idleLooks + 1;
+      Deadline.after(POLL).join(pooled.get(0));
+    }
+  }
+
+  /** Waits without a limit for pools that are not daemons, unless the session is stopped. */
+  private void shutDownPools() {
+    Deadline shortWait = Deadline.after(SHORT_TIME);
+    while (true) {
+      List<Thread> pooled = alive(thread -> ThreadPools.worksFor(PoolOwner.FUNCTION, thread));
+      // In each round, since a last task may have made another pool.
+      pooled.forEach(ThreadPools::shutDown);
+      Optional<Thread> needed =
+          pooled.stream()
+              .filter(thread -> !thread.isDaemon() && !isStopped.getAsBoolean())
+              .findFirst();
+      if (pooled.isEmpty() || (needed.isEmpty() && shortWait.hasPassed())) {
+        return;
+      }
+      if (shortWait.hasPassed()) {
+        needed.ifPresent(this::explainLongWait);
+      }
+      Deadline.after(POLL).join(pooled.get(0));
+    }
+  }
+
+  private void explainLongWait(Thread thread) {
+    if (silence.hasPassed() && !hasExplainedWait) {
+      hasExplainedWait = true;
+      System.err.printf(
+          "udf-worker: the session waits for the tasks of the thread \"%s\", whose function has ended. If they need not finish, call shutdownNow() in close().%n",
+          thread.getName());
+    }
+  }
+
+  /** Not the threads of a pool whose owner is unknown, since they may work for other functions. */
+  private void interruptTheRest() {
+    Predicate<Thread> isFunctions = thread -> !ThreadPools.worksFor(PoolOwner.UNKNOWN, thread);
+    for (Thread thread : alive(isFunctions)) {
       if (!thread.isDaemon() && !isStopped.getAsBoolean()) {
         System.err.printf(
             "udf-worker: the thread \"%s\" is interrupted, since it still runs %s after its function ended. Wait for it or stop it in close().%n",
             thread.getName(), Words.duration(WORK_TIME));
       }
+      ThreadPools.shutDownNow(thread);
       thread.interrupt();
     }
-    await(SHORT_TIME, thread -> true);
+    await(SHORT_TIME, isFunctions);
+  }
+
+  private List<Thread> alive(Predicate<Thread> wanted) {
+    return threads.get().stream().filter(wanted).toList();
   }
 
   private void await(Duration limit, Predicate<Thread> wanted) {
     Deadline deadline = Deadline.after(limit);
     Deadline afterStop = Deadline.after(SHORT_TIME);
     while (!deadline.hasPassed() && !(afterStop.hasPassed() && isStopped.getAsBoolean())) {
-      List<Thread> alive = threads.get().stream().filter(wanted).toList();
+      List<Thread> alive = alive(wanted);
       if (alive.isEmpty()) {
         return;
       }

@@ -82,7 +82,7 @@ public final class SharedJvm {
     new FunctionThreads(threads, isStopped).end(hooks);
     reportThreads(threads.get());
     Registrations.removeAll(function);
-    if (function.hasLoadedNativeLibrary()) {
+    if (function.hasLoadedNativeLibrary() || NativeLibraries.areHeldBy(loader)) {
       report("A function loaded a native library, which the JVM gives to one class loader only.");
     }
   }
@@ -98,14 +98,14 @@ public final class SharedJvm {
     }
     List<String> lasting;
     List<Thread> left = List.of();
-    List<Handler> removedHandlers = List.of();
+    LogHandlers.Changes logChanges = LogHandlers.Changes.NONE;
     boolean hasChildren = false;
     synchronized (this) {
       JvmDefaults defaults = requireNonNull(saved);
       functions--;
       if (functions == 0) {
         defaults.restore();
-        removedHandlers = requireNonNull(savedHandlers).removeNewer();
+        logChanges = requireNonNull(savedHandlers).restore();
         ExitActions.deleteFiles();
         left = liveThreads();
         hasChildren = mayHaveChildren && ProcessHandle.current().children().findAny().isPresent();
@@ -113,7 +113,10 @@ public final class SharedJvm {
       }
       lasting = defaults.differences();
     }
-    removedHandlers.forEach(Handler::close);
+    logChanges.added().forEach(Handler::close);
+    if (logChanges.mayBeClosed()) {
+      report("A function removed one of the worker's log handlers, and may have closed it.");
+    }
     reportThreads(left);
     if (hasChildren) {
       report("A function left a child process running.");

@@ -21,9 +21,9 @@ public final class Secrets {
   private static final int SHORTEST = 6;
 
   private static final Pattern SECRET_KEY =
-      Pattern.compile("(?i)token|secret|pass(?!ed)|pwd|auth|credential|key|certificate|cafile");
+      Pattern.compile(
+          "(?i)token|secret|pass(?!ed)|pwd|auth|credential|key|certificate|cafile|signature|(?<![a-z])(pw|pin|sig)(?![a-z])");
 
-  private static final Pattern URL_PASSWORD = Pattern.compile("://[^/:@\\s]*:([^/\\s]+)@");
   private static final List<String> INHERITED = InheritedSecrets.among(System.getenv());
 
   /** How protobuf's parser quotes JSON of the wrong shape, which may be a whole environment. */
@@ -55,6 +55,7 @@ public final class Secrets {
         Stream.concat(Stream.concat(ofCommands, credentials), inherited.stream())
             .flatMap(Secrets::withParts)
             .filter(value -> value.length() >= SHORTEST)
+            .distinct()
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
     String shown = text;
@@ -81,11 +82,9 @@ public final class Secrets {
     return secrets.stream();
   }
 
-  /** Output is cut by lines, and a library may quote only the password of a URL. */
+  /** Output is cut by lines, and a library may quote only the credential in a value. */
   private static Stream<String> withParts(String secret) {
-    return Stream.concat(
-        secret.lines().map(String::strip),
-        URL_PASSWORD.matcher(secret).results().map(match -> match.group(1)));
+    return Stream.concat(secret.lines().map(String::strip), Credentials.within(secret));
   }
 
   /** What is wrong with a file, without the JSON that the parser quotes from it. */

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TextTest {
   @Test
@@ -69,6 +71,33 @@ class TextTest {
     String secrets = "/k3y+In/Base64 sesame p4ss@word second+line k-123456 p-123456 ";
     assertThat(Secrets.hide(specification, inherited, secrets + harmless))
         .isEqualTo("(hidden) ".repeat(6) + harmless);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          DB       | jdbc:postgresql://db/x?user=u&password=Hunter2x&ssl=true | Hunter2x
+          DB       | postgresql://postgres:Hunter%402@db/x                    | Hunter@2
+          REPO     | https://ghp_abc123@host.test/x                           | ghp_abc123
+          REPO     | https://ghp_abc123:x-oauth-basic@host.test/x             | ghp_abc123
+          BLOB     | https://host.test/x?sv=1&sig=abc%2Bdef                   | abc+def
+          DB       | Server=db;Password=two words;Database=postgres           | two words
+          DB       | Server=db;PWD={semi;colon}                               | semi;colon
+          DB       | host=db password=Hunter2x user=postgres                  | Hunter2x
+          CONFIG   | {"user": "postgres", "key": "Hunter2x"}                  | Hunter2x
+          HEADER   | Bearer abc.def-123                                       | abc.def-123
+          DB_PW    | swordfish                                                | swordfish
+          SMTP_PIN | 48291733                                                 | 48291733
+          ANYTHING | swordfish                                                | swordfish
+          """)
+  void hidesACredentialThatIsQuotedAlone(String name, String value, String quoted) {
+    WorkerSpecification specification =
+        WorkerSpecification.builder().runner(Command.of("worker")).build();
+    List<String> inherited = InheritedSecrets.among(Map.of(name, value));
+    assertThat(Secrets.hide(specification, inherited, "postgres refused " + quoted))
+        .isEqualTo("postgres refused (hidden)");
   }
 
   @Test

@@ -2,10 +2,13 @@
 # Verifies or builds a Python environment for the worker. These are a specification's
 # verification and installation commands.
 #
-#   environment.sh verify  FOLDER [REQUIREMENTS]
-#   environment.sh install FOLDER [REQUIREMENTS]
+#   environment.sh verify   FOLDER [REQUIREMENTS]
+#   environment.sh install  FOLDER [REQUIREMENTS]
+#   environment.sh settings FOLDER [REQUIREMENTS]
 #
-# An install leaves a complete environment as it is.
+# An install leaves a complete environment as it is, since a run may be using it. So other pip
+# settings need another folder. "settings" prints a checksum of those that apply, if there are any,
+# for the caller to put in the folder's name.
 #
 # The interpreter is FOLDER/bin/python. Environments cannot be moved, so one is built in place,
 # and counts only once its marker file, written last, lists what was asked for.
@@ -15,24 +18,29 @@ PACKAGES='pyarrow grpcio protobuf pandas cloudpickle'
 MODULES='pyarrow grpc google.protobuf pandas cloudpickle'
 # pip's settings that take the place of the public index, and all that say which packages it gets.
 OWN_INDEX='index[-_]url|no[-_]index'
-SOURCES="$OWN_INDEX|extra[-_]index[-_]url|find[-_]links|constraint"
+FURTHER_INDEX='extra[-_]index[-_]url|find[-_]links'
+SOURCES="$OWN_INDEX|$FURTHER_INDEX|constraint"
 
 fail() {
   echo "$*" >&2
   exit 1
 }
 
-[ $# -eq 2 ] || [ $# -eq 3 ] || fail "Usage: environment.sh verify|install FOLDER [REQUIREMENTS]"
+[ $# -eq 2 ] || [ $# -eq 3 ] || fail "Usage: environment.sh verify|install|settings FOLDER [REQUIREMENTS]"
 action=$1 folder=${2%/} requirements=${3:-}
 python=$folder/bin/python marker=$folder/udf-dispatch.complete
-used_pip=$folder/udf-dispatch.pip
+built_settings=$folder/udf-dispatch.settings
 # Beside the folder, since a rebuild deletes that.
 lock=$folder.lock log=$folder.log
 
-# Without the logins in URLs, since others may be able to read the marker but not the requirements.
+without_logins() {
+  LC_ALL=C sed 's|://[^/[:space:]]*@|://|g'
+}
+
+# Others may be able to read the marker but not the requirements.
 contents() {
   echo "$PACKAGES"
-  [ -z "$requirements" ] || LC_ALL=C sed 's|://[^/[:space:]]*@|://|g' "$requirements"
+  [ -z "$requirements" ] || without_logins <"$requirements"
 }
 
 has_modules() {
@@ -71,32 +79,47 @@ pip_files() {
     '/Library/Application Support/pip/pip.conf' "${HOME:-}/Library/Application Support/pip/pip.conf"
 }
 
-# pip_sets NAMES: whether a variable or a file sets one of these, which are a regular expression.
-pip_sets() {
-  env | grep -qiE "^PIP_($1)=." || pip_files | while read -r file; do
+# pip_settings NAMES: prints the variables and the files' entries that set one of these, which are
+# a regular expression. An entry goes on in the indented lines that follow it.
+pip_settings() {
+  env | grep -iE "^PIP_($1)=." | LC_ALL=C sort
+  pip_files | while read -r file; do
     [ ! -r "$file" ] || cat "$file"
     echo
-  done | grep -qiE "^[[:space:]]*(--)?($1)[[:space:]]*[=:]"
+  done | LC_ALL=C awk -v start="^[ \t]*(--)?($1)[ \t]*[=:]" '
+    /^[ \t]*([#;]|$)/ { next }
+    tolower($0) ~ start { wanted = 1; print; next }
+    /^[^ \t]/ { wanted = 0 }
+    wanted'
 }
 
-# needs_pip INSTALLER: neither micromamba nor uv reads pip's settings. Each would fetch a public
-# package in place of a private one of the same name.
-needs_pip() {
-  case $1 in
-    micromamba) [ -n "$requirements" ] && pip_sets "$OWN_INDEX" ;;
-    *) pip_sets "$SOURCES" ;;
-  esac
+# Neither micromamba nor uv reads pip's settings. Each would fetch a public package in place of a
+# private one of the same name.
+pip_sets() {
+  [ -n "$(pip_settings "$1")" ]
 }
 
-follows_pip_settings() {
-  built_with=uv
-  [ ! -d "$folder/conda-meta" ] || built_with=micromamba
-  [ -f "$used_pip" ] || ! needs_pip "$built_with"
+# micromamba takes the worker's own packages from conda-forge, whatever pip is set to.
+settings_checksum() {
+  if pip_sets "$SOURCES" && { [ -n "$requirements" ] || ! command -v micromamba >/dev/null; }; then
+    pip_settings "$SOURCES" | without_logins | cksum | sed 's/[[:space:]].*//'
+  fi
 }
 
 is_complete() {
-  [ -f "$marker" ] && contents | cmp -s - "$marker" && follows_pip_settings &&
+  [ -f "$marker" ] && contents | cmp -s - "$marker" &&
     { has_modules && has_requirements; } 2>/dev/null
+}
+
+has_other_settings() {
+  [ -f "$built_settings" ] && [ "$(cat "$built_settings")" != "$(settings_checksum)" ]
+}
+
+# Fails if the folder needs a build, and ends the script if the folder is for other settings.
+is_ready() {
+  is_complete || return
+  ! has_other_settings ||
+    fail "$folder was built with other pip settings. Name another folder, or delete this one while no run uses it."
 }
 
 # The kernel drops the lock when its last holder dies, so a killed build leaves nothing stale.
@@ -115,9 +138,24 @@ create_with_micromamba() {
     'python>=3.10' pip "$@"
 }
 
+# Asks pip with a path that holds nothing in place of the public index. Any answer but "none" counts as yes.
+is_in_further_index() {
+  ! run_pip install --dry-run --no-deps --ignore-installed --index-url file:///dev/null/ \
+    "${1%%[<>=!~]*}" 2>&1 | grep -q 'from versions: none'
+}
+
+# Takes from conda-forge each requirement that pip's further indexes do not have. pip adds the
+# rest, and applies its constraints.
 # shellcheck disable=SC2086 # One word for each package, and globbing is off.
-take_all_from_conda() {
-  extras=$(plain_requirements) && create_with_micromamba $PACKAGES $extras && has_requirements
+take_from_conda() {
+  extras=$(plain_requirements) || return
+  if pip_sets "$FURTHER_INDEX"; then
+    create_with_micromamba $PACKAGES || return
+    extras=$(for each in $extras; do is_in_further_index "$each" || echo "$each"; done)
+  fi
+  create_with_micromamba $PACKAGES $extras || return
+  ! pip_sets "$SOURCES" || install_with_pip || return
+  has_requirements
 }
 
 # With -I, a package on PYTHONPATH or in the user's own folder does not count as installed.
@@ -134,7 +172,6 @@ run_pip() {
 # They may not change the version of anything that the requirements have brought.
 # shellcheck disable=SC2086 # One word for each package, and globbing is off.
 install_with_pip() {
-  : >"$used_pip" || return
   [ -z "$requirements" ] || run_pip install --no-user --requirement "$requirements" || return
   has_modules || {
     run_pip list --format=freeze >"$folder/udf-dispatch.pins" &&
@@ -148,13 +185,13 @@ build() {
     micromamba)
       if [ -z "$requirements" ]; then
         create_with_micromamba $PACKAGES
-      elif needs_pip micromamba || ! take_all_from_conda; then
+      elif pip_sets "$OWN_INDEX" || ! take_from_conda; then
         create_with_micromamba $PACKAGES && install_with_pip
       fi
       ;;
     uv)
       uv venv --no-project --python '>=3.10' "$folder" || return
-      if needs_pip uv; then
+      if pip_sets "$SOURCES"; then
         install_with_pip
       else
         # Without --reinstall, uv takes a local project from its cache though its code has changed.
@@ -181,7 +218,7 @@ choose_installer() {
 }
 
 install() {
-  ! is_complete || return 0
+  ! is_ready || return 0
   installer=$(choose_installer)
   # Only a folder that this script began, as its lock file shows, is ever deleted.
   [ ! -e "$folder" ] || [ -e "$lock" ] || fail "$folder exists, and is not ours. Name a new folder."
@@ -191,7 +228,7 @@ install() {
   fi
   echo "Building a Python environment with $installer in $folder. This happens once, and takes a minute or so..."
   take_lock
-  if is_complete; then
+  if is_ready; then
     return
   fi
   rm -rf "$folder"
@@ -199,13 +236,15 @@ install() {
     tail -n 30 "$log" >&2
     fail "The environment could not be built. The whole log is in $log"
   fi
+  settings_checksum >"$built_settings"
   contents >"$marker"
 }
 
 set -f
 [ -z "$requirements" ] || [ -r "$requirements" ] || fail "Cannot read $requirements"
 case $action in
-  verify) is_complete ;;
+  verify) is_ready ;;
+  settings) settings_checksum ;;
   install) install ;;
   *) fail "Unknown action: $action" ;;
 esac

@@ -18,7 +18,9 @@ from engine import MODULE, PATIENCE
 
 SCRIPT = MODULE / "environment.sh"
 UTILITIES = (
+    "awk",
     "cat",
+    "cksum",
     "cmp",
     "cp",
     "dirname",
@@ -28,6 +30,7 @@ UTILITIES = (
     "rm",
     "sed",
     "sleep",
+    "sort",
     "tail",
     "tr",
 )
@@ -336,10 +339,57 @@ def test_with_uv_on_the_path_pips_index_is_used_once_it_is_set(machine, index, t
 
     machine.variables["PIP_INDEX_URL"] = index.url
 
+    # Another run may be using the first environment.
     assert machine.run("verify", machine.requirements) != 0
+    assert machine.run("install", machine.requirements) == 1
+    assert "other pip settings" in machine.said
+    assert origin(machine, "acme") == "public 9"
+
+    machine.folder = tmp_path / "second"
     assert machine.run("install", machine.requirements) == 0, machine.said
     assert [origin(machine, name) for name in ("acme", "grpc")] == ["private 1", "private 1"]
     assert machine.run("verify", machine.requirements) == 0
+
+
+def test_the_checksum_of_the_settings_follows_pips_sources_but_not_a_login(machine, tmp_path):
+    assert (machine.run("settings"), machine.said) == (0, "")
+    file = tmp_path / "pip.conf"
+    machine.variables["PIP_CONFIG_FILE"] = str(file)
+
+    def checksum(settings):
+        file.write_text(f"[global]\n{settings}\n")
+        assert machine.run("settings") == 0, machine.said
+        return machine.said.strip()
+
+    first = checksum("extra-index-url =\n  https://me:old@host.test/a")
+    assert first.isdigit()
+    assert checksum("extra-index-url =\n  https://me:new@host.test/a\ntimeout = 2") == first
+    assert checksum("extra-index-url =\n  https://me:old@host.test/b") != first
+
+
+@pytest.mark.parametrize("variable", ["PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"])
+def test_conda_is_not_asked_for_a_name_that_a_further_index_has(machine, index, tmp_path, variable):
+    public = Index(tmp_path / "public")
+    public.add("common", "1")
+    index.add("acme", "1")
+    add_micromamba(machine, tmp_path, public)
+    machine.variables[variable] = index.url + ("/acme" if variable == "PIP_FIND_LINKS" else "")
+    machine.requirements.write_text("acme>=1\ncommon\n")
+
+    assert machine.run("install", machine.requirements) == 0, machine.said
+
+    assert origin(machine, "acme") == "private 1"
+    assert machine.calls()[-1].endswith("cloudpickle common")
+
+
+def test_pips_constraints_apply_to_what_conda_has_installed(machine):
+    machine.installer("micromamba")
+    machine.variables["PIP_CONSTRAINT"] = "constraints.txt"
+    machine.requirements.write_text("pytest\n")
+
+    assert machine.run("install", machine.requirements) == 0, machine.said
+
+    assert "-m pip install" in machine.calls()[-1]
 
 
 def test_uv_builds_a_local_project_from_its_present_code(machine, tmp_path):

@@ -130,7 +130,10 @@ final class FunctionOptions {
     }
     String source = new String(UserFiles.read(named.get().file(), MAX_PAYLOAD_BYTES), UTF_8);
     Path folder = Installation.pythonWorkerFolder();
-    return confined ? python.confinedWorker(folder, source) : python.worker(folder, source);
+    Path file = named.get().file();
+    return confined
+        ? python.confinedWorker(folder, file, source)
+        : python.worker(folder, file, source);
   }
 
   private Optional<PythonFunction> pythonFunction() {

@@ -1,5 +1,7 @@
 package io.udfdispatch.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
 import io.udfdispatch.cli.table.FileErrors;
@@ -9,7 +11,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,6 +23,9 @@ import java.util.zip.CheckedInputStream;
 /**
  * Describes what an installer would copy from a local Python project, so that an edit shows: its
  * source files, and every file in its packages. A table or a result beside them does not count.
+ *
+ * <p>Nor does the function's own file, which the worker gets anew in each run, unless one of the
+ * packages may import its installed copy.
  */
 final class ProjectSources {
   private static final Pattern SOURCE =
@@ -31,7 +38,8 @@ final class ProjectSources {
   /** The folder where setuptools builds, unless it lies in a package. */
   private static final String BUILD = "build";
 
-  private final StringBuilder facts = new StringBuilder();
+  private final List<File> files = new ArrayList<>();
+  private final List<File> packageModules = new ArrayList<>();
 
   /** Links may form a loop. */
   private final Set<Path> visited = new HashSet<>();
@@ -39,17 +47,40 @@ final class ProjectSources {
   private ProjectSources() {}
 
   /** Empty for anything but a folder that pip could install. */
-  static String describe(Path project) {
-    ProjectSources sources = new ProjectSources();
-    if (hasAny(project.toFile(), "pyproject.toml", "setup.py")) {
-      try {
-        sources.addFolder(project.toFile(), false);
-      } catch (IOException failure) {
-        throw Failure.usage(
-            "Cannot read the project " + project + ": " + FileErrors.describe(failure));
+  static String describe(Path project, Path function) {
+    if (!hasAny(project.toFile(), "pyproject.toml", "setup.py")) {
+      return "";
+    }
+    try {
+      ProjectSources sources = new ProjectSources();
+      sources.addFolder(project.toFile(), false);
+      StringBuilder facts = new StringBuilder();
+      for (File file : sources.files) {
+        if (!Files.isSameFile(file.toPath(), function) || sources.mayBeImported(file)) {
+          facts.append(file).append(' ').append(checksum(file)).append('\0');
+        }
+      }
+      return facts.toString();
+    } catch (IOException failure) {
+      throw Failure.usage(
+          "Cannot read the project " + project + ": " + FileErrors.describe(failure));
+    }
+  }
+
+  /** Whether it starts a package, or another module in a package has its name as a word. */
+  private boolean mayBeImported(File module) throws IOException {
+    String name = module.getName().replaceFirst("\\.py$", "");
+    if (name.equals("__init__") || !US_ASCII.newEncoder().canEncode(name)) {
+      return true;
+    }
+    Pattern word = Pattern.compile("\\b" + Pattern.quote(name) + "\\b");
+    for (File other : packageModules) {
+      if (!other.equals(module)
+          && word.matcher(Files.readString(other.toPath(), ISO_8859_1)).find()) {
+        return true;
       }
     }
-    return sources.facts.toString();
+    return false;
   }
 
   private void addFolder(File folder, boolean inPackage) throws IOException {
@@ -67,7 +98,10 @@ final class ProjectSources {
       } else if (entry.isFile()
           && entry.canRead()
           && (inPackage || SOURCE.matcher(name).matches())) {
-        facts.append(entry).append(' ').append(checksum(entry)).append('\0');
+        files.add(entry);
+        if (inPackage && name.endsWith(".py")) {
+          packageModules.add(entry);
+        }
       }
     }
   }

@@ -53,15 +53,15 @@ final class PythonOptions {
     return python != null || requirements != null;
   }
 
-  /** The specification of a Python worker, whose files are in {@code folder}, for this source. */
-  WorkerSpecification worker(Path folder, String source) {
+  /** The specification of a Python worker, whose files are in {@code folder}, for this function. */
+  WorkerSpecification worker(Path folder, Path function, String source) {
     String script = folder.resolve("udf_worker.py").toString();
     WorkerSpecification.Builder worker = reusable();
     Optional<String> interpreter = named().or(() -> active(List.of(script), source));
     if (interpreter.isPresent()) {
       return worker.runner(Command.of(interpreter.get(), script)).build();
     }
-    Path environment = ownEnvironment();
+    Path environment = ownEnvironment(folder, function);
     return worker
         .verification(environmentCommand(folder, "verify", environment))
         .installation(environmentCommand(folder, "install", environment))
@@ -71,12 +71,13 @@ final class PythonOptions {
   }
 
   /** Like {@link #worker}, with what it needs in the sandbox. */
-  WorkerSpecification confinedWorker(Path folder, String source) {
+  WorkerSpecification confinedWorker(Path folder, Path function, String source) {
     String script = folder.resolve("udf_worker.py").toString();
     // Neither PYTHONPATH nor the user's own packages will be there.
     List<String> isolated = List.of("-I", script);
     PythonRuntime runtime =
-        PythonRuntime.of(named().or(() -> active(isolated, source)).orElseGet(() -> built(folder)));
+        PythonRuntime.of(
+            named().or(() -> active(isolated, source)).orElseGet(() -> built(folder, function)));
     return Sandbox.showing(
         reusable().runner(Command.of(runtime.executable().toString(), script)),
         Stream.concat(runtime.paths(), Stream.of(folder)));
@@ -132,12 +133,12 @@ final class PythonOptions {
   }
 
   /** The sandbox runs no environment commands, so udf builds its fixed set of packages itself. */
-  private String built(Path folder) {
+  private String built(Path folder, Path function) {
     if (requirements != null) {
       throw Failure.usage(
           "--requirements would run its packages' code outside the sandbox. Build an environment yourself, and name it with --python.");
     }
-    Path environment = ownEnvironment();
+    Path environment = ownEnvironment(folder, function);
     if (!succeeds(environmentCommand(folder, "verify", environment).words())) {
       System.err.println("Building a Python environment in " + environment + ", once...");
       // Installers take modules and settings from the working folder, which may be the function's.
@@ -152,18 +153,36 @@ final class PythonOptions {
     return interpreterIn(environment);
   }
 
-  /** Each list of requirements has its own, so a change never disturbs a run under way. */
-  private Path ownEnvironment() {
+  /**
+   * Each list of requirements has its own, for each state of pip's settings and of local code. So a
+   * change never disturbs a run under way.
+   */
+  private Path ownEnvironment(Path folder, Path function) {
     Path cache =
         variable("XDG_CACHE_HOME")
             .map(Path::of)
             .orElseGet(
                 () -> Path.of(variable("HOME").orElse(System.getProperty("user.home")), ".cache"));
-    String name =
+    Path parent = cache.toAbsolutePath().resolve("udf-dispatch/python");
+    Requirements.Fingerprint fingerprint =
         requirements == null
-            ? "default"
-            : Requirements.fingerprint(requirements, Path.of("").toAbsolutePath(), variables);
-    return cache.toAbsolutePath().resolve("udf-dispatch/python").resolve(name);
+            ? new Requirements.Fingerprint("default", "")
+            : Requirements.fingerprint(
+                requirements, Path.of("").toAbsolutePath(), variables, function);
+    String settings = pipSettings(folder, parent);
+    String name = fingerprint.list() + (settings.isEmpty() ? "" : "-" + settings);
+    return fingerprint.edition().isEmpty()
+        ? parent.resolve(name)
+        : Editions.use(parent, name, fingerprint.edition());
+  }
+
+  /** If the script fails here, it fails again when it verifies, and then its error is shown. */
+  private String pipSettings(Path folder, Path parent) {
+    ProcessBuilder script =
+        new ProcessBuilder(environmentCommand(folder, "settings", parent).words())
+            .redirectError(Redirect.DISCARD);
+    script.environment().putAll(variables);
+    return Errand.run(script, PROBE_LIMIT).orElse("").strip();
   }
 
   private Command environmentCommand(Path folder, String action, Path environment) {

@@ -51,14 +51,24 @@ final class Requirements {
   /** Python reads such a project from its folder, so an edit needs no new environment. */
   private static final Pattern EDITABLE = Pattern.compile("(?m)^\\h*(?:-e|--editable).*");
 
+  /**
+   * Names an environment.
+   *
+   * @param list follows the text of the files, and the places that it names
+   * @param edition follows the contents of local packages and projects, and is empty without any
+   */
+  record Fingerprint(String list, String edition) {}
+
   private Requirements() {}
 
   /**
    * Like pip, finds included files beside their parent, packages in the working folder, and links
    * in either.
    */
-  static String fingerprint(Path file, Path workingFolder, Map<String, String> variables) {
+  static Fingerprint fingerprint(
+      Path file, Path workingFolder, Map<String, String> variables, Path function) {
     StringBuilder facts = new StringBuilder();
+    StringBuilder contents = new StringBuilder();
     Set<Path> seen = new HashSet<>();
     Deque<Path> waiting = new ArrayDeque<>(List.of(file));
     for (Path next; (next = waiting.poll()) != null; ) {
@@ -74,16 +84,25 @@ final class Requirements {
           LOGIN.matcher(expand(IGNORED.matcher(text).replaceAll(""), variables)).replaceAll("");
       Path beside = absolute.resolve("..").normalize();
       facts.append(text).append('\0').append(lines).append('\0');
-      named(PLACE, lines, workingFolder).forEach(place -> facts.append(describe(place.toFile())));
+      List<Path> places = named(PLACE, lines, workingFolder).toList();
+      List<Path> links =
+          Stream.of(beside, workingFolder).flatMap(base -> named(LINKS, lines, base)).toList();
+      Stream.concat(places.stream(), links.stream())
+          .forEach(place -> facts.append(place).append('\0'));
+      Stream.concat(
+              places.stream().map(Path::toFile),
+              links.stream().flatMap(Requirements::withItsPackages))
+          .filter(File::isFile)
+          .forEach(found -> contents.append(describe(found)));
       named(PLACE, EDITABLE.matcher(lines).replaceAll(""), workingFolder)
-          .forEach(project -> facts.append(ProjectSources.describe(project)));
-      Stream.of(beside, workingFolder)
-          .flatMap(base -> named(LINKS, lines, base))
-          .flatMap(Requirements::withItsPackages)
-          .forEach(place -> facts.append(describe(place)));
+          .forEach(project -> contents.append(ProjectSources.describe(project, function)));
       named(INCLUDED, lines, beside).filter(Files::isRegularFile).forEach(waiting::add);
     }
-    return UUID.nameUUIDFromBytes(facts.toString().getBytes(UTF_8)).toString().substring(0, 13);
+    return new Fingerprint(hash(facts, 13), contents.isEmpty() ? "" : hash(contents, 8));
+  }
+
+  private static String hash(StringBuilder facts, int length) {
+    return UUID.nameUUIDFromBytes(facts.toString().getBytes(UTF_8)).toString().substring(0, length);
   }
 
   private static String expand(String lines, Map<String, String> variables) {
@@ -125,8 +144,7 @@ final class Requirements {
         Stream.of(place.toFile()), Stream.of(requireNonNullElse(packages, new File[0])).sorted());
   }
 
-  /** Not the time of a folder, since installing a project writes to it. */
   private static String describe(File file) {
-    return file + (file.isFile() ? " " + file.length() + " " + file.lastModified() : "") + '\0';
+    return file + " " + file.length() + " " + file.lastModified() + '\0';
   }
 }

@@ -14,6 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The interpreters here are scripts that have the modules which they are told to have. */
 class PythonOptionsTest {
+  private static final Path FUNCTION = Path.of("/dev/null");
+
   @TempDir Path folder;
 
   private Path environment(String name, String lacking) throws IOException {
@@ -29,7 +31,7 @@ class PythonOptionsTest {
   }
 
   private String interpreter(PythonOptions options, String source) {
-    return options.worker(folder, source).runner().orElseThrow().words().get(0);
+    return options.worker(folder, FUNCTION, source).runner().orElseThrow().words().get(0);
   }
 
   @Test
@@ -38,7 +40,7 @@ class PythonOptionsTest {
     options.python = environment("named", "--verify").toString();
 
     assertThat(interpreter(options, "")).isEqualTo(folder + "/named/bin/python");
-    assertThat(options.worker(folder, "").installation()).isEmpty();
+    assertThat(options.worker(folder, FUNCTION, "").installation()).isEmpty();
   }
 
   @Test
@@ -56,7 +58,7 @@ class PythonOptionsTest {
 
   @Test
   void withoutAUsableOneTheSpecificationVerifiesAndInstallsOurOwn() {
-    WorkerSpecification worker = options(folder.resolve("deleted")).worker(folder, "");
+    WorkerSpecification worker = options(folder.resolve("deleted")).worker(folder, FUNCTION, "");
     String own = folder + "/cache/udf-dispatch/python/default";
 
     assertThat(worker.verification().orElseThrow().arguments()).containsExactly("verify", own);
@@ -77,12 +79,43 @@ class PythonOptionsTest {
   }
 
   @Test
+  void otherPipSettingsHaveAnEnvironmentOfTheirOwn() throws IOException {
+    Files.writeString(folder.resolve("environment.sh"), "[ $1 = settings ] && echo 123\n");
+
+    assertThat(interpreter(options(folder.resolve("deleted")), ""))
+        .endsWith("/python/default-123/bin/python");
+  }
+
+  @Test
+  void aNewEditionOfALocalWheelDeletesTheOldOnesThatNoRunUses() throws IOException {
+    PythonOptions options = options(folder);
+    Path wheel = Files.writeString(folder.resolve("a.whl"), "old");
+    options.requirements = Files.writeString(folder.resolve("requirements.txt"), wheel + "\n");
+    String inUse = interpreter(options, "").replace("/bin/python", "");
+    String unused = inUse.replaceFirst("\\w{8}$", "0000abcd");
+    String ofOtherList = folder + "/cache/udf-dispatch/python/other.0000abcd";
+    for (String environment : List.of(inUse, unused, ofOtherList)) {
+      Files.createDirectories(Path.of(environment, "bin"));
+      Files.createFile(Path.of(environment + ".lock"));
+    }
+    Files.writeString(wheel, "newer");
+
+    assertThat(interpreter(options, "")).doesNotStartWith(inUse);
+
+    assertThat(Path.of(unused)).doesNotExist();
+    assertThat(Path.of(unused + ".lock")).doesNotExist();
+    assertThat(Path.of(inUse)).exists();
+    assertThat(Path.of(ofOtherList)).exists();
+  }
+
+  @Test
   void forTheSandboxOurOwnIsBuiltAwayFromTheUsersFiles() throws IOException {
     Files.writeString(
         folder.resolve("environment.sh"),
         "[ $1 = install ] && pwd -P >\"$(dirname \"$0\")/place\"; exit 1\n");
 
-    assertThatThrownBy(() -> options(folder.resolve("deleted")).confinedWorker(folder, ""))
+    assertThatThrownBy(
+            () -> options(folder.resolve("deleted")).confinedWorker(folder, FUNCTION, ""))
         .hasMessageContaining("There is no Python environment");
 
     assertThat(folder.resolve("place")).hasContent(folder.toRealPath().toString());
@@ -92,12 +125,15 @@ class PythonOptionsTest {
   void wrongFlagsNameTheirRepair() {
     PythonOptions options = options(folder);
     options.python = folder + "/missing";
-    assertThatThrownBy(() -> options.worker(folder, "")).hasMessageContaining("Correct the path");
+    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+        .hasMessageContaining("Correct the path");
 
     options.requirements = folder.resolve("requirements.txt");
-    assertThatThrownBy(() -> options.worker(folder, "")).hasMessageContaining("leave out --python");
+    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+        .hasMessageContaining("leave out --python");
 
     options.python = null;
-    assertThatThrownBy(() -> options.worker(folder, "")).hasMessageContaining("requirements.txt");
+    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+        .hasMessageContaining("requirements.txt");
   }
 }

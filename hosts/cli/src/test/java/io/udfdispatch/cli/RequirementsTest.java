@@ -3,6 +3,7 @@ package io.udfdispatch.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.udfdispatch.cli.Requirements.Fingerprint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RequirementsTest {
   @TempDir Path folder;
   private final Map<String, String> variables = new HashMap<>();
+  private Path function = Path.of("/dev/null");
 
   private Path write(String name, String text) throws IOException {
     Path file = folder.resolve(name);
@@ -24,9 +26,9 @@ class RequirementsTest {
     return Files.writeString(file, text);
   }
 
-  private String fingerprint(String project, String text) throws IOException {
+  private Fingerprint fingerprint(String project, String text) throws IOException {
     Path file = write(project + "/requirements.txt", text);
-    return Requirements.fingerprint(file, file.getParent(), variables);
+    return Requirements.fingerprint(file, file.getParent(), variables, function);
   }
 
   @Test
@@ -42,7 +44,7 @@ class RequirementsTest {
   void eachProjectHasItsOwnFolders(String line) throws IOException {
     write("one/pkg/a.py", "");
     write("two/pkg/a.py", "");
-    String first = fingerprint("one", line);
+    Fingerprint first = fingerprint("one", line);
 
     write("one/pkg/build/a.py", "as pip leaves it");
     write("one/pkg/data.zip", "");
@@ -57,8 +59,8 @@ class RequirementsTest {
     write("one/pkg/pyproject.toml", "");
     write("one/pkg/src/acme/__init__.py", "");
     write("one/pkg/" + file, "old");
-    String copied = fingerprint("one", "-e other\n./pkg[fast]\n");
-    String editable = fingerprint("one", "-e ./pkg\n");
+    Fingerprint copied = fingerprint("one", "-e other\n./pkg[fast]\n");
+    Fingerprint editable = fingerprint("one", "-e ./pkg\n");
 
     write("one/pkg/" + file, "new");
 
@@ -66,12 +68,30 @@ class RequirementsTest {
     assertThat(fingerprint("one", "-e ./pkg\n")).isEqualTo(editable);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"one/rates.py", "one/acme/rates.py"})
+  void theFunctionsOwnFileCountsOnlyIfAPackageMayImportIt(String file) throws IOException {
+    write("one/pyproject.toml", "");
+    write("one/acme/__init__.py", "");
+    function = write(file, "def rates(): 1");
+    Fingerprint first = fingerprint("one", ".");
+    write(file, "def rates(): 2");
+    assertThat(fingerprint("one", ".")).isEqualTo(first);
+
+    write("one/acme/__init__.py", "import rates");
+    Fingerprint imported = fingerprint("one", ".");
+    write(file, "def rates(): 3");
+
+    assertThat(fingerprint("one", ".").edition()).isNotEqualTo(imported.edition());
+    assertThat(fingerprint("one", ".").list()).isEqualTo(first.list());
+  }
+
   @Test
   void whatAnInstallOrARunLeavesInAProjectDoesNotCount() throws IOException {
     write("one/setup.py", "");
     write("one/acme/__init__.py", "");
     Files.createSymbolicLink(folder.resolve("one/acme/loop"), Path.of(".."));
-    String first = fingerprint("one", ".");
+    Fingerprint first = fingerprint("one", ".");
 
     for (String file :
         List.of(
@@ -104,7 +124,7 @@ class RequirementsTest {
       })
   void aRebuiltWheelCounts(String text) throws IOException {
     variables.put("HERE", write("one/a.whl", "old").getParent().toString());
-    String first = fingerprint("one", text);
+    Fingerprint first = fingerprint("one", text);
 
     write("one/a.whl", "newer");
 
@@ -117,7 +137,7 @@ class RequirementsTest {
     String text = option + "more/base.txt\n";
     write("one/more/base.txt", "-r pins.txt\n-r ../requirements.txt\n");
     write("one/more/pins.txt", "scipy==1\n");
-    String first = fingerprint("one", text);
+    Fingerprint first = fingerprint("one", text);
 
     write("one/more/pins.txt", "scipy==2\n");
 
@@ -128,18 +148,18 @@ class RequirementsTest {
   void linksAreAlsoFoundBesideTheFile() throws IOException {
     Path file = write("one/requirements.txt", "--find-links dist\na\n");
     write("one/dist/a-1.tar.gz", "");
-    String first = Requirements.fingerprint(file, folder, variables);
+    Fingerprint first = Requirements.fingerprint(file, folder, variables, function);
 
     write("one/dist/a-2.tar.gz", "");
 
-    assertThat(Requirements.fingerprint(file, folder, variables)).isNotEqualTo(first);
+    assertThat(Requirements.fingerprint(file, folder, variables, function)).isNotEqualTo(first);
   }
 
   @Test
   void aVariableCountsUnlessItIsALogin() throws IOException {
     String text = "-i ${INDEX}\nscipy==${SCIPY}\n${UNSET}";
     variables.putAll(Map.of("INDEX", "https://me@work:old@host.test/simple", "SCIPY", "1"));
-    String first = fingerprint("one", text);
+    Fingerprint first = fingerprint("one", text);
 
     variables.put("INDEX", "https://me@work:new@host.test/simple");
     assertThat(fingerprint("one", text)).isEqualTo(first);

@@ -31,9 +31,9 @@ public interface WorkerSession extends AutoCloseable {
    * are not paired: one pull may take no input, or all of it. Output that the worker sent before it
    * failed is returned before the failure is thrown; a cancel discards it.
    *
-   * <p>The batch is read-only, and is lent until the next pull, or until {@link #close}, whichever
-   * thread calls them. Nothing else invalidates it: not a cancel, a release, nor the worker's
-   * death. So use {@link #cancel} to stop a session that another thread is reading.
+   * <p>The batch is read-only, and is lent until the next pull, or until this thread calls {@link
+   * #close}. Nothing else invalidates it: not a cancel, a release, the worker's death, nor a close
+   * from another thread.
    *
    * @param input asked on this thread, and never again once it has returned {@link Input#END}. If
    *     it throws, the session is cancelled and the same exception is rethrown.

@@ -20,9 +20,9 @@ public interface BatchBuffer {
   void release();
 
   /**
-   * In place of {@link #release}, for a batch that a caller may still be reading although its
-   * session is closed. The memory must never hold other data, but it may be freed in a way that
-   * makes a read throw. Must not block. By default it is left to the garbage collector.
+   * Says that the batch's session is closed, and that {@link #release} may never be called. Until
+   * it is, the bytes stay valid for as long as anything refers to them, but the transport should no
+   * longer keep other memory for their sake. Called at most once. Must not block.
    */
   default void abandon() {}
 

@@ -29,8 +29,8 @@ public interface WorkerDispatcher extends AutoCloseable {
    * Its workers, if it keeps any. Must not block. May overlap or follow {@link #close}.
    *
    * <p>A dispatcher with a pool must honour or refuse each {@code pool.} property of its
-   * specification. For one without, the manager refuses them all, unless its bundle uses the
-   * supervisor or another factory.
+   * specification. For one without, the manager refuses them all. So one that wraps another passes
+   * this on.
    */
   default Optional<PoolStatus> pool() {
     return Optional.empty();

@@ -1,14 +1,19 @@
 package io.udfdispatch.process;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.udfdispatch.frames.engine.Mapping;
+import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +33,8 @@ final class MemoryFile implements Mapping {
 
   /** Of what is free. Others need the folder too, and containers give it only 64 MiB. */
   private static final int LARGEST_SHARE = 4;
+
+  private static final Duration FALLOCATE_LIMIT = Duration.ofSeconds(2);
 
   // Unlike a channel, it is not closed by an interrupt of the thread that releases the last batch.
   private final RandomAccessFile file;
@@ -124,11 +131,31 @@ final class MemoryFile implements Mapping {
    * let a caller that kept a batch too long crash the JVM; this way, it gets an InternalError.
    */
   @Override
-  public void close() {
+  public void close(int keptFrom, int keptTo) {
     try (file) {
-      file.setLength(0);
+      file.setLength(keptTo);
+      if (keptFrom > 0) {
+        freeUpTo(keptFrom);
+      }
     } catch (IOException e) {
       LOG.warn("A worker's shared memory stays allocated until it is collected.", e);
+    }
+  }
+
+  /** Java can cut only the end off a file, so util-linux frees the start. */
+  private void freeUpTo(int end) throws IOException {
+    Process fallocate =
+        new ProcessBuilder("fallocate", "--punch-hole", "--length", Integer.toString(end), path)
+            .redirectInput(Path.of("/dev/null").toFile())
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.DISCARD)
+            .start();
+    if (!Deadline.after(FALLOCATE_LIMIT).await(nanos -> fallocate.waitFor(nanos, NANOSECONDS))) {
+      fallocate.destroyForcibly();
+      throw new IOException("fallocate did not end in " + Words.duration(FALLOCATE_LIMIT));
+    }
+    if (fallocate.exitValue() != 0) {
+      throw new IOException("fallocate exited with " + fallocate.exitValue());
     }
   }
 }

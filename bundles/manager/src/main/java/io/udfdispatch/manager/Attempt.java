@@ -39,6 +39,7 @@ final class Attempt {
   final WorkerSpecification specification;
   final WorkerScope scope;
   final String function;
+  final long threadId = Thread.currentThread().getId();
   private final Timer timer;
   private final Duration began;
   private volatile Optional<FactoryInfo> factory = Optional.empty();

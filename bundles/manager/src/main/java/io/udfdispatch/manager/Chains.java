@@ -1,8 +1,10 @@
 package io.udfdispatch.manager;
 
 import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.manager.selection.InstalledFactory.State;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,9 +16,10 @@ import java.util.Optional;
  * Finds the callers that cannot wait for a drain, because the drain waits for them. Such a caller
  * holds a draining session, and needs a second one to finish it: a chain.
  *
- * <p>A thread says nothing about the caller, since a pool's threads work for many. The evidence is
- * that the scope's draining session goes unused while the scope's {@code open} is waiting. Guarded
- * by the manager's lock.
+ * <p>A thread proves nothing, since a pool's threads work for many callers. The evidence is that a
+ * draining session of the same scope goes unused while the {@code open} is waiting. All callers
+ * share the default scope, so there the waiting thread must also be the last that used the session.
+ * Guarded by the manager's lock.
  */
 final class Chains {
   private static final Duration SHORTEST_STALL = Duration.ofMillis(10);
@@ -29,34 +32,42 @@ final class Chains {
     this.leases = leases;
   }
 
-  /** Whether a draining session of the scope has been found to wait for a further session. */
-  boolean existIn(WorkerScope scope) {
-    return drainingIn(scope).stream().anyMatch(Lease::isChainHead);
+  /** The sessions of these factories will be cancelled at that time. */
+  void drainUntil(Collection<InstalledFactory> leaving, Duration end) {
+    leases.stream()
+        .filter(lease -> leaving.contains(lease.handle.factory()))
+        .forEach(lease -> lease.drainUntil(end));
   }
 
-  private List<Lease> drainingIn(WorkerScope scope) {
+  /** Whether a draining session has been found to wait for the caller of this open. */
+  boolean include(Attempt open) {
+    return candidates(open).stream().anyMatch(Lease::isChainHead);
+  }
+
+  private List<Lease> candidates(Attempt open) {
+    boolean scopeNamesCaller = !open.scope.equals(WorkerScope.DEFAULT);
     return leases.stream()
-        .filter(lease -> lease.scope.equals(scope))
         .filter(lease -> lease.handle.factory().state() == State.DRAINING)
+        .filter(lease -> lease.scope.equals(open.scope))
+        .filter(lease -> scopeNamesCaller || lease.session.lastThreadId() == open.threadId)
         .toList();
   }
 
-  /** Watches a scope's draining sessions for one waiting {@code open}. */
+  /** Watches the draining sessions that one waiting {@code open} may belong with. */
   final class Watch {
-    private final WorkerScope scope;
-    private final Duration stall;
+    private final Attempt open;
+    private final Duration drainTime;
     private final Map<Lease, Long> lastSeen = new HashMap<>();
     private Optional<Duration> nextCheck = Optional.empty();
 
-    Watch(WorkerScope scope, Duration drainTime) {
-      this.scope = scope;
-      Duration share = Collections.min(List.of(drainTime.dividedBy(4), LONGEST_STALL));
-      stall = Collections.max(List.of(share, SHORTEST_STALL));
+    Watch(Attempt open, Duration drainTime) {
+      this.open = open;
+      this.drainTime = drainTime;
     }
 
     /** Returns whether the open is part of a chain. */
     boolean check(Duration now) {
-      List<Lease> draining = drainingIn(scope);
+      List<Lease> draining = candidates(open);
       if (draining.isEmpty()) {
         nextCheck = Optional.empty();
       } else if (nextCheck.map(due -> due.compareTo(now) <= 0).orElse(true)) {
@@ -66,12 +77,21 @@ final class Chains {
             lease.markAsChainHead();
           }
         }
-        nextCheck = Optional.of(now.plus(stall));
+        nextCheck = Optional.of(now.plus(stall(draining, now)));
       }
-      return existIn(scope);
+      return include(open);
     }
 
-    /** Empty if the last check found no draining session in the scope. */
+    /** Late in a drain it is shorter, so that the answer comes before the drain ends. */
+    private Duration stall(List<Lease> draining, Duration now) {
+      List<Duration> limits = new ArrayList<>(List.of(drainTime.dividedBy(4), LONGEST_STALL));
+      for (Lease lease : draining) {
+        lease.drainEnd().ifPresent(end -> limits.add(end.minus(now).dividedBy(2)));
+      }
+      return Collections.max(List.of(Collections.min(limits), SHORTEST_STALL));
+    }
+
+    /** Empty if the last check found no draining session that it may belong with. */
     Optional<Duration> nextCheck() {
       return nextCheck;
     }

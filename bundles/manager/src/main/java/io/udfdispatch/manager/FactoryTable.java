@@ -60,6 +60,7 @@ final class FactoryTable {
   /** The factories begin to drain. */
   void remove(Collection<InstalledFactory> leaving) {
     installed.removeAll(leaving);
+    chains.drainUntil(leaving, now().plus(settings.get().drainTime()));
     for (InstalledFactory factory : leaving) {
       factory.moveTo(State.DRAINING);
       if (!stopped && installed.stream().noneMatch(other -> haveOneName(other, factory))) {
@@ -133,16 +134,21 @@ final class FactoryTable {
   FactorySelection await(Attempt attempt) {
     Duration patience = settings.get().returnTime();
     Duration end = now().plus(patience);
-    Chains.Watch chain = chains.new Watch(attempt.scope, settings.get().drainTime());
+    Chains.Watch chain = chains.new Watch(attempt, settings.get().drainTime());
     Optional<InstalledFactory> missed = Optional.empty();
     while (true) {
       attempt.throwIfCancelled();
       FactorySelection selection = select(attempt.specification);
       State state = selection.winner().map(InstalledFactory::state).orElse(State.GONE);
-      if (state == State.INSTALLED || (state == State.DRAINING && chain.check(now()))) {
+      boolean isLeaving = selection.winner().isPresent() && state != State.INSTALLED;
+      boolean isChain = isLeaving && chain.check(now());
+      if (state == State.INSTALLED || (state == State.DRAINING && isChain)) {
         return selection;
       }
-      Optional<Duration> nextCheck = chain.nextCheck().filter(due -> state == State.DRAINING);
+      if (isChain) {
+        throw wouldStall(selection.winner().orElseThrow());
+      }
+      Optional<Duration> nextCheck = chain.nextCheck().filter(due -> isLeaving);
       if (containerStopping && nextCheck.isEmpty()) {
         throw UdfException.of(
             Kind.UNAVAILABLE, "The container is stopping, and takes no new sessions.");
@@ -189,6 +195,13 @@ final class FactoryTable {
 
   private static boolean haveOneName(InstalledFactory one, InstalledFactory other) {
     return one.description().name().equals(other.description().name());
+  }
+
+  private static UdfException wouldStall(InstalledFactory factory) {
+    return UdfException.of(
+        Kind.UNAVAILABLE,
+        "The dispatcher %s is being replaced. This caller cannot wait for that, since it holds a session that the replacement of another waits for. Close that session, and try again."
+            .formatted(factory.description()));
   }
 
   private static UdfException overdue(InstalledFactory factory, Duration patience) {

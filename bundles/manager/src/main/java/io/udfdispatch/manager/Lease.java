@@ -35,6 +35,7 @@ final class Lease implements DispatcherLease {
 
   // Guarded by the manager's lock.
   private boolean chainHead;
+  private Optional<Duration> drainEnd = Optional.empty();
   private Optional<Duration> joinedDrainAt = Optional.empty();
 
   Lease(
@@ -55,6 +56,15 @@ final class Lease implements DispatcherLease {
   /** Has the session fail if the factory is slow to make its dispatcher. */
   void audition(Timer timer) {
     audition = timer.schedule(AUDITION, this::abortIfUncreated);
+  }
+
+  void drainUntil(Duration end) {
+    drainEnd = Optional.of(end);
+  }
+
+  /** Empty unless it was open when its factory began to drain. */
+  Optional<Duration> drainEnd() {
+    return drainEnd;
   }
 
   /** Its caller needs a further session to finish this one. */

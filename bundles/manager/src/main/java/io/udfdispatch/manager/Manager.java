@@ -19,7 +19,6 @@ import io.udfdispatch.manager.selection.FactorySelection;
 import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.manager.selection.InstalledFactory.State;
 import io.udfdispatch.manager.session.ForgottenSessions;
-import io.udfdispatch.manager.session.OpenLoans;
 import io.udfdispatch.manager.session.Session;
 import io.udfdispatch.manager.session.TrafficMeter;
 import io.udfdispatch.support.Threads;
@@ -62,7 +61,6 @@ final class Manager implements DispatcherManager {
   private final Set<Lease> leases = new LinkedHashSet<>();
   private final Chains chains = new Chains(leases);
   private final ForgottenSessions forgotten;
-  private final OpenLoans openLoans;
   private final AtomicLong lastSessionId = new AtomicLong();
   private final DispatcherTable dispatchers;
   private final Teardown teardown;
@@ -77,7 +75,6 @@ final class Manager implements DispatcherManager {
     this.timer = timer;
     factories = new FactoryTable(lock, timer, () -> this.settings, chains);
     forgotten = new ForgottenSessions(threads);
-    openLoans = new OpenLoans(timer);
     dispatchers = new DispatcherTable(lock, threads, timer, () -> this.settings);
     teardown = new Teardown(lock, timer, leases, factories, dispatchers);
     idleScopes = new IdleTimers<>(timer);
@@ -129,7 +126,7 @@ final class Manager implements DispatcherManager {
               traffic
                   .computeIfAbsent(factory.description().name(), name -> new TrafficMeter())
                   .part(),
-              held -> new Session(udf, scope, settings.sessionLimits(), held, timer, openLoans),
+              held -> new Session(udf, scope, settings.sessionLimits(), held, timer),
               this::strikeOff);
       leases.add(lease);
       if (factory.state() == State.DRAINING) {
@@ -199,7 +196,7 @@ final class Manager implements DispatcherManager {
       return switch (factory.state()) {
         case INSTALLED -> factory.fault().isPresent() && !isCurrent(handle);
         // A chain would only be given it again.
-        case DRAINING -> !chains.existIn(lease.scope);
+        case DRAINING -> !chains.include(lease.attempt);
         case GONE -> true;
       };
     }
@@ -361,7 +358,6 @@ final class Manager implements DispatcherManager {
     }
     teardown.shutDown(handle -> true, lease -> reason);
     forgotten.close();
-    openLoans.close();
   }
 
   /** The opens that wait for a factory, and those that have a session. */

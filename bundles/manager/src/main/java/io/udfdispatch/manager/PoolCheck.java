@@ -5,11 +5,7 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceReference;
 
 /**
@@ -18,10 +14,6 @@ import org.osgi.framework.ServiceReference;
  */
 final class PoolCheck implements DispatcherFactory {
   private static final String PREFIX = "pool.";
-
-  /** These services make dispatchers, and honour or refuse the properties themselves. */
-  private static final Set<String> DISPATCHER_SOURCES =
-      Set.of(DispatcherFactory.class.getName(), "io.udfdispatch.supervisor.Supervisor");
 
   private final DispatcherFactory factory;
   private final ServiceReference<?> reference;
@@ -41,7 +33,7 @@ final class PoolCheck implements DispatcherFactory {
     }
     boolean honoured = false;
     try {
-      honoured = wrapsAnother() || dispatcher.pool().isPresent();
+      honoured = dispatcher.pool().isPresent();
     } finally {
       if (!honoured) {
         dispatcher.close();
@@ -54,14 +46,5 @@ final class PoolCheck implements DispatcherFactory {
               .formatted(reference.getProperty(NAME), String.join(", ", asked)));
     }
     return dispatcher;
-  }
-
-  /** A wrapper need not pass on {@link WorkerDispatcher#pool}, so its bundle is asked instead. */
-  private boolean wrapsAnother() {
-    return Stream.ofNullable(reference.getBundle())
-        .flatMap(bundle -> Stream.ofNullable(bundle.getServicesInUse()))
-        .flatMap(Arrays::stream)
-        .flatMap(used -> Arrays.stream((String[]) used.getProperty(Constants.OBJECTCLASS)))
-        .anyMatch(DISPATCHER_SOURCES::contains);
   }
 }

@@ -8,6 +8,7 @@ import io.udfdispatch.api.Input;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.manager.fakes.FakeFactory;
 import java.time.Duration;
@@ -122,6 +123,56 @@ class ChainTest extends ManagerRig {
 
     assertThat(failureOf(second).summary()).contains("drain time of 30 s");
     assertThat(versionOf(bobs.get())).isEqualTo("2.0.0");
+  }
+
+  @Test
+  void anUnusedSessionInTheDefaultScopeDoesNotDrawAnotherThreadsSessionIntoTheDrain() {
+    open("a");
+    var removal = remove();
+    var unrelated = waitingOpen(WorkerScope.DEFAULT);
+
+    timer.advance(STALL);
+    timer.advance(DRAIN.minus(STALL));
+    removal.get();
+    manager.add(next.installed);
+
+    assertThat(versionOf(unrelated.get())).isEqualTo("2.0.0");
+  }
+
+  @Test
+  void aChainThatBeginsLateInTheDrainIsFoundBeforeItEnds() {
+    WorkerSession first = open("a", ALICE);
+    var removal = remove();
+    timer.advance(DRAIN.minusSeconds(2));
+    var opening = waitingOpen(ALICE);
+
+    timer.advance(Duration.ofSeconds(1));
+
+    assertThat(versionOf(opening.get())).isEqualTo("1.0.0");
+    assertThat(first.outcome()).isEmpty();
+    first.close();
+    opening.get().close();
+    removal.get();
+  }
+
+  @Test
+  void aChainThatHoldsUpOneDrainDoesNotWaitForAnotherDispatcherToReturn() {
+    FakeFactory other = new FakeFactory("other", "1.0.0", 0, "(worker=other)");
+    manager.add(other.installed);
+    WorkerSession held = open("a", ALICE);
+    manager.remove(List.of(other.installed));
+    var removal = remove();
+    WorkerSpecification chained = WorkerSpecification.builder().property("worker", "other").build();
+    var opening = Background.call(() -> manager.open(chained, ALICE, UDF)).awaitBlocked();
+
+    timer.advance(STALL);
+
+    assertThat(opening.failure(UdfException.class))
+        .hasMessageContaining("other 1.0.0 is being replaced")
+        .matches(UdfException::isRetryable);
+    assertThat(held.outcome()).isEmpty();
+    held.close();
+    removal.get();
   }
 
   @Test

@@ -43,9 +43,14 @@ class ManagerStopTest extends ManagerRig {
     UdfException refusal = Background.call(() -> open("a", ALICE)).failure(UdfException.class);
     assertThat(refusal).hasMessageContaining("container is stopping");
     assertThat(refusal.isRetryable()).isTrue();
-    var chained = Background.call(() -> open("chained")).awaitBlocked();
-    timer.advance(Duration.ofSeconds(5));
-    List<WorkerSession> sessions = List.of(first, second, chained.get());
+    var clock =
+        Background.run(
+            () -> {
+              await().until(() -> timer.pending().contains(Duration.ofSeconds(5)));
+              timer.advance(Duration.ofSeconds(5));
+            });
+    List<WorkerSession> sessions = List.of(first, second, open("chained"));
+    clock.get();
     timer.advance(DRAIN.minusSeconds(5).minusMillis(1));
     assertThat(sessions).allMatch(session -> session.outcome().isEmpty());
 

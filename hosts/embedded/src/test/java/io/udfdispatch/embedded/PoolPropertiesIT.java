@@ -14,11 +14,15 @@ import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
@@ -73,25 +77,22 @@ class PoolPropertiesIT {
     DispatcherFactory builtIn =
         context.getService(
             context.getServiceReferences(DispatcherFactory.class, name).iterator().next());
-    register(
-        specification -> {
-          WorkerDispatcher inner = builtIn.create(specification);
-          return new Minimal(inner::open, inner::close);
-        });
+    register(builtIn::create);
 
     assertThat(failure(mine().property("pool.numericThreads", "17")).lastOutput())
         .isEqualTo("17 threads");
   }
 
   @Test
-  void theRemoteDispatcherRefusesThem() {
+  void theRemoteDispatcherRefusesThem(@TempDir Path folder) throws IOException {
+    Path token = Files.writeString(folder.resolve("token"), "secret");
     UdfException refusal =
         failure(
             WorkerSpecification.builder()
                 .supportsReuse(true)
                 .property("worker", "remote")
-                .property("remote.addresses", "unix:/nonexistent/worker.sock")
-                .property("remote.tokenFile", "/nonexistent/token")
+                .property("remote.addresses", "unix:" + folder.resolve("socket"))
+                .property("remote.tokenFile", token.toString())
                 .property("pool.maxWorkerBytes", "1000000000"));
 
     assertThat(refusal.kind()).isEqualTo(Kind.INVALID_SPECIFICATION);

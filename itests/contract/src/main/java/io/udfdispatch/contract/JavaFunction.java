@@ -2,7 +2,8 @@ package io.udfdispatch.contract;
 
 import io.udfdispatch.worker.FunctionContext;
 import io.udfdispatch.worker.StreamFunction;
-import java.util.Random;
+import java.lang.management.ManagementFactory;
+import java.lang.management.RuntimeMXBean;
 import java.util.function.Consumer;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -12,8 +13,6 @@ final class JavaFunction implements StreamFunction {
   static final String BEHAVIOUR = "contract.behaviour";
 
   /** A property outlives the session's class loader. A process id is not unique in a sandbox. */
-  private static final String IDENTITY = "contract.identity";
-
   @Override
   public void apply(
       Iterable<VectorSchemaRoot> input, Consumer<VectorSchemaRoot> output, FunctionContext context)
@@ -30,8 +29,9 @@ final class JavaFunction implements StreamFunction {
       case "STALL" -> Thread.sleep(Long.MAX_VALUE);
       case "DIE" -> Runtime.getRuntime().halt(3);
       case "IDENTIFY" -> {
-        System.getProperties().putIfAbsent(IDENTITY, Long.toString(new Random().nextLong()));
-        output.accept(numbers(Long.parseLong(System.getProperty(IDENTITY)), 1, context));
+        // In the sandbox, every worker has the same process id.
+        RuntimeMXBean jvm = ManagementFactory.getRuntimeMXBean();
+        output.accept(numbers((jvm.getStartTime() << 22) + jvm.getPid(), 1, context));
       }
       default -> throw new IllegalArgumentException("There is no behaviour " + behaviour);
     }

@@ -248,7 +248,6 @@ final class PipeStream implements WorkerStream {
 
     @Override
     public void abandon() {
-      // Its stream is closed, so no credit is due.
       batch.abandon();
     }
 

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * The batches in one worker's shared memory. Thread-safe.
  *
  * <p>The memory goes back to the system with its last user. Users are counted: whoever made this,
- * until {@link #close}, and each buffer that the host may still read or write.
+ * until {@link #close}, and each buffer that is neither released nor abandoned.
  */
 final class SharedBatches {
   private final Mapping mapping;
@@ -30,6 +30,7 @@ final class SharedBatches {
   private final Half input;
   private final Half output;
   private final Set<Long> lentToWorker = new HashSet<>();
+  private final Set<Received> abandoned = new HashSet<>();
   private int users = 1;
   private boolean closed;
 
@@ -69,24 +70,11 @@ final class SharedBatches {
     return lentToWorker.remove(offset) && input.free(offset);
   }
 
-  /**
-   * The batch that a SHARED names. Releasing it tells the worker. If it is abandoned, its room is
-   * never used again, and goes with the rest of the memory.
-   */
+  /** The batch that a SHARED names. Releasing it tells the worker. */
   synchronized BatchBuffer receive(Frame shared) throws FrameException {
     output.claim(shared.number(0), shared.number(1));
-    int offset = (int) shared.number(0);
     users++;
-    return new OnceReleased(
-        mapping.bytes().slice(offset, (int) shared.number(1)),
-        () -> {
-          synchronized (this) {
-            output.free(offset);
-          }
-          outbox.addLazily(Frame.of(FrameKind.FREE, 0, offset));
-          leave();
-        },
-        this::leave);
+    return new Received((int) shared.number(0), (int) shared.number(1));
   }
 
   /** Whether the host holds over three quarters of the worker's half. */
@@ -103,12 +91,66 @@ final class SharedBatches {
   }
 
   private void leave() {
-    boolean last;
+    int keptFrom;
+    int keptTo;
     synchronized (this) {
-      last = --users == 0;
+      if (--users > 0) {
+        return;
+      }
+      keptFrom = abandoned.stream().mapToInt(batch -> batch.offset).min().orElse(0);
+      keptTo = abandoned.stream().mapToInt(batch -> batch.offset + batch.size).max().orElse(0);
+      abandoned.clear();
     }
-    if (last) {
-      mapping.close();
+    mapping.close(keptFrom, keptTo);
+  }
+
+  /** One output batch. Once abandoned, it keeps its own room and no longer the whole memory. */
+  private final class Received implements BatchBuffer {
+    private final int offset;
+    private final int size;
+    private final ByteBuffer bytes;
+
+    // Guarded by SharedBatches.this.
+    private boolean isUser = true;
+
+    Received(int offset, int size) {
+      this.offset = offset;
+      this.size = size;
+      bytes = mapping.bytes().slice(offset, size);
+    }
+
+    @Override
+    public ByteBuffer bytes() {
+      return bytes;
+    }
+
+    @Override
+    public void release() {
+      boolean wasUser;
+      synchronized (SharedBatches.this) {
+        wasUser = isUser;
+        isUser = false;
+        if (!wasUser && !abandoned.remove(this)) {
+          return;
+        }
+        output.free(offset);
+      }
+      outbox.addLazily(Frame.of(FrameKind.FREE, 0, offset));
+      if (wasUser) {
+        leave();
+      }
+    }
+
+    @Override
+    public void abandon() {
+      synchronized (SharedBatches.this) {
+        if (!isUser) {
+          return;
+        }
+        isUser = false;
+        abandoned.add(this);
+      }
+      leave();
     }
   }
 

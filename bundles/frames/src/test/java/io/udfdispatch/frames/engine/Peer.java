@@ -65,7 +65,7 @@ final class Peer implements AutoCloseable, StandardStreams {
           }
 
           @Override
-          public void close() {
+          public void close(int keptFrom, int keptTo) {
             memoryCloses.incrementAndGet();
           }
         };

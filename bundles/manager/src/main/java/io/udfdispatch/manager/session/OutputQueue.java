@@ -19,7 +19,7 @@ final class OutputQueue {
   private final Effects effects;
   private @Nullable BatchBuffer lent;
   private @Nullable Thread puller;
-  private boolean lentIsDirect;
+  private boolean abandoned;
   private boolean receiving;
   private boolean discarding;
   private boolean limitLifted;
@@ -78,7 +78,6 @@ final class OutputQueue {
     }
     Entry next = takeNext();
     lent = next.batch();
-    lentIsDirect = next.bytes().isDirect();
     puller = Thread.currentThread();
     requestIfRoom();
     return Optional.of(next.bytes());
@@ -93,21 +92,22 @@ final class OutputQueue {
   }
 
   /**
-   * Ends the loan for a close, and returns whether the batch is still to be abandoned. A thread
-   * that is closing is not reading, but any other may be, so then the memory is never reused.
+   * For a close. If the thread that pulled the batch is the one that closes, it is not reading. Any
+   * other thread cannot know, so the batch stays valid.
    */
-  boolean endLoan() {
+  void endLoan() {
     if (Thread.currentThread().equals(puller)) {
       takeBackLent();
+    } else {
+      abandonLoan();
     }
-    return lent != null && lentIsDirect;
   }
 
-  void abandonLent() {
-    if (lent != null) {
+  /** Nobody may ever give the batch back. A later pull or close by its reader still does. */
+  void abandonLoan() {
+    if (lent != null && !abandoned) {
+      abandoned = true;
       effects.abandon(lent);
-      lent = null;
-      puller = null;
     }
   }
 

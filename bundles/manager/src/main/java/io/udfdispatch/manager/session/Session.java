@@ -48,7 +48,6 @@ public final class Session implements WorkerSession {
   private final WorkerScope scope;
   private final SessionLimits limits;
   private final TrafficMeter meter;
-  private final OpenLoans openLoans;
   private final StreamCalls calls;
   private final OutputQueue output;
   private final SessionMachine machine;
@@ -65,16 +64,11 @@ public final class Session implements WorkerSession {
   private volatile DispatcherInfo dispatcher;
 
   private volatile boolean closed;
+  private volatile long lastThreadId = Thread.currentThread().getId();
 
   /** Does nothing yet, so that its owner can record it, and so abort it, before it is opened. */
   public Session(
-      Udf udf,
-      WorkerScope scope,
-      SessionLimits hostLimits,
-      DispatcherLease lease,
-      Timer timer,
-      OpenLoans openLoans) {
-    this.openLoans = openLoans;
+      Udf udf, WorkerScope scope, SessionLimits hostLimits, DispatcherLease lease, Timer timer) {
     this.udf = udf;
     this.scope = scope;
     this.limits = hostLimits.tunedBy(udf);
@@ -263,19 +257,14 @@ public final class Session implements WorkerSession {
   @Override
   public void close() {
     shut(cancellation("was closed before it finished"));
-    if (monitor.update(output::endLoan)) {
-      openLoans.add(() -> monitor.update(output::abandonLent));
-    }
+    monitor.update(output::endLoan);
     if (Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released)) {
       // The outcome takes its evidence from the stream, which is then of no more use.
       outcome().ifPresent(known -> calls.detach());
     }
   }
 
-  /**
-   * Ends a session that nobody can close any more, without waiting. A batch on loan may still be
-   * reachable, so it is left to the garbage collector.
-   */
+  /** Ends a session that nobody can close any more, without waiting. */
   void abandon() {
     if (monitor.read(machine::phase) != Phase.ENDED) {
       LOG.warn(
@@ -284,6 +273,7 @@ public final class Session implements WorkerSession {
           scope);
     }
     shut(cancellation("was dropped by its caller without being closed"));
+    monitor.update(output::abandonLoan);
   }
 
   private void shut(UdfException reason) {
@@ -298,6 +288,11 @@ public final class Session implements WorkerSession {
   /** Whether it has had a worker. */
   public boolean hasStarted() {
     return monitor.read(machine::hasStarted);
+  }
+
+  /** The thread that last read from it, or else opened it. */
+  public long lastThreadId() {
+    return lastThreadId;
   }
 
   /** A number for {@link #isUnusedSince}. */
@@ -319,6 +314,7 @@ public final class Session implements WorkerSession {
     if (!callerInside.compareAndSet(false, true)) {
       throw new IllegalStateException("Another call is already reading from this session.");
     }
+    lastThreadId = Thread.currentThread().getId();
   }
 
   /** A copy for each throw, so that its stack trace is the caller's. */

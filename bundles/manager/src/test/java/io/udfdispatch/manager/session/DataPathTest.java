@@ -24,7 +24,6 @@ import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
 import io.udfdispatch.spi.WorkerEvent;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -322,7 +321,7 @@ class DataPathTest {
   }
 
   @Test
-  void aTransportsOwnMemoryIsAbandonedAndNeverReusedAfterACloseFromAnotherThread() {
+  void aTransportsOwnMemoryIsAbandonedByAnotherThreadsCloseAndReleasedByTheReaders() {
     SessionRig rig = SessionRig.streaming();
     List<String> calls = new CopyOnWriteArrayList<>();
     ByteBuffer memory = ByteBuffer.allocateDirect(1);
@@ -347,12 +346,12 @@ class DataPathTest {
     rig.session.pull(NOT_YET);
 
     Background.run(rig.session::close).get();
-    assertThat(calls).isEmpty();
-    rig.timer.advance(Duration.ofSeconds(10));
+    Background.run(rig.session::close).get();
+    assertThat(calls).containsExactly("abandon");
 
-    assertThat(calls).containsExactly("abandon");
+    rig.session.close();
+    assertThat(calls).containsExactly("abandon", "release");
     rig.assertEnded(CLEAN);
-    assertThat(calls).containsExactly("abandon");
   }
 
   @Test

@@ -80,8 +80,7 @@ final class SessionRig implements DispatcherLease {
   }
 
   Session create(Udf.Builder udf, Timer clock) {
-    session =
-        new Session(udf.build(), WorkerScope.DEFAULT, LIMITS, this, clock, new OpenLoans(clock));
+    session = new Session(udf.build(), WorkerScope.DEFAULT, LIMITS, this, clock);
     return session;
   }
 

@@ -111,11 +111,6 @@ public final class RemoteSettings {
   private void checkKeys() {
     List<String> known = Arrays.stream(Property.values()).map(Property::toString).toList();
     for (String key : specification.properties().keySet()) {
-      if (key.startsWith("pool.")) {
-        throw invalid(
-            "grpc-remote starts no process, so it cannot honour %s. Do without, or limit the worker where it is started."
-                .formatted(key));
-      }
       if (key.startsWith(Property.PREFIX) && !known.contains(key)) {
         throw invalid(
             "Unknown property \"%s\". Those of grpc-remote are %s."

@@ -104,7 +104,7 @@ class DataFlowIT {
       }
       Rig.eventually(() -> assertThat(session.outcome()).isPresent());
       rig.release();
-      Rig.eventually(rig::assertNothingLeft);
+      Rig.eventually(rig::assertOnlyAnUnclosedSessionIsLeft);
 
       assertIntact(lent, 0, 100_000);
     }

@@ -80,8 +80,16 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   void assertNothingLeft() {
-    assertNoWorkerLeft();
+    assertOnlyAnUnclosedSessionIsLeft();
     assertThat(threads()).isEqualTo(threadsBefore);
+  }
+
+  /** The manager keeps a thread for as long as a session may be forgotten. */
+  void assertOnlyAnUnclosedSessionIsLeft() {
+    assertNoWorkerLeft();
+    assertThat(threads())
+        .filteredOn(name -> !name.equals("udf-manager-forgotten-sessions"))
+        .isEqualTo(threadsBefore);
     assertThat(descriptors()).as("open sockets, pipes and pollers").isEqualTo(descriptorsBefore);
   }
 

@@ -113,7 +113,8 @@ class PoolsIT extends OnPlatform {
 
     run(worker, A, python("sys.secret = os.environ['SECRET'] = 'x'; os.chdir('/')\n" + ECHO));
 
-    assertThat(run(worker, A, python(look))).containsExactly(1L, 1L, 1L);
+    // The variable and the folder are restored even for the same scope.
+    assertThat(run(worker, A, python(look))).containsExactly(1L, 0L, 0L);
     assertThat(run(worker, B, python(look))).containsExactly(0L, 0L, 0L);
   }
 

@@ -13,7 +13,6 @@ import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.fixtures.Numbers;
-import io.udfdispatch.support.Deadline;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -21,11 +20,9 @@ import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -185,26 +182,37 @@ class SharedMemoryIT extends OnPlatform {
     ByteBuffer lent = closed.pull(new Numbers(5, 1, MIB_OF_ROWS)).orElseThrow();
     Background.run(closed::close).get();
 
-    // For longer than the manager keeps such a loan.
-    for (Deadline end = Deadline.after(Duration.ofSeconds(12)); !end.hasPassed(); ) {
+    for (int round = 0; round < 20; round++) {
       try (WorkerSession next = echo.get()) {
         next.pull(new Numbers(6, 1, MIB_OF_ROWS));
       }
-      assertThat(Numbers.read(lent).get(0)).isEqualTo(5);
-      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
     }
+
+    assertThat(Numbers.read(lent).get(0)).isEqualTo(5);
   }
 
   @Test
-  void theMemoryOfASessionThatAnotherThreadClosedGoesWithoutACollection() {
+  void afterAnotherThreadsCloseAllMemoryButTheLentBatchGoesWithoutACollection() throws IOException {
     WorkerSession session = open(Language.PYTHON.worker(), A, python(ECHO));
     ByteBuffer lent = session.pull(new Numbers(5, 1, MIB_OF_ROWS)).orElseThrow();
+    // Keeps the file in reach of stat.
+    Process holder =
+        new ProcessBuilder("sleep", "600").redirectInput(memory().get(0).toFile()).start();
+    try {
+      Background.run(session::close).get();
+      manager().release(A);
 
-    Background.run(session::close).get();
-    manager().release(A);
-
-    eventually(() -> assertThat(memory()).isEmpty());
-    Reference.reachabilityFence(lent);
+      eventually(() -> assertThat(memory()).isEmpty());
+      Process stat =
+          new ProcessBuilder("stat", "-L", "-c", "%b", "/proc/" + holder.pid() + "/fd/0").start();
+      long blocks = Long.parseLong(stat.inputReader().readLine());
+      assertThat(blocks * 512).isBetween(1L << 20, 2L << 20);
+    } finally {
+      holder.destroyForcibly().onExit().join();
+    }
+    LongBuffer rows = Numbers.read(lent);
+    assertThat(List.of(rows.get(0), rows.get(MIB_OF_ROWS - 1)))
+        .containsExactly(5L, 4L + MIB_OF_ROWS);
     Reference.reachabilityFence(session);
   }
 

@@ -69,6 +69,17 @@ def ask(worker, expression, setup=""):
             "CAT.stdin.write(b'kept')",
         ),
         ("sys.stdout = open(PATH, 'w')", "print('kept')"),
+        ("import subprocess", "subprocess.Popen(f'sleep 1; echo kept >{PATH}', shell=True)"),
+        (
+            """
+            import logging.config
+            file = {'class': 'logging.FileHandler', 'filename': PATH}
+            logging.config.dictConfig(
+                {'version': 1, 'handlers': {'file': file}, 'root': {'handlers': ['file']}}
+            )
+            """,
+            "logging.getLogger('shop.orders').error('kept')",
+        ),
         (
             "import weakref\nclass Sink: ...\nSINK, ROWS = Sink(), []\n"
             "weakref.finalize(SINK, lambda: open(PATH, 'w').writelines(ROWS))",
@@ -199,7 +210,7 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
             "import threading as t; t.Thread(None, time.sleep, 'nap', [99], daemon=True).start()",
             'left the thread "nap"',
         ),
-        ("import subprocess; subprocess.Popen(['sleep', '3'])", "left a child process"),
+        ("os.spawnlp(os.P_NOWAIT, 'sleep', 'sleep', '60')", "left a child process"),
         ("import json; json.dumps = lambda _: ''", "still uses the code of <function>"),
         ("sys.stdout.close()", "the standard streams"),
         ("os.dup2(os.open(os.devnull, os.O_WRONLY), 1)", "the standard streams"),
@@ -245,6 +256,18 @@ def test_files_are_closed_even_if_a_thread_still_holds_the_function(own_worker, 
     assert "still uses the code" in run(own_worker, setup, "OUT.write('kept')")
     assert gzip.decompress((tmp_path / "a.gz").read_bytes()) == b"kept"
     assert own_worker.output == ""
+
+
+def test_a_program_that_is_fed_is_waited_for_and_an_endless_one_is_named(own_worker, tmp_path):
+    setup = """
+    from subprocess import PIPE, Popen
+    SLOW, ENDLESS = Popen("sleep 11; cat >log", shell=True, stdin=PIPE), Popen(["sleep", "600"])
+    """
+    assert "left a child process" in run(own_worker, setup, "SLOW.stdin.write(b'kept')")
+    assert (tmp_path / "log").read_text() == "kept"
+    waits, cuts_short = own_worker.output.splitlines()
+    assert "now waits for the program" in waits
+    assert "still runs after 10 s" in cuts_short
 
 
 def test_what_an_installed_module_starts_on_import_stays(own_worker, tmp_path):

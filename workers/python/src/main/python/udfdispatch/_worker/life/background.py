@@ -2,10 +2,10 @@
 
 import contextlib
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterable
-from multiprocessing.process import BaseProcess
+from collections.abc import Callable
+from subprocess import Popen
+from typing import Any
 
 from udfdispatch._worker.life.belongings import Belongings
 from udfdispatch._worker.life.children import Children, abandoned_programs
@@ -15,6 +15,8 @@ _UNFINISHED_WORK_SECONDS = 10
 # For what has been told to end. It is also well within the host's wait for a cancel's answer.
 _ENDING_SECONDS = 0.5
 _POLL_SECONDS = 0.002
+
+_Names = Callable[[], list[str]]
 
 
 class Background:
@@ -27,16 +29,15 @@ class Background:
     def finish_threads(self) -> None:
         """Waits for the tasks that executors were given, and for threads that are no daemons."""
         owner = self._belongings
-
-        def unfinished() -> list[threading.Thread]:
+        self._finish(
+            certain_to_end=lambda: ["an executor's tasks"] if owner.tasks else [],
             # An idle executor's threads end once it is freed.
-            return [t for t in owner.threads() if not t.daemon and t not in owner.executor_threads]
-
-        self._wait(lambda: not owner.tasks and not unfinished(), _UNFINISHED_WORK_SECONDS)
-        if owner.tasks:
-            self._warn("The function has returned, and now waits for the tasks of its executors.")
-            self._wait(lambda: not owner.tasks, float("inf"))
-        self._warn_of(unfinished())
+            others=lambda: [
+                f'the thread "{thread.name}"'
+                for thread in owner.threads()
+                if not thread.daemon and thread not in owner.executor_threads
+            ],
+        )
 
     def await_threads(self) -> None:
         """Call it once the function's memory is free, which tells many a thread to end."""
@@ -44,28 +45,34 @@ class Background:
 
     def finish_children(self, children: Children) -> None:
         """Call it once the function's memory is free, and only if no other function is running."""
-
-        def unfinished() -> list[BaseProcess]:
-            return [process for process in children.processes() if not process.daemon]
-
         # The processes of an executor that lives on would never end.
         has_executor = any(thread.is_alive() for thread in self._belongings.executor_threads)
-        if children.exist() and not has_executor:
-            self._wait(lambda: not unfinished(), _UNFINISHED_WORK_SECONDS)
-            self._warn_of(unfinished())
-            # A program such as gzip finishes once it sees the end of its input.
-            for program in abandoned_programs():
-                if program.stdin:
-                    with contextlib.suppress(OSError):
-                        program.stdin.close()
-            self._wait(lambda: not abandoned_programs(), _ENDING_SECONDS)
+        if has_executor or not children.exist():
+            return
+        # A program such as gzip finishes once it sees the end of its input.
+        for program in abandoned_programs():
+            if program.stdin:
+                with contextlib.suppress(OSError):
+                    program.stdin.close()
+        self._finish(
+            certain_to_end=lambda: [_title(p) for p in abandoned_programs() if p.stdin],
+            others=lambda: [
+                *map(_title, abandoned_programs()),
+                *(f'the process "{p.name}"' for p in children.processes() if not p.daemon),
+            ],
+        )
 
-    def _warn_of(self, unfinished: Iterable[threading.Thread | BaseProcess]) -> None:
-        for work in unfinished:
+    def _finish(self, certain_to_end: _Names, others: _Names) -> None:
+        """Waits for the first kind of work however long it takes, and a while for the second."""
+        self._wait(lambda: not certain_to_end() and not others(), _UNFINISHED_WORK_SECONDS)
+        for name in certain_to_end():
+            self._warn(f"The function has returned, and now waits for {name}.")
+        self._wait(lambda: not certain_to_end(), float("inf"))
+        for name in others():
             self._warn(
-                f'"{work.name}" still runs {_UNFINISHED_WORK_SECONDS} s after its function has'
-                " returned, and will end with the worker. Join it in the function if its work"
-                " matters, or else make it a daemon."
+                f"The function has returned, but {name} still runs after"
+                f" {_UNFINISHED_WORK_SECONDS} s, and will end with the worker. If its work matters,"
+                " wait for it in the function. If not, end it there or make it a daemon."
             )
 
     def _warn(self, warning: str) -> None:
@@ -79,3 +86,8 @@ class Background:
             if time.monotonic() - start > limit:
                 return
             time.sleep(_POLL_SECONDS)
+
+
+def _title(program: "Popen[Any]") -> str:
+    """Without its arguments, which may hold a secret."""
+    return f"the program with process id {program.pid}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from udfdispatch._worker.life.settings import HOOKS, PATH, SURROUNDINGS, WARNINGS, Setting
+from udfdispatch._worker.life.settings import HOOKS, PATH, SURROUNDINGS, Setting
 
 Values = dict[str, Any]
 
@@ -46,8 +46,7 @@ class ProcessState:
         return changed
 
     def first_change(self) -> str | None:
-        # Libraries change the warning filters for a moment, in the middle of ordinary calls.
-        return next((each.name for each in self.changed(_ALL) if each is not WARNINGS), None)
+        return next((each.name for each in self.changed(_ALL) if not each.changes_by_itself), None)
 
     def restore(self, setting: Setting) -> bool:
         """Returns whether it could be set back."""

@@ -9,6 +9,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 import warnings
@@ -25,6 +26,8 @@ class Setting(NamedTuple):
     """Gives a copy. In a list or a dict, each entry counts as a setting of its own."""
     write: Callable[[Any], object] | None
     """None if a change cannot be undone."""
+    changes_by_itself: bool = False
+    """Whether ordinary calls change it, so that a change beside another function is no fault."""
 
 
 def _attribute(holder: object, name: str, title: str) -> Setting:
@@ -59,9 +62,24 @@ def _write_warnings(old: list[Any]) -> None:
 _UNTOUCHED_LOGGER = ((), (), logging.NOTSET, True, False)
 
 
+def _read_logger_names() -> dict[str, logging.Logger]:
+    entries = logging.root.manager.loggerDict.copy().items()
+    return {name: logger for name, logger in entries if isinstance(logger, logging.Logger)}
+
+
+def _write_logger_names(old: dict[str, logging.Logger]) -> None:
+    """dictConfig would turn off a logger that an earlier function has left."""
+    manager: Any = logging.root.manager
+    manager.loggerDict.clear()
+    # In this order, a parent is there before its children.
+    for name in sorted(old):
+        manager.loggerDict[name] = old[name]
+        manager._fixupParents(old[name])
+    manager._clear_cache()
+
+
 def _loggers() -> list[logging.Logger]:
-    named = list(logging.root.manager.loggerDict.values())
-    return [logging.root, *(each for each in named if isinstance(each, logging.Logger))]
+    return [logging.root, *_read_logger_names().values()]
 
 
 def _read_loggers() -> dict[logging.Logger, tuple[Any, ...]]:
@@ -118,8 +136,6 @@ def _read_streams() -> object:
 
 PATH = Setting("sys.path", lambda: list(sys.path), _write_path)
 
-WARNINGS = Setting("the warning filters", lambda: list(warnings.filters), _write_warnings)
-
 LOGGERS = Setting("the loggers", _read_loggers, _write_loggers)
 
 # The public mapping would decode every entry.
@@ -137,7 +153,8 @@ HOOKS = (
         _write_signals,
     ),
     LOGGERS,
-    WARNINGS,
+    Setting("the names of loggers", _read_logger_names, _write_logger_names, True),
+    Setting("the warning filters", lambda: list(warnings.filters), _write_warnings, True),
 )
 """These may refer to a function's objects, so they are set back before its memory is freed."""
 
@@ -145,6 +162,9 @@ SURROUNDINGS = (
     PATH,
     Setting("the working folder", _read_folder, os.chdir),
     VARIABLES,
+    # tempfile remembers what TMPDIR was at its first use.
+    _attribute(tempfile, "tempdir", "the temp folder")._replace(changes_by_itself=True),
+    _list("argv"),
     Setting("the umask", _read_umask, os.umask),
     Setting("the standard streams", _read_streams, None),
     Setting(

@@ -113,20 +113,24 @@ class DeathsIT extends OnPlatform {
 
   @Test
   void noChildOfAFunctionOutlivesItsWorker() {
-    List<Long> children =
-        run(
+    String source =
             """
             plain = subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
             deaf = subprocess.Popen(["sh", "-c", "trap '' TERM; echo; exec sleep 600"], stdout=subprocess.PIPE)
             deaf.stdout.readline()
             holding = subprocess.Popen(["sleep", "600"])
             daemon = subprocess.run(["sh", "-c", "sleep 600 >/dev/null & echo $!"], stdout=subprocess.PIPE, start_new_session=True)
-            return answer(plain.pid, deaf.pid, holding.pid, int(daemon.stdout))
-            """);
-    assertThat(children).hasSize(4).allMatch(Census::isRunning);
+            for pid in (plain.pid, deaf.pid, holding.pid, int(daemon.stdout)):
+                os.kill(pid, 0)
+                print(pid)
+            os._exit(3)
+            """;
 
-    assertThat(failure(() -> run("os._exit(3)")).exitCode()).hasValue(3);
+    UdfException death = failure(() -> run(source));
 
+    assertThat(death.exitCode()).hasValue(3);
+    List<Long> children = death.lastOutput().lines().map(String::strip).map(Long::valueOf).toList();
+    assertThat(children).hasSize(4);
     eventually(() -> assertThat(children).noneMatch(Census::isRunning));
   }
 }

@@ -28,10 +28,11 @@ class ManualIT {
       import java.nio.*;
       import java.nio.file.*;
       import java.util.*;
+      import java.util.function.*;
 
       abstract class %s {
         WorkerSpecification specification; Udf udf; InputSource input; WorkerScope scope;
-        DispatcherManager manager; SpecificationCatalog catalog;
+        Platform platform; DispatcherManager manager; SpecificationCatalog catalog;
         byte[] inputSchema, outputSchema; List<InputBatch> batches;
         ShuffleCoordinator coordinator; List<Merger> mergers; int maps, index, reducer;
         abstract void consume(ByteBuffer batch);

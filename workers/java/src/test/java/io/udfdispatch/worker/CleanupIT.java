@@ -76,7 +76,11 @@ class CleanupIT extends SharedWorker {
         """
         Path log = file(context, "log");
         var pool = java.util.concurrent.Executors.newSingleThreadExecutor();
-        new Thread(write(log, "thread ")).start();
+        new Thread(() -> {
+          write(log, "thread ").run();
+          pool.execute(write(log, "early "));
+          pool.execute(write(log, "early "));
+        }).start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
           write(log, "hook ").run();
           pool.execute(write(log, "task "));
@@ -86,8 +90,18 @@ class CleanupIT extends SharedWorker {
         return batch;
         """;
     run(body, members);
-    assertThat(Files.readString(folder.resolve("log"))).isEqualTo("thread hook task queued");
+    assertThat(Files.readString(folder.resolve("log")))
+        .isEqualTo("thread early early hook task queued");
     assertThat(folder.resolve("scratch")).doesNotExist();
+  }
+
+  @Test
+  void noThreadOfTheJdkKeepsAnEndedFunctionAsItsContext() {
+    run("new ProcessBuilder(\"true\").start().waitFor();");
+
+    String holders =
+        "Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().startsWith(\"process reaper\") && String.valueOf(thread.getContextClassLoader()).contains(\"Payload\")).count()";
+    assertThat(evaluate(holders)).isZero();
   }
 
   @Test

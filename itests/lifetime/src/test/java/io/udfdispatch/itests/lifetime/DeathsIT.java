@@ -114,7 +114,7 @@ class DeathsIT extends OnPlatform {
   @Test
   void noChildOfAFunctionOutlivesItsWorker() {
     String source =
-            """
+        """
             plain = subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
             deaf = subprocess.Popen(["sh", "-c", "trap '' TERM; echo; exec sleep 600"], stdout=subprocess.PIPE)
             deaf.stdout.readline()

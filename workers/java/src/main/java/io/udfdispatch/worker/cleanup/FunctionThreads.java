@@ -38,10 +38,12 @@ final class FunctionThreads {
 
   /** The group's live threads, without those of the JDK's shared pools. */
   static List<Thread> startedByFunctions(ThreadGroup group) {
+    return liveIn(group).stream().filter(not(FunctionThreads::isShared)).toList();
+  }
+
+  static List<Thread> liveIn(ThreadGroup group) {
     Thread[] found = new Thread[2 * group.activeCount() + 8];
-    return Arrays.stream(found, 0, group.enumerate(found))
-        .filter(not(FunctionThreads::isShared))
-        .toList();
+    return Arrays.asList(found).subList(0, group.enumerate(found));
   }
 
   private static boolean isShared(Thread thread) {
@@ -53,21 +55,26 @@ final class FunctionThreads {
     await(WORK_TIME, thread -> !thread.isDaemon() && !ThreadPools.isPooled(thread));
 
     List<Thread> hooks = shutdownHooks.get();
+    if (!hooks.isEmpty()) {
+      // A hook may close a file that a task still writes to. But a task may also wait for a hook.
+      Deadline limit = Deadline.after(WORK_TIME);
+      awaitIdlePools(() -> isStopped.getAsBoolean() || limit.hasPassed());
+    }
     hooks.forEach(ExitActions::runNow);
     // A hook may wait for a pool's tasks, and it may give a pool its last task.
-    awaitIdlePools();
+    awaitIdlePools(isStopped);
     await(WORK_TIME, hooks::contains);
-    awaitIdlePools();
+    awaitIdlePools(isStopped);
 
     shutDownPools();
     interruptTheRest();
   }
 
   /** A task may submit further tasks, which a pool would reject once it is shut down. */
-  private void awaitIdlePools() {
+  private void awaitIdlePools(BooleanSupplier givesUp) {
     // A pool looks idle for a moment while a thread takes a task, so one look is not enough.
     int idleLooks = 0;
-    while (idleLooks < 2 && !isStopped.getAsBoolean()) {
+    while (idleLooks < 2 && !givesUp.getAsBoolean()) {
       List<Thread> pooled = alive(thread -> !thread.isDaemon() && ThreadPools.isPooled(thread));
       if (pooled.isEmpty()) {
         return;

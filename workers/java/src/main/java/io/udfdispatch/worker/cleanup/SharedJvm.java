@@ -81,9 +81,27 @@ public final class SharedJvm {
     Supplier<List<Thread>> hooks = () -> ownedBy(loader, () -> ExitActions.shutdownHooks(group));
     new FunctionThreads(threads, isStopped).end(hooks);
     reportThreads(threads.get());
+    detachOtherThreads(loader);
     Registrations.removeAll(function);
     if (function.hasLoadedNativeLibrary() || NativeLibraries.areHeldBy(loader)) {
       report("A function loaded a native library, which the JVM gives to one class loader only.");
+    }
+  }
+
+  /**
+   * A thread that the JDK starts for all callers, such as the one that waits for child processes,
+   * inherits the loader of the function that needed it first, and would keep that function's
+   * memory.
+   */
+  private void detachOtherThreads(ClassLoader loader) {
+    ThreadGroup root = group;
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    for (Thread thread : FunctionThreads.liveIn(root)) {
+      if (thread.getContextClassLoader() == loader && !thread.equals(Thread.currentThread())) {
+        thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
+      }
     }
   }
 

@@ -112,7 +112,9 @@ def test_a_function_that_fails_is_ended_too(worker, tmp_path):
 
 
 @pytest.mark.parametrize("file", ["'big'", "os.open('big', os.O_CREAT | os.O_WRONLY)"])
-def test_a_file_that_cannot_be_written_fails_the_session(own_worker, file):
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_file_that_cannot_be_written_fails_the_session(own_worker, file, others):
+    running = [own_worker.call(init()).accepted() for _ in range(others)]
     source = f"""
     import resource
     OUT = open({file}, "w")
@@ -124,6 +126,8 @@ def test_a_file_that_cannot_be_written_fails_the_session(own_worker, file):
     call = own_worker.call(init(source)).accepted().send(data(NUMBERS), FINISH)
     call.expect("data")
     assert "File too large" in call.ends_with("finish").error.user.message
+    for other in running:
+        other.send(FINISH).ends_with("finish")
 
 
 def test_an_installed_modules_file_is_complete_when_the_worker_ends(own_worker, tmp_path):
@@ -307,6 +311,16 @@ def test_a_function_that_ends_beside_another_ends_only_its_own_things(own_worker
     other.send(data(NUMBERS), FINISH).expect("data")
     assert RETIRE not in other.ends_with("finish").metrics
     assert (tmp_path / "a").read_text() == "aa end"
+
+
+def test_a_function_that_ends_beside_another_leaves_that_ones_files_alone(own_worker, tmp_path):
+    source = "OUT = open('other', 'w')\nOUT.write('kept')\n" + IDENTITY
+    other = own_worker.call(init(source)).accepted()
+    assert run(own_worker, "OUT = open('own', 'w')", "OUT.write('kept')") is None
+    # A flush in the middle of the other's write would corrupt a compressed file.
+    assert [(tmp_path / name).read_text() for name in ("own", "other")] == ["kept", ""]
+    other.send(FINISH).ends_with("finish")
+    assert (tmp_path / "other").read_text() == "kept"
 
 
 def test_a_change_that_cannot_be_undone_beside_another_function_retires(own_worker):

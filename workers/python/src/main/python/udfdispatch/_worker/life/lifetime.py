@@ -97,11 +97,11 @@ class Lifetime:
         _flush_streams()
         self._restore(settings.HOOKS)
         try:
-            self._remains.free()
+            self._remains.free(is_alone=True)
             if self._remains.module_in_use():
                 for finalizer in memory.own_finalizers(installed.has):
                     belongings.call_at_exit(finalizer)
-                self._remains.free()
+                self._remains.free(is_alone=True)
         finally:
             if self._check_modules():
                 self._belongings.has_ended = True
@@ -121,7 +121,7 @@ class Lifetime:
         change = self._process.state.first_change()
         self._retire("{} was changed while several functions ran", change)
         try:
-            self._remains.free()
+            self._remains.free(is_alone=False)
         finally:
             self._check_modules()
             self._background.await_threads()

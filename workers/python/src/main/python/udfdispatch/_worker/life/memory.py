@@ -6,6 +6,7 @@ import errno
 import gc
 import os
 import stat
+import sys
 import typing
 import weakref
 from collections.abc import Callable
@@ -37,7 +38,7 @@ class Remains:
     def add(self, namespace: dict[str, Any]) -> None:
         self._marks.append(weakref.ref(_Mark(namespace)))
 
-    def free(self) -> None:
+    def free(self, *, is_alone: bool) -> None:
         """Raises OSError if a file cannot be written."""
         # If no collection has run since the function began, all its objects are in the youngest
         # generation. Collecting that keeps Python from starting a collection of the older ones by
@@ -51,7 +52,8 @@ class Remains:
         del objects
         gc.collect(0 if is_young else 2)
         try:
-            _flush(files)
+            # Another function may be writing to a file that is still in use.
+            _flush(files if is_alone else _held_only_by(files))
         finally:
             self._files = list(map(weakref.ref, files))
             del files
@@ -117,6 +119,14 @@ def _files(objects: list[Any]) -> list[Any]:
     # io.IOBase is an abstract class, whose check is many times slower.
     kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, _io._IOBase)}
     return [each for each in objects if type(each) in kinds] if kinds else []
+
+
+def _held_only_by(files: list[Any]) -> list[Any]:
+    # The count of an object that nothing else holds depends on the version of Python.
+    files.append(object())
+    *counts, unused = map(sys.getrefcount, files)
+    files.pop()
+    return [file for file, count in zip(files, counts, strict=True) if count == unused]
 
 
 def _is_on_disk(file: Any) -> bool:

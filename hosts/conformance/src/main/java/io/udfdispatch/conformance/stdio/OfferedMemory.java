@@ -30,6 +30,9 @@ final class OfferedMemory implements Closeable {
   private static final long MIDDLE = SIZE / 2;
   private static final int ALIGNMENT = 64;
 
+  /** The first room holds the key. */
+  private static final long KEY_END = ALIGNMENT;
+
   private final Path path;
   private @Nullable RandomAccessFile file;
 
@@ -37,6 +40,7 @@ final class OfferedMemory implements Closeable {
   private final NavigableMap<Long, Long> lent = new TreeMap<>();
 
   private final NavigableMap<Long, Long> borrowed = new TreeMap<>();
+  private long lastEnd = KEY_END;
 
   /** The path is in a folder that somebody else deletes. */
   OfferedMemory(Path path) {
@@ -67,21 +71,36 @@ final class OfferedMemory implements Closeable {
     return lent.size();
   }
 
-  /** Writes a batch in the first gap that holds it, and returns its SHARED. */
+  /**
+   * Writes a batch in a gap that holds it, and returns its SHARED. The search goes on from the last
+   * batch, so a freed room stays wiped for as long as possible.
+   */
   Optional<Frame> lend(int stream, ByteString batch) throws IOException {
-    // The first room is the key's.
-    long offset = ALIGNMENT;
-    for (Map.Entry<Long, Long> room : lent.entrySet()) {
-      if (offset + batch.size() > room.getKey()) {
-        offset = (room.getValue() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-      }
+    long offset = gapFrom(lastEnd, batch.size());
+    if (offset + batch.size() > MIDDLE) {
+      offset = gapFrom(KEY_END, batch.size());
     }
     if (offset + batch.size() > MIDDLE) {
       return Optional.empty();
     }
     write(offset, batch.toByteArray());
-    lent.put(offset, offset + batch.size());
+    lastEnd = offset + batch.size();
+    lent.put(offset, lastEnd);
     return Optional.of(Frame.of(Kind.SHARED, stream, offset, batch.size()));
+  }
+
+  private long gapFrom(long start, int size) {
+    long offset = aligned(start);
+    for (Map.Entry<Long, Long> room : lent.entrySet()) {
+      if (offset < room.getValue() && offset + size > room.getKey()) {
+        offset = aligned(room.getValue());
+      }
+    }
+    return offset;
+  }
+
+  private static long aligned(long offset) {
+    return (offset + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   }
 
   /** Wipes the room, so that a worker that still reads there is found out. */

@@ -18,35 +18,35 @@
   <modules>
     <module>release/bom</module>
     <module>api-bundle</module>
-    <module>bundles/support</module>
+    <module>libs/support</module>
     <module>itests/fixtures</module>
-    <module>bundles/component</module>
+    <module>libs/settings</module>
+    <module>libs/frames</module>
+    <module>libs/grpc-transport</module>
+    <module>libs/arrow-validation</module>
     <module>bundles/protocol</module>
     <module>bundles/manager</module>
     <module>bundles/supervisor</module>
-    <module>bundles/http2</module>
     <module>grpc-dispatcher-bundle</module>
-    <module>bundles/frames</module>
     <module>process-dispatcher-bundle</module>
-    <module>bundles/ipc</module>
     <module>bundles/sandbox-dispatcher</module>
     <module>bundles/arrow</module>
     <module>bundles/console</module>
-    <module>bundles/shuffle-coordinator</module>
-    <module>bundles/shuffle-service</module>
+    <module>bundles/container</module>
+    <module>shuffle/coordinator</module>
+    <module>shuffle/service</module>
     <module>features</module>
     <module>workers/java</module>
     <module>workers/python</module>
     <module>hosts/embedded</module>
-    <module>hosts/conformance</module>
-    <module>hosts/container</module>
+    <module>tools/conformance</module>
     <module>hosts/cli</module>
     <module>hosts/spark</module>
     <module>itests/contract</module>
     <module>examples</module>
     <module>examples/dispatcher</module>
     <module>examples/application</module>
-    <module>benchmarks</module>
+    <module>tools/benchmarks</module>
     <module>itests/grpc-direct</module>
     <module>itests/remote</module>
     <module>itests/sandbox</module>

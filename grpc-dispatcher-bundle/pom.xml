@@ -67,7 +67,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-http2</artifactId>
+      <artifactId>udf-dispatch-grpc-transport</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -140,7 +140,7 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
-                  <include>io.udfdispatch:udf-dispatch-http2</include>
+                  <include>io.udfdispatch:udf-dispatch-grpc-transport</include>
                   <include>io.netty:*</include>
                   <include>io.grpc:*</include>
                   <include>io.perfmark:perfmark-api</include>
@@ -158,7 +158,7 @@
                   </includes>
                 </filter>
                 <filter>
-                  <artifact>io.udfdispatch:udf-dispatch-http2</artifact>
+                  <artifact>io.udfdispatch:udf-dispatch-grpc-transport</artifact>
                   <includes>
                     <include>io/**</include>
                   </includes>
@@ -215,8 +215,8 @@
                 </relocation>
                 <!-- Rewritten for this Netty, it must not stand in for the Java worker's on a class path. -->
                 <relocation>
-                  <pattern>io.udfdispatch.http2.</pattern>
-                  <shadedPattern>io.udfdispatch.shaded.http2.</shadedPattern>
+                  <pattern>io.udfdispatch.transport.</pattern>
+                  <shadedPattern>io.udfdispatch.shaded.transport.</shadedPattern>
                 </relocation>
                 <!-- A native library learns its classes' prefix from its own name. -->
                 <relocation>

@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-component</artifactId>
+      <artifactId>udf-dispatch-settings</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -61,6 +61,22 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- What the protocol bundle embeds. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-udf-worker-proto_2.13</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

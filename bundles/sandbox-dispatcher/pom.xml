@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-component</artifactId>
+      <artifactId>udf-dispatch-settings</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -39,9 +39,15 @@
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-frames</artifactId>
     </dependency>
+    <!-- Only for its package "pipes", which bnd links into this bundle. -->
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-ipc</artifactId>
+      <artifactId>udf-dispatch-process</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-arrow-validation</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

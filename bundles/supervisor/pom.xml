@@ -26,7 +26,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-component</artifactId>
+      <artifactId>udf-dispatch-settings</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -46,7 +46,7 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
-        <artifactId>udf-dispatch-component</artifactId>
+        <artifactId>udf-dispatch-settings</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -76,7 +76,7 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
-        <artifactId>udf-dispatch-http2</artifactId>
+        <artifactId>udf-dispatch-grpc-transport</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -86,7 +86,7 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
-        <artifactId>udf-dispatch-ipc</artifactId>
+        <artifactId>udf-dispatch-arrow-validation</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

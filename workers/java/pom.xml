@@ -34,7 +34,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-http2</artifactId>
+      <artifactId>udf-dispatch-grpc-transport</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -157,13 +157,13 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${checkout}/bundles/shuffle-coordinator/target/udf-dispatch-shuffle-coordinator-${project.version}.jar</source>
+      <source>${checkout}/shuffle/coordinator/target/udf-dispatch-shuffle-coordinator-${project.version}.jar</source>
       <outputDirectory>bundles</outputDirectory>
       <destName>udf-dispatch-shuffle-coordinator.jar</destName>
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${checkout}/bundles/shuffle-service/target/udf-dispatch-shuffle-service-${project.version}.jar</source>
+      <source>${checkout}/shuffle/service/target/udf-dispatch-shuffle-service-${project.version}.jar</source>
       <outputDirectory>bundles</outputDirectory>
       <destName>udf-dispatch-shuffle-service.jar</destName>
       <fileMode>0644</fileMode>

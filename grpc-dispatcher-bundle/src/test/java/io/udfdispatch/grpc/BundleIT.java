@@ -47,8 +47,8 @@ class BundleIT {
   @Test
   void noClassHasTheNameOfOneThatTheJavaWorkerLinksToPlainNetty() {
     assertThat(bundle.stream().map(JarEntry::getName))
-        .contains("io/udfdispatch/shaded/http2/BulkChannels.class")
-        .noneMatch(name -> name.startsWith("io/udfdispatch/http2/"));
+        .contains("io/udfdispatch/shaded/transport/BulkChannels.class")
+        .noneMatch(name -> name.startsWith("io/udfdispatch/transport/"));
   }
 
   @Test

@@ -2,7 +2,7 @@ package io.udfdispatch.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.udfdispatch.frames.engine.Mapping;
+import io.udfdispatch.process.pipes.Mapping;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
 import java.io.IOException;

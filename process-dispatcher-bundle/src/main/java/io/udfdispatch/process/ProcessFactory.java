@@ -2,10 +2,10 @@ package io.udfdispatch.process;
 
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.component.LiveSettings;
-import io.udfdispatch.component.Settings;
-import io.udfdispatch.frames.engine.Mapping;
-import io.udfdispatch.frames.engine.PipeConnector;
+import io.udfdispatch.process.pipes.Mapping;
+import io.udfdispatch.process.pipes.PipeConnector;
+import io.udfdispatch.settings.LiveSettings;
+import io.udfdispatch.settings.Settings;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Supervisor;

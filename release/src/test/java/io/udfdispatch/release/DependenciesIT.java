@@ -20,37 +20,37 @@ import org.junit.jupiter.api.Test;
 class DependenciesIT {
   private static final String API = "api-bundle";
 
-  /** What each module may use, by the last part of its folder's name. None lists a dispatcher. */
+  /** What each module may use, by the last part of its folder's name. Only the sandbox lists a dispatcher: it links the pipes of the process dispatcher. */
   private static final Map<String, String> MAY_USE =
       Map.ofEntries(
           entry(API, ""),
-          entry("bundles/support", ""),
-          entry("bundles/component", "api-bundle support"),
-          entry("bundles/http2", ""),
-          entry("bundles/ipc", ""),
-          entry("bundles/manager", "api-bundle support component"),
-          entry("bundles/protocol", "api-bundle support component"),
-          entry("bundles/supervisor", "api-bundle support component"),
-          entry("bundles/frames", "api-bundle support protocol supervisor"),
-          entry("grpc-dispatcher-bundle", "api-bundle support component protocol supervisor http2"),
+          entry("libs/support", "api-bundle"),
+          entry("libs/settings", "api-bundle support"),
+          entry("libs/grpc-transport", ""),
+          entry("libs/arrow-validation", ""),
+          entry("bundles/manager", "api-bundle support settings"),
+          entry("bundles/protocol", "api-bundle support settings"),
+          entry("bundles/supervisor", "api-bundle support settings"),
+          entry("libs/frames", "support"),
+          entry("grpc-dispatcher-bundle", "api-bundle support settings protocol supervisor grpc-transport"),
           entry(
               "process-dispatcher-bundle",
-              "api-bundle support component protocol supervisor frames"),
+              "api-bundle support settings protocol supervisor frames"),
           entry(
               "bundles/sandbox-dispatcher",
-              "api-bundle support component protocol supervisor frames ipc"),
+              "api-bundle support settings protocol supervisor frames arrow-validation process-dispatcher-bundle"),
           entry("bundles/arrow", "api-bundle"),
-          entry("bundles/console", "api-bundle support component"),
-          entry("bundles/shuffle-coordinator", "support"),
-          entry("bundles/shuffle-service", "api-bundle support component"),
-          entry("workers/java", "api-bundle support arrow frames http2"),
+          entry("bundles/console", "api-bundle support settings"),
+          entry("shuffle/coordinator", "support"),
+          entry("shuffle/service", "api-bundle support settings"),
+          entry("workers/java", "api-bundle support arrow frames grpc-transport"),
           entry("hosts/embedded", "api-bundle support"),
-          entry("hosts/container", "api-bundle support"),
+          entry("bundles/container", "api-bundle support"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
-          entry("hosts/conformance", "api-bundle support arrow supervisor http2"),
+          entry("tools/conformance", "api-bundle support arrow supervisor grpc-transport"),
           entry(
               "hosts/cli",
-              "api-bundle support arrow embedded conformance supervisor shuffle-coordinator"),
+              "api-bundle support arrow embedded conformance supervisor coordinator"),
           entry("hosts/spark", "api-bundle support arrow embedded"));
 
   @Test
@@ -93,7 +93,7 @@ class DependenciesIT {
     Map<String, String> owners = new HashMap<>();
     for (String module : Page.matches("<module>(.*)<", Release.read(CHECKOUT.resolve("pom.xml")))) {
       Path sources = CHECKOUT.resolve(module).resolve("src/main/java");
-      if (!module.matches("(itests|examples|benchmarks).*") && Files.isDirectory(sources)) {
+      if (!module.matches("(itests|examples|tools/benchmarks).*") && Files.isDirectory(sources)) {
         for (Path file : Release.files(sources, ".java")) {
           owners.put(sources.relativize(file.getParent()).toString().replace('/', '.'), module);
         }

@@ -3,7 +3,6 @@ package io.udfdispatch.console;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.udfdispatch.api.ActivityListener;
-import io.udfdispatch.component.LiveSettings;
 import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.activity.FailureRuns;
 import io.udfdispatch.console.activity.Recorder;
@@ -18,6 +17,7 @@ import io.udfdispatch.console.page.PageAddress;
 import io.udfdispatch.console.page.StatusPage;
 import io.udfdispatch.console.shell.Shell;
 import io.udfdispatch.console.view.Health;
+import io.udfdispatch.settings.LiveSettings;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.udfdispatch.console;
 
-import io.udfdispatch.component.Settings;
 import io.udfdispatch.console.activity.HealthRule;
 import io.udfdispatch.console.http.HostNames;
+import io.udfdispatch.settings.Settings;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package io.udfdispatch.console;
 
 import static java.util.Objects.requireNonNull;
 
-import io.udfdispatch.component.AppliedSettings;
-import io.udfdispatch.component.Settings;
 import io.udfdispatch.console.http.WebServer;
+import io.udfdispatch.settings.AppliedSettings;
+import io.udfdispatch.settings.Settings;
 import io.udfdispatch.spi.Configurable;
 import io.udfdispatch.support.Addresses;
 import java.net.InetSocketAddress;

@@ -1,7 +1,7 @@
 package io.udfdispatch.manager;
 
-import static io.udfdispatch.component.Settings.atLeast;
-import static io.udfdispatch.component.Settings.atMost;
+import static io.udfdispatch.settings.Settings.atLeast;
+import static io.udfdispatch.settings.Settings.atMost;
 
 import io.udfdispatch.manager.session.SessionLimits;
 import java.time.Duration;

@@ -2,11 +2,11 @@ package io.udfdispatch.sandbox;
 
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
-import io.udfdispatch.ipc.InvalidArrowException;
-import io.udfdispatch.ipc.OutputValidator;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.WorkerEvent;
+import io.udfdispatch.validation.InvalidArrowException;
+import io.udfdispatch.validation.OutputValidator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

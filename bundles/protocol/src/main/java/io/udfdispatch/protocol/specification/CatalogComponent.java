@@ -2,8 +2,8 @@ package io.udfdispatch.protocol.specification;
 
 import io.udfdispatch.api.SpecificationCatalog;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.component.LiveSettings;
-import io.udfdispatch.component.Settings;
+import io.udfdispatch.settings.LiveSettings;
+import io.udfdispatch.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,14 +2,14 @@ package io.udfdispatch.supervisor.service;
 
 import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.component.ActivityListeners;
-import io.udfdispatch.component.LiveSettings;
+import io.udfdispatch.settings.LiveSettings;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Enclosure;
 import io.udfdispatch.supervisor.Supervisor;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.activity.ActivityListeners;
 import java.time.Duration;
 import java.util.Map;
 import org.osgi.framework.BundleContext;

@@ -1,6 +1,6 @@
 package io.udfdispatch.supervisor.service;
 
-import io.udfdispatch.component.Settings;
+import io.udfdispatch.settings.Settings;
 import io.udfdispatch.supervisor.environment.EnvironmentLimits;
 import io.udfdispatch.supervisor.pool.Policy;
 import io.udfdispatch.supervisor.pool.PoolSetting;

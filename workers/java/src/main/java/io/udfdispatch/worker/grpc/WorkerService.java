@@ -9,7 +9,7 @@ import io.grpc.netty.NettyServerBuilder;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
-import io.udfdispatch.http2.BulkChannels;
+import io.udfdispatch.transport.BulkChannels;
 import io.udfdispatch.worker.protocol.Worker;
 import io.udfdispatch.worker.run.MessageLimit;
 import java.io.IOException;

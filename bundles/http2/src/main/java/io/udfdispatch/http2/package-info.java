@@ -1,5 +1,0 @@
-/** What both ends of a gRPC connection set in Netty, where gRPC's builders have no setting. */
-@NullMarked
-package io.udfdispatch.http2;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package io.udfdispatch.support.activity;
+
+import io.udfdispatch.api.ActivityListener;
+import io.udfdispatch.api.WorkerSpecification;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All listeners as one, which never throws. Thread-safe. Hold no lock while calling it. */
+public final class ActivityListeners implements ActivityListener {
+  private static final Logger LOG = LoggerFactory.getLogger(ActivityListeners.class);
+
+  private final List<ActivityListener> listeners = new CopyOnWriteArrayList<>();
+
+  public void add(ActivityListener listener) {
+    listeners.add(listener);
+  }
+
+  public void remove(ActivityListener listener) {
+    listeners.remove(listener);
+  }
+
+  @Override
+  public void sessionEnded(SessionEnd session) {
+    tell(listener -> listener.sessionEnded(session));
+  }
+
+  @Override
+  public void workerStarted(WorkerSpecification specification, Duration startTime) {
+    tell(listener -> listener.workerStarted(specification, startTime));
+  }
+
+  @Override
+  public void workerEnded(WorkerEnd worker) {
+    tell(listener -> listener.workerEnded(worker));
+  }
+
+  private void tell(Consumer<ActivityListener> news) {
+    for (ActivityListener listener : listeners) {
+      try {
+        news.accept(listener);
+      } catch (RuntimeException | Error e) {
+        LOG.warn("The activity listener {} threw.", listener.getClass().getName(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package io.udfdispatch.process.pipes;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.frames.Frame;
+import io.udfdispatch.frames.FrameException;
+import io.udfdispatch.frames.FrameKind;
+import io.udfdispatch.frames.FrameReader;
+import io.udfdispatch.frames.FrameWriter;
+import io.udfdispatch.frames.Hello;
+import io.udfdispatch.protocol.ManageCodec;
+import io.udfdispatch.spi.BatchBuffer;
+import io.udfdispatch.spi.StreamListener;
+import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.spi.WorkerStream;
+import io.udfdispatch.supervisor.StandardStreams;
+import io.udfdispatch.supervisor.WorkerConnection;
+import io.udfdispatch.support.Threads;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The pipes to one worker, the two threads that work them, and the streams and calls on them. */
+final class PipeConnection implements WorkerConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(PipeConnection.class);
+
+  private final StandardStreams pipes;
+  private final Supplier<Optional<Mapping>> mappings;
+  private final Threads threads;
+  private final Outbox outbox = new Outbox();
+  private final CompletableFuture<@Nullable Void> connected = new CompletableFuture<>();
+  private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
+  private final Map<Integer, PipeStream> streams = new HashMap<>();
+  private final Map<Integer, CompletableFuture<ByteBuffer>> calls = new HashMap<>();
+
+  /** What the worker has accepted. */
+  private volatile @Nullable SharedBatches memory;
+
+  private @Nullable UdfException failure;
+  private boolean failedUnused;
+  private int lastStream;
+  private int lastCall;
+
+  PipeConnection(StandardStreams pipes, Supplier<Optional<Mapping>> mappings, Threads threads) {
+    this.pipes = pipes;
+    this.mappings = mappings;
+    this.threads = threads;
+  }
+
+  @Override
+  public String address() {
+    return "stdio";
+  }
+
+  @Override
+  public CompletionStage<?> connect() {
+    threads.start("stdin", this::write);
+    threads.start("stdout", this::read);
+    return connected;
+  }
+
+  private void write() {
+    try (OutputStream stdin = pipes.stdin()) {
+      outbox.drainTo(new FrameWriter(stdin));
+    } catch (IOException e) {
+      // The worker has gone. The reader says so, after it has passed on what the worker sent last.
+      LOG.debug("A worker's stdin has closed.", e);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      breakOff(fault(e));
+    } finally {
+      outbox.close();
+    }
+  }
+
+  private void read() {
+    InputStream stdout = pipes.stdout();
+    SharedBatches offered = null;
+    try {
+      offered = mappings.get().map(mapping -> new SharedBatches(mapping, outbox)).orElse(null);
+      outbox.addUrgent(Hello.frame(offered == null ? Map.of() : offered.offer()));
+      FrameReader frames = new FrameReader(stdout);
+      Optional<Hello> hello = Hello.read(frames);
+      if (hello.isPresent()) {
+        if (hello.get().acceptsMemory()) {
+          memory = offered;
+        } else if (offered != null) {
+          offered.close();
+          offered = null;
+        }
+        serve(hello.get(), frames);
+      }
+      breakOff(UdfException.of(Kind.TRANSPORT, "The worker closed its stdout."));
+    } catch (FrameException e) {
+      breakOff(violation(e));
+    } catch (IOException e) {
+      breakOff(
+          UdfException.of(Kind.TRANSPORT, "The worker's stdout broke: " + e.getMessage() + "."));
+    } catch (RuntimeException | Error e) {
+      breakOff(fault(e));
+    } finally {
+      discardRest(stdout);
+      if (offered != null) {
+        // No sooner: a worker that touched the memory afterwards would die of SIGBUS.
+        var unused = closed.thenRun(offered::close);
+      }
+    }
+  }
+
+  private void serve(Hello hello, FrameReader frames) throws IOException {
+    if (hello.version() != Hello.VERSION) {
+      throw new FrameException(
+          "chose version %s of the frames, but this host speaks only version %s"
+              .formatted(hello.version(), Hello.VERSION));
+    }
+    // Made first: a failure before a session has begun lets an older version take that session.
+    Receiver receiver = new Receiver(frames, this, outbox, memory);
+    connected.complete(null);
+    receiver.run();
+  }
+
+  /** A worker that is being ended must not be stuck in a write. */
+  private static void discardRest(InputStream stdout) {
+    try (stdout) {
+      stdout.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      LOG.debug("A worker's stdout has closed.", e);
+    }
+  }
+
+  private static UdfException violation(FrameException deed) {
+    return UdfException.of(
+        Kind.PROTOCOL,
+        "The worker broke the frame format: it %s. Its stdout is for frames alone, and prints belong on stderr."
+            .formatted(deed.getMessage()));
+  }
+
+  private static UdfException fault(Throwable thrown) {
+    return UdfException.builder(Kind.DISPATCHER, "The host failed on a worker's pipes: " + thrown)
+        .cause(thrown)
+        .build();
+  }
+
+  @Override
+  public WorkerStream open(StreamOptions options, StreamListener listener) {
+    retireIfClogged();
+    PipeStream stream;
+    UdfException earlier;
+    boolean unused;
+    synchronized (this) {
+      stream = new PipeStream(++lastStream, this, outbox, options, listener);
+      streams.put(lastStream, stream);
+      outbox.addLazily(Frame.of(FrameKind.OPEN, lastStream));
+      earlier = failure;
+      unused = failedUnused;
+    }
+    if (earlier != null) {
+      // What an earlier session's function did is not held against this one, and another worker
+      // may serve it. What broke before any session would break again.
+      boolean lasting = unused || earlier.kind() == Kind.DISPATCHER;
+      stream.fail(lasting ? earlier : UdfException.of(Kind.TRANSPORT, earlier.summary()));
+    }
+    return stream;
+  }
+
+  /**
+   * A batch that is on loan when another thread closes its session may never come back. A worker
+   * that has lost most of its room that way would stay slow, so its next session gets a new one.
+   */
+  private void retireIfClogged() {
+    SharedBatches shared = memory;
+    if (shared != null && isIdle() && shared.isOutputMostlyLent()) {
+      LOG.info("A worker is replaced, since sessions that have ended hold its shared memory.");
+      breakOff(UdfException.of(Kind.TRANSPORT, "The worker's shared memory is used up."));
+    }
+  }
+
+  private synchronized boolean isIdle() {
+    return streams.isEmpty();
+  }
+
+  BatchBuffer allocate(int size) {
+    SharedBatches shared = memory;
+    return (shared == null ? Optional.<BatchBuffer>empty() : shared.allocate(size))
+        .orElseGet(() -> BatchBuffer.of(ByteBuffer.allocate(size)));
+  }
+
+  /** Null for a stream that has been closed. */
+  synchronized @Nullable PipeStream stream(int id) throws FrameException {
+    if (id == 0 || Integer.compareUnsigned(id, lastStream) > 0) {
+      throw new FrameException(
+          "sent a frame on stream " + Integer.toUnsignedString(id) + ", which was never opened");
+    }
+    return streams.get(id);
+  }
+
+  synchronized void forget(int stream) {
+    streams.remove(stream);
+  }
+
+  @Override
+  public CompletionStage<Map<String, String>> heartbeat() {
+    return manage(ManageCodec.heartbeat()).thenApply(ManageCodec::heartbeatAnswer);
+  }
+
+  @Override
+  public CompletionStage<?> shutdown(String reason) {
+    return manage(ManageCodec.shutdown(reason)).thenApply(ManageCodec::shutdownAnswer);
+  }
+
+  private synchronized CompletableFuture<ByteBuffer> manage(ByteBuffer request) {
+    if (failure != null) {
+      return CompletableFuture.failedFuture(failure);
+    }
+    CompletableFuture<ByteBuffer> answer = new CompletableFuture<>();
+    calls.put(++lastCall, answer);
+    outbox.addUrgent(new Frame(FrameKind.MANAGE, lastCall, request));
+    return answer;
+  }
+
+  void onAnswer(Frame answer) throws FrameException {
+    CompletableFuture<ByteBuffer> call;
+    synchronized (this) {
+      call = calls.remove(answer.stream());
+      if (call == null && failure == null) {
+        throw new FrameException("answered a MANAGE call that was not waiting");
+      }
+    }
+    if (call != null) {
+      call.complete(answer.body());
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      breakOff(UdfException.of(Kind.TRANSPORT, "The connection to the worker was closed."));
+    } finally {
+      closed.complete(null);
+    }
+  }
+
+  /** Fails all that is open. The worker's stdin then ends, on which it exits. */
+  private void breakOff(UdfException reason) {
+    List<PipeStream> open;
+    List<CompletableFuture<ByteBuffer>> unanswered;
+    synchronized (this) {
+      if (failure != null) {
+        return;
+      }
+      failure = reason;
+      failedUnused = lastStream == 0;
+      open = List.copyOf(streams.values());
+      unanswered = List.copyOf(calls.values());
+      calls.clear();
+    }
+    boolean wasConnected = !connected.completeExceptionally(reason);
+    if (wasConnected && open.isEmpty() && reason.kind() != Kind.TRANSPORT) {
+      LOG.warn("An idle worker is lost. {}", reason.summary());
+    }
+    try {
+      open.forEach(stream -> stream.fail(reason));
+      unanswered.forEach(call -> call.completeExceptionally(reason));
+    } finally {
+      outbox.close();
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package io.udfdispatch.process.pipes;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.udfdispatch.frames.Frame;
+import io.udfdispatch.frames.FrameException;
+import io.udfdispatch.frames.FrameKind;
+import io.udfdispatch.frames.Half;
+import io.udfdispatch.frames.Hello;
+import io.udfdispatch.spi.BatchBuffer;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The batches in one worker's shared memory. Thread-safe.
+ *
+ * <p>The memory goes back to the system with its last user. Users are counted: whoever made this,
+ * until {@link #close}, and each buffer that is neither released nor abandoned.
+ */
+final class SharedBatches {
+  private final Mapping mapping;
+  private final Outbox outbox;
+  private final String key = UUID.randomUUID().toString().replace("-", "");
+  private final Half input;
+  private final Half output;
+  private final Set<Long> lentToWorker = new HashSet<>();
+  private final Set<Received> abandoned = new HashSet<>();
+  private int users = 1;
+  private boolean closed;
+
+  SharedBatches(Mapping mapping, Outbox outbox) {
+    this.mapping = mapping;
+    this.outbox = outbox;
+    input = Half.first(mapping.bytes().capacity());
+    output = Half.second(mapping.bytes().capacity());
+    mapping.bytes().put(0, key.getBytes(US_ASCII), 0, Half.KEY_BYTES);
+  }
+
+  Map<String, String> offer() {
+    return Map.of(
+        Hello.MEMORY_PATH, mapping.path(),
+        Hello.MEMORY_SIZE, Integer.toString(mapping.bytes().capacity()),
+        Hello.MEMORY_KEY, key);
+  }
+
+  /** Room for an input batch, unless it is to go through the pipe. */
+  synchronized Optional<BatchBuffer> allocate(int size) {
+    OptionalInt offset = closed ? OptionalInt.empty() : input.allocate(size);
+    if (offset.isEmpty()) {
+      return Optional.empty();
+    }
+    users++;
+    return Optional.of(new Room(offset.getAsInt(), size));
+  }
+
+  /** The worker has sent FREE. */
+  void onFree(long offset) throws FrameException {
+    if (!takeBack(offset)) {
+      throw new FrameException("freed the offset " + offset + ", where it had no batch");
+    }
+  }
+
+  private synchronized boolean takeBack(long offset) {
+    return lentToWorker.remove(offset) && input.free(offset);
+  }
+
+  /** The batch that a SHARED names. Releasing it tells the worker. */
+  synchronized BatchBuffer receive(Frame shared) throws FrameException {
+    output.claim(shared.number(0), shared.number(1));
+    users++;
+    return new Received((int) shared.number(0), (int) shared.number(1));
+  }
+
+  /** Whether the host holds over three quarters of the worker's half. */
+  synchronized boolean isOutputMostlyLent() {
+    return output.bytesInUse() > mapping.bytes().capacity() / 8 * 3;
+  }
+
+  /** Call once, when the worker is gone or has declined. Nothing may be received afterwards. */
+  void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    leave();
+  }
+
+  private void leave() {
+    int keptFrom;
+    int keptTo;
+    synchronized (this) {
+      if (--users > 0) {
+        return;
+      }
+      keptFrom = abandoned.stream().mapToInt(batch -> batch.offset).min().orElse(0);
+      keptTo = abandoned.stream().mapToInt(batch -> batch.offset + batch.size).max().orElse(0);
+      abandoned.clear();
+    }
+    mapping.close(keptFrom, keptTo);
+  }
+
+  /** One output batch. Once abandoned, it keeps its own room and no longer the whole memory. */
+  private final class Received implements BatchBuffer {
+    private final int offset;
+    private final int size;
+    private final ByteBuffer bytes;
+
+    // Guarded by SharedBatches.this.
+    private boolean isUser = true;
+
+    Received(int offset, int size) {
+      this.offset = offset;
+      this.size = size;
+      bytes = mapping.bytes().slice(offset, size);
+    }
+
+    @Override
+    public ByteBuffer bytes() {
+      return bytes;
+    }
+
+    @Override
+    public void release() {
+      boolean wasUser;
+      synchronized (SharedBatches.this) {
+        wasUser = isUser;
+        isUser = false;
+        if (!wasUser && !abandoned.remove(this)) {
+          return;
+        }
+        output.free(offset);
+      }
+      outbox.addLazily(Frame.of(FrameKind.FREE, 0, offset));
+      if (wasUser) {
+        leave();
+      }
+    }
+
+    @Override
+    public void abandon() {
+      synchronized (SharedBatches.this) {
+        if (!isUser) {
+          return;
+        }
+        isUser = false;
+        abandoned.add(this);
+      }
+      leave();
+    }
+  }
+
+  /** Where one input batch is written. */
+  final class Room implements BatchBuffer {
+    private final int offset;
+    private final ByteBuffer bytes;
+    private final AtomicBoolean held = new AtomicBoolean(true);
+
+    private Room(int offset, int size) {
+      this.offset = offset;
+      bytes = mapping.bytes().slice(offset, size);
+    }
+
+    @Override
+    public ByteBuffer bytes() {
+      return bytes;
+    }
+
+    /** In place of {@link #release}: the room is the worker's until it frees it. */
+    Frame lendToWorker(int stream) {
+      if (held.getAndSet(false)) {
+        synchronized (SharedBatches.this) {
+          lentToWorker.add((long) offset);
+        }
+        leave();
+      }
+      return Frame.of(FrameKind.SHARED, stream, offset, bytes.remaining());
+    }
+
+    /** For when the frame that lent it was never written. */
+    void recall() {
+      takeBack(offset);
+    }
+
+    @Override
+    public void release() {
+      if (held.getAndSet(false)) {
+        synchronized (SharedBatches.this) {
+          input.free(offset);
+        }
+        leave();
+      }
+    }
+  }
+}

@@ -47,17 +47,12 @@
     <module>examples/dispatcher</module>
     <module>examples/application</module>
     <module>tools/benchmarks</module>
-    <module>itests/grpc-direct</module>
-    <module>itests/remote</module>
-    <module>itests/sandbox</module>
     <module>itests/dispatchers</module>
     <module>itests/felix</module>
     <module>itests/console</module>
     <module>itests/karaf</module>
     <module>itests/spark</module>
-    <module>itests/shuffle</module>
     <module>itests/lifetime</module>
-    <module>itests/node-worker</module>
   </modules>
 
   <properties>

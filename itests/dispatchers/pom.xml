@@ -11,11 +11,17 @@
 
   <artifactId>udf-dispatch-itests-dispatchers</artifactId>
   <name>UDF Dispatch tests of the dispatchers</name>
-  <description>Each dispatcher under the contract suite, and what is special to it.</description>
+  <description>Each dispatcher under the contract suite, and against scripted, remote, confined and Node workers.</description>
 
   <properties>
     <unpublished>true</unpublished>
-    <test.jvm.flags>--enable-native-access=ALL-UNNAMED</test.jvm.flags>
+    <unsafe.flag/>
+    <!-- Names come from that file alone, so no test asks a name server. -->
+    <test.jvm.flags>--enable-native-access=ALL-UNNAMED -Djdk.net.hosts.file="${project.basedir}/src/test/resources/hosts" ${unsafe.flag}</test.jvm.flags>
+    <protos.directory>${project.build.directory}/protos</protos.directory>
+    <skipITs>${skipTests}</skipITs>
+    <!-- bin/test sets this where npm is missing. -->
+    <skipNpm>${skipITs}</skipNpm>
   </properties>
 
   <dependencies>
@@ -34,7 +40,73 @@
       <artifactId>udf-dispatch-process</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-sandbox</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- For the scripted worker. The bundles never see these copies. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-aarch_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-udf-worker-proto_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These run from their own folders. This has them built first. -->
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-worker-python</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-cli</artifactId>
@@ -58,10 +130,116 @@
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.1</version>
+          <configuration>
+            <executable>npm</executable>
+            <timeout>600000</timeout>
+            <skip>${skipNpm}</skip>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>protos</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>spark-udf-worker-proto_2.13</includeArtifactIds>
+              <includes>*.proto</includes>
+              <outputDirectory>${protos.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>npm-ci</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <commandlineArgs>ci</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for other processes. -->
+          <forkCount>2</forkCount>
+          <environmentVariables>
+            <SANDBOX_TEST_VARIABLE>of the host</SANDBOX_TEST_VARIABLE>
+          </environmentVariables>
+          <systemPropertyVariables>
+            <checkout>${project.basedir}/../..</checkout>
+            <worker.script>${project.basedir}/src/test/js/worker.js</worker.script>
+            <protos.directory>${protos.directory}</protos.directory>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Biome formats and lints the JavaScript, and tsc checks the types of examples/worker and the status page. "npm run format" repairs what it can. -->
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!unchecked</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>biome</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>run check</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>quiet-unsafe</id>
+      <activation>
+        <jdk>[24,)</jdk>
+      </activation>
+      <properties>
+        <unsafe.flag>--sun-misc-unsafe-memory-access=allow</unsafe.flag>
+      </properties>
+    </profile>
+  </profiles>
 </project>

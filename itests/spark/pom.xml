@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-itests-spark</artifactId>
   <name>UDF Dispatch tests on Spark</name>
-  <description>The JVM's API on the newest Spark. check.sh tests the Python API on PySpark's.</description>
+  <description>The JVM's API and the shuffle bundles on the newest Spark. check.sh tests the Python API on PySpark's.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -32,6 +32,16 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-shuffle-coordinator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-shuffle-service</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- These are used from their own folders. This has them built first. -->

@@ -10,10 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The worker in {@code examples/worker}, started as docs/frames.md starts it. */
+@Tag("node")
 class ExampleWorkerIT {
   private static final String SPECIFICATION = "examples/worker/worker.json";
   private static final String ECHO = "examples/worker/echo.js";

@@ -11,12 +11,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code bin/udf run --spec} with a worker whose gRPC and Arrow are JavaScript's. */
+@Tag("node")
 class NodeWorkerIT {
   private static final String SOCKET = "unixDomainSocket";
   private static final String SHOUT = "row => ({ n: row.n * 2n, text: row.text.toUpperCase() })";

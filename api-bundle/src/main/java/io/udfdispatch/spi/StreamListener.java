@@ -9,7 +9,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * hold no lock while calling any. Calls that come after the stream is closed are ignored, and their
  * batches released.
  *
- * <p>A dispatcher that wraps another's streams implements this too, under the same rules.
+ * <p>The same rules bind a dispatcher's own listener, such as a {@link ForwardingListener}.
  */
 @ConsumerType
 public interface StreamListener {
@@ -42,7 +42,8 @@ public interface StreamListener {
 
   /**
    * There will be no worker, or the stream broke, as when its worker died. This ends the session at
-   * once, and the stream is closed as {@link WorkerStream.Ending#BROKEN}.
+   * once, unless a {@link StaleWorkerException} is among the causes. Either way the stream is
+   * closed as {@link WorkerStream.Ending#BROKEN}.
    */
   void onFailure(UdfException failure);
 }

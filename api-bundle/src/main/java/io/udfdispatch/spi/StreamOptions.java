@@ -17,4 +17,14 @@ public interface StreamOptions {
    * a failure of the kind {@code LIMIT}.
    */
   int maxMessageBytes();
+
+  /**
+   * Whether this stream replaces one that failed with a {@link StaleWorkerException}. It should
+   * then get a newly started worker, since other idle ones may be dead too.
+   *
+   * @since 1.2
+   */
+  default boolean needsNewWorker() {
+    return false;
+  }
 }

@@ -13,7 +13,8 @@ public interface WorkerDispatcher extends AutoCloseable {
   /**
    * Begins one stream, and returns without waiting for a worker. The listener hears {@link
    * StreamListener#onReady} once there is one, or {@link StreamListener#onFailure}; either may come
-   * before this returns.
+   * before this returns. A stream that replaces one on a {@linkplain StaleWorkerException stale
+   * worker} may be opened from inside that one's listener call.
    *
    * @throws UdfException if it is clear at once that there will be no worker
    */
@@ -29,8 +30,8 @@ public interface WorkerDispatcher extends AutoCloseable {
    * Its workers, if it keeps any. Must not block. May overlap or follow {@link #close}.
    *
    * <p>A dispatcher with a pool must honour or refuse each {@code pool.} property of its
-   * specification. For one without, the manager refuses them all. So one that wraps another passes
-   * this on.
+   * specification. For one without, the manager refuses them all. So one that wraps another must
+   * pass this on, as {@link ForwardingDispatcher} does.
    */
   default Optional<PoolStatus> pool() {
     return Optional.empty();

@@ -3,6 +3,7 @@ package io.udfdispatch.sandbox;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.spi.BatchBuffer;
+import io.udfdispatch.spi.ForwardingListener;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.validation.InvalidArrowException;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Lets only valid Arrow through. Anything else fails the stream, which the manager then closes as
  * broken, so the worker is not used again.
  */
-final class ValidatingListener implements StreamListener {
+final class ValidatingListener implements ForwardingListener {
   private final String function;
   private final StreamListener listener;
   private volatile @Nullable Udf udf;
@@ -69,27 +70,7 @@ final class ValidatingListener implements StreamListener {
   }
 
   @Override
-  public void onReady() {
-    listener.onReady();
-  }
-
-  @Override
-  public void onSent(int bytes) {
-    listener.onSent(bytes);
-  }
-
-  @Override
-  public void onWorkerGone() {
-    listener.onWorkerGone();
-  }
-
-  @Override
-  public void onEnd() {
-    listener.onEnd();
-  }
-
-  @Override
-  public void onFailure(UdfException failure) {
-    listener.onFailure(failure);
+  public StreamListener delegate() {
+    return listener;
   }
 }

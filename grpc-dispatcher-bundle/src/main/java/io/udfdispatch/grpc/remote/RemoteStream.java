@@ -3,8 +3,8 @@ package io.udfdispatch.grpc.remote;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.grpc.call.WorkerChannel;
-import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
+import io.udfdispatch.spi.ForwardingStream;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerStream;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A session's stream: nothing while it waits, and then an Execute call. */
-final class RemoteStream implements WorkerStream {
+final class RemoteStream implements ForwardingStream {
   private final StreamOptions options;
   private final StreamListener listener;
   private final Consumer<RemoteStream> onClose;
@@ -50,8 +50,8 @@ final class RemoteStream implements WorkerStream {
   }
 
   @Override
-  public BatchBuffer allocate(int size) {
-    return requireNonNull(call).allocate(size);
+  public WorkerStream delegate() {
+    return requireNonNull(call);
   }
 
   @Override
@@ -59,12 +59,13 @@ final class RemoteStream implements WorkerStream {
     if (event instanceof EngineEvent.Init) {
       sentFunction = true;
     }
-    requireNonNull(call).send(event);
+    delegate().send(event);
   }
 
+  /** A remote worker prints to its own log. This may be asked before there is a call. */
   @Override
-  public void request() {
-    requireNonNull(call).request();
+  public String lastOutput() {
+    return "";
   }
 
   @Override

@@ -72,7 +72,8 @@ class BrokenDispatchersIT {
                 Constants.IMPORT_PACKAGE,
                 "io.udfdispatch.api,io.udfdispatch.spi,org.osgi.framework")
             .classes(Saboteur.class.getNestMembers())
-            .classes(SabotagedStream.class, Defect.class)
+            .classes(SabotagedStream.class.getNestMembers())
+            .classes(Defect.class)
             .write(folder.resolve("saboteur.jar"));
   }
 

@@ -1,18 +1,18 @@
 package io.udfdispatch.contract;
 
-import io.udfdispatch.api.UdfException;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
+import io.udfdispatch.spi.ForwardingListener;
+import io.udfdispatch.spi.ForwardingStream;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream;
-import io.udfdispatch.spi.WorkerStream.Ending;
 import java.nio.ByteBuffer;
 
 /** Stands between the manager and a sound stream, and passes on all but its defect. */
-final class SabotagedStream implements WorkerStream, StreamListener {
+final class SabotagedStream implements ForwardingStream {
   private static final ByteBuffer ONLY_BUFFER = ByteBuffer.allocate(1 << 20);
 
   private final Defect defect;
@@ -26,8 +26,13 @@ final class SabotagedStream implements WorkerStream, StreamListener {
   }
 
   WorkerStream open(WorkerDispatcher dispatcher, StreamOptions options) {
-    sound = dispatcher.open(options, this);
+    sound = dispatcher.open(options, new Listener());
     return this;
+  }
+
+  @Override
+  public WorkerStream delegate() {
+    return sound;
   }
 
   @Override
@@ -46,55 +51,32 @@ final class SabotagedStream implements WorkerStream, StreamListener {
     }
   }
 
-  @Override
-  public void request() {
-    sound.request();
-  }
-
-  @Override
-  public void close(Ending ending) {
-    sound.close(ending);
-  }
-
-  @Override
-  public void onEvent(WorkerEvent event) {
-    if (event instanceof WorkerEvent.Data data && defect == Defect.REUSES_ITS_BUFFER) {
-      ByteBuffer copy = ONLY_BUFFER.duplicate().put(data.batch().bytes().slice()).flip();
-      data.batch().release();
-      manager.onEvent(new WorkerEvent.Data(BatchBuffer.of(copy)));
-    } else if (event instanceof WorkerEvent.Data data && defect == Defect.READS_AHEAD) {
-      // As a queue without a limit would, but for the memory.
-      data.batch().release();
-      sound.request();
-    } else {
-      manager.onEvent(event);
+  private final class Listener implements ForwardingListener {
+    @Override
+    public StreamListener delegate() {
+      return manager;
     }
-  }
 
-  @Override
-  public void onSent(int bytes) {
-    if (defect != Defect.REPORTS_SENT_EARLY) {
-      manager.onSent(bytes);
+    @Override
+    public void onEvent(WorkerEvent event) {
+      if (event instanceof WorkerEvent.Data data && defect == Defect.REUSES_ITS_BUFFER) {
+        ByteBuffer copy = ONLY_BUFFER.duplicate().put(data.batch().bytes().slice()).flip();
+        data.batch().release();
+        manager.onEvent(new WorkerEvent.Data(BatchBuffer.of(copy)));
+      } else if (event instanceof WorkerEvent.Data data && defect == Defect.READS_AHEAD) {
+        // As a queue without a limit would, but for the memory.
+        data.batch().release();
+        sound.request();
+      } else {
+        manager.onEvent(event);
+      }
     }
-  }
 
-  @Override
-  public void onReady() {
-    manager.onReady();
-  }
-
-  @Override
-  public void onWorkerGone() {
-    manager.onWorkerGone();
-  }
-
-  @Override
-  public void onEnd() {
-    manager.onEnd();
-  }
-
-  @Override
-  public void onFailure(UdfException failure) {
-    manager.onFailure(failure);
+    @Override
+    public void onSent(int bytes) {
+      if (defect != Defect.REPORTS_SENT_EARLY) {
+        manager.onSent(bytes);
+      }
+    }
   }
 }

@@ -13,9 +13,12 @@ public final class Causes {
 
   /** The innermost cause. */
   public static Throwable root(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-        .limit(DEEPEST)
-        .reduce(failure, (outer, inner) -> inner);
+    return chain(failure).reduce(failure, (outer, inner) -> inner);
+  }
+
+  /** The failure, followed by its causes. */
+  public static Stream<Throwable> chain(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(DEEPEST);
   }
 
   /** What a future failed with, which its join and its later stages wrap. */

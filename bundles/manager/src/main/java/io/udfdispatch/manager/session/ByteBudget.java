@@ -24,6 +24,10 @@ final class ByteBudget {
     used += (long) bytes + MESSAGE_OVERHEAD;
   }
 
+  void clear() {
+    used = 0;
+  }
+
   void refund(int bytes) {
     used -= (long) bytes + MESSAGE_OVERHEAD;
   }

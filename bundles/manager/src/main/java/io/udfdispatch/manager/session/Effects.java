@@ -1,5 +1,6 @@
 package io.udfdispatch.manager.session;
 
+import io.udfdispatch.api.UdfException;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
 import io.udfdispatch.spi.WorkerStream.Ending;
@@ -13,6 +14,9 @@ interface Effects {
   void release(BatchBuffer batch);
 
   void abandon(BatchBuffer batch);
+
+  /** Closes the stream that had this failure, and opens another on a new worker. */
+  void replaceStream(UdfException failure);
 
   /** The last effect on the stream, asked for exactly once. */
   void close(Ending ending);

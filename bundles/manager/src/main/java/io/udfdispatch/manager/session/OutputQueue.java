@@ -30,8 +30,11 @@ final class OutputQueue {
     this.effects = effects;
   }
 
+  /** Starts on a new stream, which has not been asked for anything. */
   void startReceiving() {
     receiving = true;
+    requested = false;
+    limitLifted = false;
     requestIfRoom();
   }
 

@@ -41,7 +41,8 @@ public final class Session implements WorkerSession {
   /** What {@link #close} allows beyond the cancel time-out, for a dispatcher that blocks. */
   private static final Duration CLOSE_MARGIN = Duration.ofSeconds(5);
 
-  private record Options(WorkerScope scope, String function, int maxMessageBytes)
+  private record Options(
+      WorkerScope scope, String function, int maxMessageBytes, boolean needsNewWorker)
       implements StreamOptions {}
 
   private final Udf udf;
@@ -75,7 +76,7 @@ public final class Session implements WorkerSession {
     this.lease = lease;
     dispatcher = lease.info();
     meter = lease.meter();
-    calls = new StreamCalls(this::dispatcherThrew, this::releaseLease);
+    calls = new StreamCalls(() -> openStream(true), this::dispatcherThrew, this::releaseLease);
     output = new OutputQueue(limits.inFlightBytes(), calls);
     machine = new SessionMachine(LimitHints.addTo(udf, limits), limits, calls, output);
     monitor = new SessionMonitor(machine, calls, udf.name(), limits, timer);
@@ -87,30 +88,32 @@ public final class Session implements WorkerSession {
    * @throws UdfException if the session ended before it had a worker; its lease is then released
    */
   public void open() {
-    calls.attach(openStream());
-    monitor.await(() -> machine.phase() != Phase.CONNECTING);
+    DispatcherLease held = requireNonNull(lease);
+    CompletableFuture<WorkerDispatcher> creation = held.dispatcher();
+    // Wakes the wait below.
+    var unused = creation.whenComplete((created, failure) -> monitor.update(() -> {}));
+    monitor.await(creation::isDone);
+    dispatcher = held.info();
+    calls.attach(openStream(false));
+    monitor.await(machine::hasStarted);
     if (!hasStarted()) {
       close();
       throw failure();
     }
   }
 
-  private @Nullable WorkerStream openStream() {
-    DispatcherLease held = requireNonNull(lease);
-    CompletableFuture<WorkerDispatcher> creation = held.dispatcher();
-    // Wakes the wait below.
-    var unused = creation.whenComplete((dispatcher, failure) -> monitor.update(() -> {}));
-    monitor.await(creation::isDone);
-    dispatcher = held.info();
-    if (outcome().isPresent()) {
+  /** Returns null if the session has ended, or ends because the dispatcher throws. */
+  private @Nullable WorkerStream openStream(boolean isRetry) {
+    if (monitor.read(machine::phase) == Phase.ENDED) {
       return null;
     }
     try {
-      StreamOptions options = new Options(scope, udf.name(), limits.messageBytes());
-      StreamListener listener = new SessionListener(monitor, machine);
-      long queueLimit = creation.join().maxQueuedBytes();
+      WorkerDispatcher workers = requireNonNull(lease).dispatcher().join();
+      StreamOptions options = new Options(scope, udf.name(), limits.messageBytes(), isRetry);
+      StreamListener listener = new SessionListener(monitor, machine, calls, isRetry);
+      long queueLimit = workers.maxQueuedBytes();
       monitor.update(() -> machine.limitInput(queueLimit));
-      return requireNonNull(creation.join().open(options, listener), "open returned null");
+      return requireNonNull(workers.open(options, listener), "open returned null");
     } catch (RuntimeException | Error e) {
       dispatcherThrew(Causes.ofFuture(e));
       return null;

@@ -5,48 +5,61 @@ import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.WorkerEvent;
 import java.nio.ByteBuffer;
 
-/** Feeds what a stream reports into its session's state machine. */
+/** Feeds what a stream reports into its session's state machine, until the stream is replaced. */
 final class SessionListener implements StreamListener {
   private final SessionMonitor monitor;
   private final SessionMachine machine;
+  private final Effects effects;
+  private final boolean isRetry;
 
-  SessionListener(SessionMonitor monitor, SessionMachine machine) {
+  SessionListener(
+      SessionMonitor monitor, SessionMachine machine, Effects effects, boolean isRetry) {
     this.monitor = monitor;
     this.machine = machine;
+    this.effects = effects;
+    this.isRetry = isRetry;
   }
 
   @Override
   public void onReady() {
-    monitor.update(machine::start);
+    update(machine::start);
   }
 
   @Override
   public void onEvent(WorkerEvent event) {
     if (event instanceof WorkerEvent.Data data) {
       ByteBuffer bytes = data.batch().bytes().slice().asReadOnlyBuffer();
-      monitor.update(() -> machine.onData(data.batch(), bytes));
+      update(() -> machine.onData(data.batch(), bytes), () -> effects.release(data.batch()));
     } else {
-      monitor.update(() -> machine.onControl(event));
+      update(() -> machine.onControl(event));
     }
   }
 
   @Override
   public void onSent(int bytes) {
-    monitor.update(() -> machine.onSent(bytes));
+    update(() -> machine.onSent(bytes));
   }
 
   @Override
   public void onWorkerGone() {
-    monitor.update(machine::onWorkerGone);
+    update(machine::onWorkerGone);
   }
 
   @Override
   public void onEnd() {
-    monitor.update(machine::onEnd);
+    update(machine::onEnd);
   }
 
   @Override
   public void onFailure(UdfException failure) {
-    monitor.update(() -> machine.fail(failure));
+    update(() -> machine.onFailure(failure));
+  }
+
+  private void update(Runnable change) {
+    update(change, () -> {});
+  }
+
+  private void update(Runnable change, Runnable ifReplaced) {
+    monitor.update(() -> (machine.hasRetried() == isRetry ? change : ifReplaced).run());
   }
 }

@@ -6,8 +6,10 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
+import io.udfdispatch.spi.StaleWorkerException;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream.Ending;
+import io.udfdispatch.support.Causes;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
@@ -18,9 +20,9 @@ import java.util.Optional;
  * the session's lock.
  */
 final class SessionMachine {
-  /** A session only moves down this list, and may skip phases. */
+  /** A session moves down this list, and may skip phases. Only a retry goes back to the start. */
   enum Phase {
-    /** Waiting for a dispatcher and a worker. Nothing has been sent. */
+    /** Waiting for a dispatcher and a worker. Nothing has been sent on the current stream. */
     CONNECTING,
     /** Init has been sent. */
     INITIALIZING,
@@ -43,6 +45,8 @@ final class SessionMachine {
 
   private Phase phase = Phase.CONNECTING;
   private ByteBuffer unsentPayload = ByteBuffer.allocate(0);
+  private boolean started;
+  private boolean retried;
   private boolean initSent;
   private boolean initAnswered;
   private boolean initialized;
@@ -63,8 +67,14 @@ final class SessionMachine {
     return phase;
   }
 
+  /** Whether it has ever had a worker. */
   boolean hasStarted() {
-    return initSent;
+    return started;
+  }
+
+  /** Whether its first stream has been replaced by a second. */
+  boolean hasRetried() {
+    return retried;
   }
 
   /** The failure so far, which a session has before it has an outcome. */
@@ -99,6 +109,7 @@ final class SessionMachine {
       return;
     }
     moveTo(Phase.INITIALIZING);
+    started = true;
     initSent = true;
     boolean chunked = udf.payload().remaining() > limits.payloadChunkBytes();
     if (chunked) {
@@ -146,6 +157,25 @@ final class SessionMachine {
       verdict.add(failure);
       end(Ending.BROKEN, Map.of(), Optional.empty());
     }
+  }
+
+  void onFailure(UdfException failure) {
+    // No batch is sent before Init is answered, so a retry cannot process one twice.
+    boolean mayRetry = !retried && (phase == Phase.CONNECTING || phase == Phase.INITIALIZING);
+    if (mayRetry && Causes.chain(failure).anyMatch(StaleWorkerException.class::isInstance)) {
+      retry(failure);
+    } else {
+      fail(failure);
+    }
+  }
+
+  private void retry(UdfException failure) {
+    phase = Phase.CONNECTING;
+    retried = true;
+    initSent = false;
+    unsent.clear();
+    output.stopReceiving();
+    effects.replaceStream(failure);
   }
 
   void onSent(int bytes) {

@@ -10,6 +10,7 @@ import io.udfdispatch.support.SerialQueue;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,12 +24,17 @@ final class StreamCalls implements Effects {
   private static final Set<Kind> WORKERS_FAULTS = Set.of(Kind.TIMEOUT, Kind.PROTOCOL, Kind.WORKER);
 
   private final SerialQueue calls = new SerialQueue();
+  private final Supplier<@Nullable WorkerStream> openReplacement;
   private final Consumer<Throwable> onThrown;
   private final Runnable onClosed;
   private volatile @Nullable WorkerStream stream;
   private volatile boolean attached;
 
-  StreamCalls(Consumer<Throwable> onThrown, Runnable onClosed) {
+  StreamCalls(
+      Supplier<@Nullable WorkerStream> openReplacement,
+      Consumer<Throwable> onThrown,
+      Runnable onClosed) {
+    this.openReplacement = openReplacement;
     this.onThrown = onThrown;
     this.onClosed = onClosed;
   }
@@ -97,6 +103,16 @@ final class StreamCalls implements Effects {
   @Override
   public void abandon(BatchBuffer batch) {
     calls.add(() -> guarded(batch::abandon));
+  }
+
+  @Override
+  public void replaceStream(UdfException failure) {
+    add(target -> target.close(Ending.BROKEN));
+    calls.add(
+        () -> {
+          LOG.info("A warm worker was lost, and a new one takes over. {}", failure.summary());
+          stream = openReplacement.get();
+        });
   }
 
   @Override

@@ -46,11 +46,11 @@ public final class Claim {
   boolean heldBackEnough;
 
   /** Does nothing until it is given to {@link Pool#request}. */
-  public Claim(Pool pool, StreamOptions options, boolean needsNewWorker, Holder holder) {
+  public Claim(Pool pool, StreamOptions options, Holder holder) {
     this.pool = pool;
     scope = options.scope();
     function = options.function();
-    this.needsNewWorker = needsNewWorker;
+    needsNewWorker = options.needsNewWorker();
     this.holder = holder;
   }
 }

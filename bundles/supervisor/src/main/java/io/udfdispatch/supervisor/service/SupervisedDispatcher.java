@@ -8,7 +8,7 @@ import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.supervisor.environment.Environments;
 import io.udfdispatch.supervisor.pool.Pool;
-import io.udfdispatch.supervisor.stream.ReplayingStream;
+import io.udfdispatch.supervisor.stream.PooledStream;
 import io.udfdispatch.supervisor.worker.Worker;
 import io.udfdispatch.support.Deadline;
 import java.time.Duration;
@@ -53,7 +53,7 @@ final class SupervisedDispatcher implements WorkerDispatcher {
 
   @Override
   public WorkerStream open(StreamOptions options, StreamListener listener) {
-    return ReplayingStream.open(pool, options, listener, kit.timer());
+    return PooledStream.open(pool, options, listener, kit.timer());
   }
 
   @Override

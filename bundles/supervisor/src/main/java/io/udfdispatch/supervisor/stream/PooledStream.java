@@ -6,6 +6,8 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
+import io.udfdispatch.spi.ForwardingListener;
+import io.udfdispatch.spi.StaleWorkerException;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerEvent;
@@ -20,20 +22,27 @@ import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Timer.Timeout;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream on one worker. It waits for the worker, passes events through, says what happened to the
- * process when the connection breaks, and gives the worker back when it is closed. Thread-safe: the
- * transport gets its calls one at a time, and none after its close.
+ * A stream on one worker of a pool. It waits for the worker, says what happened to the process when
+ * the connection breaks, and gives the worker back when it is closed.
+ *
+ * <p>Events pass straight through, with no lock or queue: the manager sends them one at a time, and
+ * only between {@link StreamListener#onReady} and {@link #close}.
  */
-final class PooledStream implements WorkerStream {
-  /** A dying process closes its sockets a moment before its exit status can be had. */
-  private static final Duration DIAGNOSIS = Duration.ofSeconds(1);
+public final class PooledStream implements WorkerStream {
+  /** A dying process closes its sockets a moment before its exit status is known. */
+  private static final Duration EXIT_WAIT = Duration.ofSeconds(1);
 
-  /** The report of a process that has ended waits for its last output. */
-  private static final Duration OBITUARY = Duration.ofSeconds(5);
+  /** The exit of a process is reported only after its last output has been read. */
+  private static final Duration EXIT_REPORT_WAIT = Duration.ofSeconds(5);
+
+  /** The failures that a worker which died or hung while it was idle would cause. */
+  private static final Set<Kind> LOST_WORKER =
+      Set.of(Kind.WORKER_DIED, Kind.TRANSPORT, Kind.TIMEOUT);
 
   /** A worker's process, and how much it had printed for earlier sessions. */
   private record Output(ChildProcess process, long earlierLines) {}
@@ -43,38 +52,32 @@ final class PooledStream implements WorkerStream {
   private final StreamListener listener;
   private final Timer timer;
   private final Claim claim;
-  private final SerialQueue calls = new SerialQueue();
+
+  /** Keeps the opening of the transport's stream and the close from overlapping. */
+  private final SerialQueue openAndClose = new SerialQueue();
+
   private final CompletableFuture<UdfException> death = new CompletableFuture<>();
   private volatile @Nullable WorkerStream transport;
   private volatile @Nullable Output output;
-  private volatile boolean warm;
   private volatile boolean closed;
 
-  PooledStream(
-      Pool pool,
-      StreamOptions options,
-      boolean needsNewWorker,
-      StreamListener listener,
-      Timer timer) {
+  /** Whether the worker was running before this stream, and has not answered on it yet. */
+  private volatile boolean mayBeStale;
+
+  private PooledStream(Pool pool, StreamOptions options, StreamListener listener, Timer timer) {
     this.pool = pool;
     this.options = options;
     this.listener = listener;
     this.timer = timer;
-    claim = new Claim(pool, options, needsNewWorker, new Holder());
+    claim = new Claim(pool, options, new ClaimListener());
   }
 
-  /** Begins to wait for a worker. */
-  void start() {
-    pool.request(claim);
-    if (closed) {
-      // The close came first, and found nothing to release.
-      pool.release(claim, Ending.CLEAN);
-    }
-  }
-
-  /** Whether its worker was ready before the stream asked for one. */
-  boolean isWarm() {
-    return warm;
+  /** Returns a stream that has begun to wait for a worker. */
+  public static WorkerStream open(
+      Pool pool, StreamOptions options, StreamListener listener, Timer timer) {
+    PooledStream stream = new PooledStream(pool, options, listener, timer);
+    pool.request(stream.claim);
+    return stream;
   }
 
   @Override
@@ -84,20 +87,12 @@ final class PooledStream implements WorkerStream {
 
   @Override
   public void send(EngineEvent event) {
-    calls.add(
-        () -> {
-          if (!closed) {
-            guarded(() -> requireNonNull(transport).send(event));
-          } else if (event instanceof EngineEvent.Data data) {
-            data.batch().release();
-          }
-        });
-    calls.drain();
+    failIfThrows(() -> requireNonNull(transport).send(event));
   }
 
   @Override
   public void request() {
-    serially(() -> requireNonNull(transport).request());
+    failIfThrows(() -> requireNonNull(transport).request());
   }
 
   @Override
@@ -116,35 +111,35 @@ final class PooledStream implements WorkerStream {
 
   @Override
   public void close(Ending ending) {
-    serially(
+    unlessClosed(
         () -> {
           closed = true;
-          // Until it has a worker's output, it has not touched the worker.
-          Ending left = output == null ? Ending.CLEAN : Ending.BROKEN;
+          // The output is set just before the worker is first used.
+          Ending workerState = output == null ? Ending.CLEAN : Ending.BROKEN;
           try {
             WorkerStream opened = transport;
             if (opened != null) {
               opened.close(ending);
-              left = ending;
+              workerState = ending;
             }
           } finally {
-            pool.release(claim, left);
+            pool.release(claim, workerState);
           }
         });
   }
 
-  private void serially(Runnable call) {
-    calls.add(
+  private void unlessClosed(Runnable call) {
+    openAndClose.add(
         () -> {
           if (!closed) {
-            guarded(call);
+            failIfThrows(call);
           }
         });
-    calls.drain();
+    openAndClose.drain();
   }
 
-  /** The thread that makes a call may not be the one that asked for it. */
-  private void guarded(Runnable call) {
+  /** What the transport throws is treated like a failure that it reports. */
+  private void failIfThrows(Runnable call) {
     try {
       call.run();
     } catch (UdfException e) {
@@ -157,25 +152,34 @@ final class PooledStream implements WorkerStream {
 
   private void fail(UdfException failure) {
     listener.onFailure(
-        failure.lastOutput().isEmpty()
-            ? failure.toBuilder().lastOutput(lastOutput()).build()
-            : failure);
+        markIfStale(
+            failure.lastOutput().isEmpty()
+                ? failure.toBuilder().lastOutput(lastOutput()).build()
+                : failure));
   }
 
+  /** Lets the manager retry. A check before the worker's use would miss a death just after it. */
+  private UdfException markIfStale(UdfException failure) {
+    return mayBeStale && LOST_WORKER.contains(failure.kind())
+        ? failure.toBuilder().cause(new StaleWorkerException(failure.getCause())).build()
+        : failure;
+  }
+
+  /** Fails with the worker's death if that is reported soon, and else with the given failure. */
   private void diagnose(UdfException brokenConnection) {
-    CompletableFuture<UdfException> verdict = death.copy();
+    CompletableFuture<UdfException> cause = death.copy();
     Timeout ifAlive =
         timer.schedule(
-            DIAGNOSIS,
+            EXIT_WAIT,
             () -> {
               Output source = output;
               if (source == null || source.process().isAlive()) {
-                verdict.complete(brokenConnection);
+                cause.complete(brokenConnection);
               }
             });
-    Timeout anyway = timer.schedule(OBITUARY, () -> verdict.complete(brokenConnection));
+    Timeout anyway = timer.schedule(EXIT_REPORT_WAIT, () -> cause.complete(brokenConnection));
     var unused =
-        verdict.thenAccept(
+        cause.thenAccept(
             failure -> {
               ifAlive.cancel();
               anyway.cancel();
@@ -183,17 +187,17 @@ final class PooledStream implements WorkerStream {
             });
   }
 
-  private final class Holder implements Claim.Holder {
+  private final class ClaimListener implements Claim.Holder {
     @Override
-    public void onWorker(Worker worker, WorkerConnection connection, boolean wasReady) {
-      serially(
+    public void onWorker(Worker worker, WorkerConnection connection, boolean warm) {
+      unlessClosed(
           () -> {
             ChildProcess process = worker.process().orElseThrow();
-            output = new Output(process, wasReady ? process.linesPrinted() : 0);
-            warm = wasReady;
-            transport = connection.open(options, new Relay());
+            output = new Output(process, warm ? process.linesPrinted() : 0);
+            mayBeStale = warm;
+            transport = connection.open(options, new TransportListener());
           });
-      // Not from inside the queue, where it would hold up a close and so the worker's reuse.
+      // Not from inside the queue, where it would delay a close, and so the worker's reuse.
       if (transport != null && !closed) {
         listener.onReady();
         var unused = death.thenRun(listener::onWorkerGone);
@@ -211,34 +215,29 @@ final class PooledStream implements WorkerStream {
     }
   }
 
-  private final class Relay implements StreamListener {
+  private final class TransportListener implements ForwardingListener {
+    @Override
+    public StreamListener delegate() {
+      return listener;
+    }
+
     @Override
     public void onReady() {
-      // Said by the holder, once the transport's stream is at hand.
+      // onWorker reports this, once the transport has returned its stream.
     }
 
     @Override
     public void onEvent(WorkerEvent event) {
+      if (event instanceof WorkerEvent.Data) {
+        listener.onEvent(event);
+        return;
+      }
+      mayBeStale = false;
       Optional<RetirementRequest> request = RetirementRequest.in(event);
       // The pool is told first, because the caller may open its next session as soon as it sees
       // this one end.
       request.ifPresent(asked -> pool.retireWorkerOf(claim, asked.reason()));
       listener.onEvent(request.map(RetirementRequest::terminator).orElse(event));
-    }
-
-    @Override
-    public void onSent(int bytes) {
-      listener.onSent(bytes);
-    }
-
-    @Override
-    public void onWorkerGone() {
-      listener.onWorkerGone();
-    }
-
-    @Override
-    public void onEnd() {
-      listener.onEnd();
     }
 
     @Override
@@ -248,7 +247,7 @@ final class PooledStream implements WorkerStream {
       if (mayHaveDied && !closed) {
         diagnose(failure);
       } else {
-        listener.onFailure(failure);
+        listener.onFailure(markIfStale(failure));
       }
     }
   }

@@ -19,7 +19,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class Client implements StreamListener {
   /** The transport notes here which worker it opened the stream on. */
   record Options(
-      WorkerScope scope, String function, int maxMessageBytes, List<FileConnector.Call> calls)
+      WorkerScope scope,
+      String function,
+      int maxMessageBytes,
+      boolean needsNewWorker,
+      List<FileConnector.Call> calls)
       implements StreamOptions {}
 
   final List<FileConnector.Call> calls = new CopyOnWriteArrayList<>();
@@ -31,15 +35,15 @@ final class Client implements StreamListener {
   final WorkerStream stream;
 
   Client(WorkerDispatcher dispatcher) {
-    this(dispatcher, WorkerScope.DEFAULT);
+    this(dispatcher, WorkerScope.DEFAULT, false);
   }
 
   Client(WorkerDispatcher dispatcher, String scope) {
-    this(dispatcher, WorkerScope.named(scope));
+    this(dispatcher, WorkerScope.named(scope), false);
   }
 
-  private Client(WorkerDispatcher dispatcher, WorkerScope scope) {
-    stream = dispatcher.open(new Options(scope, "f", 1000, calls), this);
+  Client(WorkerDispatcher dispatcher, WorkerScope scope, boolean needsNewWorker) {
+    stream = dispatcher.open(new Options(scope, "f", 1000, needsNewWorker, calls), this);
   }
 
   long pid() {

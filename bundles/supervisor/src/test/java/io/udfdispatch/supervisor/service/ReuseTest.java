@@ -98,7 +98,7 @@ class ReuseTest extends SupervisorRig {
     WorkerDispatcher dispatcher = supervise(shared());
     List<Client> clients = Stream.generate(() -> new Client(dispatcher)).limit(3).toList();
     clients.forEach(Client::awaitReady);
-    clients.forEach(client -> client.calls.get(0).listener.onEvent(ReplayTest.INITIALIZED));
+    clients.forEach(client -> client.calls.get(0).listener.onEvent(StaleWorkerTest.INITIALIZED));
 
     kill(clients.get(0).pid());
 

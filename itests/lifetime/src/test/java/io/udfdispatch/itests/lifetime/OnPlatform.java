@@ -63,11 +63,15 @@ abstract class OnPlatform {
   }
 
   /** Starts the platform on first use. */
-  synchronized DispatcherManager manager() {
+  synchronized Platform platform() {
     if (platform == null) {
       platform = settings.start();
     }
-    return platform.manager();
+    return platform;
+  }
+
+  DispatcherManager manager() {
+    return platform().manager();
   }
 
   /** A Python function with this body. It can make its output with answer(numbers...). */

@@ -40,6 +40,7 @@
     <module>workers/python</module>
     <module>hosts/embedded</module>
     <module>tools/conformance</module>
+    <module>tools/tables</module>
     <module>hosts/cli</module>
     <module>hosts/spark</module>
     <module>itests/contract</module>
@@ -62,7 +63,9 @@
 
     <arrow.version>19.0.0</arrow.version>
     <bnd.version>7.4.0</bnd.version>
+    <duckdb.version>1.5.6.0</duckdb.version>
     <grpc.version>1.85.1</grpc.version>
+    <jackson.version>2.21.0</jackson.version>
     <netty.version>4.2.17.Final</netty.version>
     <protobuf.version>4.33.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -252,6 +255,11 @@
         <groupId>com.google.code.gson</groupId>
         <artifactId>gson</artifactId>
         <version>2.13.2</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

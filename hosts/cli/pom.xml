@@ -15,7 +15,6 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <duckdb.version>1.5.6.0</duckdb.version>
     <udf.home>${project.build.directory}/udf</udf.home>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>
   </properties>
@@ -46,32 +45,25 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-tables</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-shuffle-coordinator</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.arrow</groupId>
-      <artifactId>arrow-c-data</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.21.0</version>
-    </dependency>
-    <!-- Without its native libraries, which it would otherwise unpack on every run. -->
-    <dependency>
-      <groupId>org.duckdb</groupId>
-      <artifactId>duckdb_jdbc</artifactId>
-      <version>${duckdb.version}</version>
-      <classifier>nolib</classifier>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
@@ -250,10 +242,10 @@
               <outputDirectory>${udf.home}/lib/container</outputDirectory>
               <resources>
                 <resource>
-                  <directory>../container/target/bundles</directory>
+                  <directory>../../bundles/container/target/bundles</directory>
                 </resource>
                 <resource>
-                  <directory>../container/target</directory>
+                  <directory>../../bundles/container/target</directory>
                   <includes>
                     <include>udf-dispatch-container.jar</include>
                   </includes>

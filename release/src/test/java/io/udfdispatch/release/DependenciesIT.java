@@ -20,7 +20,10 @@ import org.junit.jupiter.api.Test;
 class DependenciesIT {
   private static final String API = "api-bundle";
 
-  /** What each module may use, by the last part of its folder's name. Only the sandbox lists a dispatcher: it links the pipes of the process dispatcher. */
+  /**
+   * What each module may use, by the last part of its folder's name. Only the sandbox lists a
+   * dispatcher: it links the pipes of the process dispatcher.
+   */
   private static final Map<String, String> MAY_USE =
       Map.ofEntries(
           entry(API, ""),
@@ -32,7 +35,9 @@ class DependenciesIT {
           entry("bundles/protocol", "api-bundle support settings"),
           entry("bundles/supervisor", "api-bundle support settings"),
           entry("libs/frames", "support"),
-          entry("grpc-dispatcher-bundle", "api-bundle support settings protocol supervisor grpc-transport"),
+          entry(
+              "grpc-dispatcher-bundle",
+              "api-bundle support settings protocol supervisor grpc-transport"),
           entry(
               "process-dispatcher-bundle",
               "api-bundle support settings protocol supervisor frames"),
@@ -48,9 +53,10 @@ class DependenciesIT {
           entry("bundles/container", "api-bundle support"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
           entry("tools/conformance", "api-bundle support arrow supervisor grpc-transport"),
+          entry("tools/tables", "api-bundle support arrow"),
           entry(
               "hosts/cli",
-              "api-bundle support arrow embedded conformance supervisor coordinator"),
+              "api-bundle support arrow embedded conformance tables supervisor coordinator"),
           entry("hosts/spark", "api-bundle support arrow embedded"));
 
   @Test

@@ -2,6 +2,13 @@ package io.udfdispatch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.udfdispatch.cli.check.CheckCommand;
+import io.udfdispatch.cli.container.ContainerCommand;
+import io.udfdispatch.cli.dispatchers.DispatchersCommand;
+import io.udfdispatch.cli.failure.Failure;
+import io.udfdispatch.cli.failure.Interruption;
+import io.udfdispatch.cli.run.RunCommand;
+import io.udfdispatch.cli.shuffle.ShuffleCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

@@ -3,7 +3,6 @@ package io.udfdispatch.cli;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.udfdispatch.cli.table.Contents;
 import io.udfdispatch.fixtures.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,16 +10,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A user's folder, from which bin/udf is run as a real process. */
-final class Terminal {
-  static final Path CHECKOUT = Path.of("../..").toAbsolutePath().normalize();
-  static final Path HOME = Path.of("target/udf").toAbsolutePath();
-  static final String TRIPS = CHECKOUT.resolve("examples/trips.csv").toString();
-  static final String TIP_PERCENT = CHECKOUT.resolve("examples/TipPercent.java").toString();
+public final class Terminal {
+  public static final Path CHECKOUT = Path.of("../..").toAbsolutePath().normalize();
+  public static final Path HOME = Path.of("target/udf").toAbsolutePath();
+  public static final String TRIPS = CHECKOUT.resolve("examples/trips.csv").toString();
+  public static final String TIP_PERCENT = CHECKOUT.resolve("examples/TipPercent.java").toString();
 
   /** A build in the background, or under nohup, ignores these, and its children inherit that. */
-  static final List<String> WITH_SIGNALS =
+  public static final List<String> WITH_SIGNALS =
       List.of(
           "sh",
           "-c",
@@ -30,35 +30,35 @@ final class Terminal {
   /** Short runs do not repay the optimizing compiler. The size spares them full collections. */
   private static final String QUICK = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m";
 
-  record Result(int exitCode, String out, String err) {
-    Result succeeded() {
+  public record Result(int exitCode, String out, String err) {
+    public Result succeeded() {
       assertThat(exitCode).as(err).isZero();
       return this;
     }
 
     /** One message of ours, with these words and no stack trace of ours. */
-    void failed(int expectedCode, String... words) {
+    public void failed(int expectedCode, String... words) {
       assertThat(exitCode).as(err).isEqualTo(expectedCode);
       assertThat(err).containsOnlyOnce("udf: ").contains(words).doesNotContain("at io.udfdispatch");
     }
   }
 
-  final Path folder;
-  final Path temp;
+  public final Path folder;
+  public final Path temp;
   private final Path root;
 
-  Terminal(Path root) throws IOException {
+  public Terminal(Path root) throws IOException {
     this.root = root;
     folder = Files.createDirectory(root.resolve("my work"));
     temp = Files.createDirectory(root.resolve("tmp"));
   }
 
-  Path write(String name, String text) throws IOException {
+  public Path write(String name, String text) throws IOException {
     return Files.writeString(folder.resolve(name), text);
   }
 
   /** Writes F.java, a batch function with this body, whose first line is line 5. */
-  void writeFunction(String body) throws IOException {
+  public void writeFunction(String body) throws IOException {
     write(
         "F.java",
         """
@@ -74,7 +74,7 @@ final class Terminal {
   }
 
   /** Writes worker.json, which starts the Java worker as any other engine would. */
-  void writeSpecification(String properties) throws IOException {
+  public void writeSpecification(String properties) throws IOException {
     write(
         "worker.json",
         """
@@ -89,7 +89,7 @@ final class Terminal {
   }
 
   /** As a JSON array. The build's class archive makes the worker quick to start. */
-  String workerCommand() {
+  public String workerCommand() {
     List<String> words = ChildJvm.words();
     Path archive = HOME.resolve("lib/worker-classes-" + Runtime.version().feature() + ".jsa");
     words.addAll(ChildJvm.archiveFlags(archive));
@@ -98,7 +98,7 @@ final class Terminal {
     return words.stream().collect(Collectors.joining("\", \"", "[\"", "\"]"));
   }
 
-  ProcessBuilder command(String... arguments) {
+  public ProcessBuilder command(String... arguments) {
     List<String> words = new ArrayList<>(List.of(CHECKOUT.resolve("bin/udf").toString()));
     words.addAll(List.of(arguments));
     ProcessBuilder command = new ProcessBuilder(words).directory(folder.toFile());
@@ -112,28 +112,35 @@ final class Terminal {
         .redirectError(root.resolve("stderr").toFile());
   }
 
-  Result run(String... arguments) throws Exception {
+  public Result run(String... arguments) throws Exception {
     return finish(command(arguments).start());
   }
 
-  String outputSoFar() throws IOException {
+  /** The names in a folder, hidden ones too. */
+  public static List<String> namesIn(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.map(file -> file.getFileName().toString()).sorted().toList();
+    }
+  }
+
+  public String outputSoFar() throws IOException {
     return Files.readString(root.resolve("stdout"));
   }
 
-  String errorsSoFar() throws IOException {
+  public String errorsSoFar() throws IOException {
     return Files.readString(root.resolve("stderr"));
   }
 
   /** Waits for the command, and insists that it has left no temp file and no worker. */
-  Result finish(Process process) throws Exception {
+  public Result finish(Process process) throws Exception {
     try {
       assertThat(process.waitFor(240, SECONDS)).as("ended").isTrue();
     } finally {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();
     }
-    assertThat(Contents.namesIn(temp)).isEmpty();
-    assertThat(Contents.namesIn(folder)).noneMatch(name -> name.startsWith("."));
+    assertThat(namesIn(temp)).isEmpty();
+    assertThat(namesIn(folder)).noneMatch(name -> name.startsWith("."));
     assertThat(ProcessHandle.allProcesses().map(each -> each.info().commandLine().orElse("")))
         .noneMatch(line -> line.contains(temp.toString()));
     Path out = root.resolve("stdout");

@@ -6,8 +6,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a terminal in a fresh folder. */
-abstract class TerminalCase {
-  Terminal terminal;
+public abstract class TerminalCase {
+  protected Terminal terminal;
 
   @BeforeEach
   void openTerminal(@TempDir Path root) throws IOException {

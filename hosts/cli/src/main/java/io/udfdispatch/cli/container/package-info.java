@@ -1,4 +1,4 @@
-/** The side of {@code udf container} that is outside the framework: its launch, log and signals. */
+/** {@code udf container}: the part that runs outside the OSGi framework. */
 @NullMarked
 package io.udfdispatch.cli.container;
 

@@ -1,0 +1,5 @@
+/** {@code udf check}. */
+@NullMarked
+package io.udfdispatch.cli.check;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** {@code udf dispatchers}. */
+@NullMarked
+package io.udfdispatch.cli.dispatchers;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package io.udfdispatch.cli.failure;
+
+import io.udfdispatch.api.UdfException;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.cli.log.ConsoleLog;
+import io.udfdispatch.cli.run.parallel.PartsDifferException;
+import io.udfdispatch.cli.run.parallel.SpoolException;
+import io.udfdispatch.tables.TableException;
+import java.util.Arrays;
+
+/** The end of a command that went wrong: one message and an exit code. */
+public final class Failure extends RuntimeException {
+  public static final int FAILED = 1;
+  static final int BAD_INPUT = 2;
+  private static final long serialVersionUID = 1;
+
+  /** How a worker says that the user's file or class is at fault, rather than its code. */
+  private static final String LOAD_ERROR = "FunctionLoadError";
+
+  private final int exitCode;
+
+  private Failure(int exitCode, String message) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+
+  public static Failure usage(String message) {
+    return new Failure(BAD_INPUT, message);
+  }
+
+  public static Failure ofWorker(String message) {
+    return new Failure(FAILED, message);
+  }
+
+  public static Failure of(Throwable cause) {
+    if (cause instanceof Failure failure) {
+      return failure;
+    }
+    if (cause instanceof UdfException failure) {
+      return ofSession(failure);
+    }
+    if (cause instanceof TableException || cause instanceof ArrowDataException) {
+      return usage(String.valueOf(cause.getMessage()));
+    }
+    if (cause instanceof SpoolException || cause instanceof PartsDifferException) {
+      return ofWorker(String.valueOf(cause.getMessage()));
+    }
+    if (cause instanceof OutOfMemoryError) {
+      return new Failure(
+          FAILED, "Out of memory. Lower --batch-rows, or put a larger -Xmx in UDF_JAVA_OPTIONS.");
+    }
+    return new Failure(
+        FAILED,
+        "Internal error, worth reporting: "
+            + cause
+            + Arrays.stream(cause.getStackTrace()).findFirst().map(at -> " in " + at).orElse(""));
+  }
+
+  private static Failure ofSession(UdfException failure) {
+    boolean badInput =
+        switch (failure.kind()) {
+          case INVALID_SPECIFICATION, NO_DISPATCHER -> true;
+          case FUNCTION -> failure.errorClass().filter(LOAD_ERROR::equals).isPresent();
+          default -> false;
+        };
+    String message =
+        failure.toBuilder()
+            .lastOutput(ConsoleLog.withoutShownLines(failure.lastOutput()))
+            .build()
+            .getMessage();
+    return new Failure(badInput ? BAD_INPUT : FAILED, String.valueOf(message));
+  }
+
+  /** Prints the message, and returns the exit code. */
+  public int report() {
+    System.err.println("udf: " + getMessage());
+    return exitCode;
+  }
+}

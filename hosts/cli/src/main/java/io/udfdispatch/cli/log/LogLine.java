@@ -1,0 +1,42 @@
+package io.udfdispatch.cli.log;
+
+import static java.util.stream.Collectors.joining;
+
+import io.udfdispatch.support.text.Text;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
+
+/**
+ * The text of one entry of the log. Much of it comes from workers and callers, so it can neither
+ * drive a terminal nor pass for another entry: only an entry's first line starts at the margin.
+ */
+final class LogLine {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX", Locale.ROOT);
+
+  private LogLine() {}
+
+  static String of(
+      OffsetDateTime time, Level level, String logger, String message, @Nullable Throwable cause) {
+    String source = logger.replaceFirst("^io\\.udfdispatch\\.", "");
+    StringWriter text = new StringWriter().append(message);
+    if (cause != null) {
+      cause.printStackTrace(new PrintWriter(text.append('\n')));
+    }
+    String body =
+        // What a program printed is one line, so a break in it is a scope's or a carriage return.
+        source.endsWith(".output")
+            ? visible(text.toString())
+            : text.toString().lines().map(LogLine::visible).collect(joining("\n    "));
+    return "%s %-5s %s: %s".formatted(TIME.format(time), level, visible(source), body);
+  }
+
+  private static String visible(String line) {
+    return Text.prose(line.replace("\t", "    "));
+  }
+}

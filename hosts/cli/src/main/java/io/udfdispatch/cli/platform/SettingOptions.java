@@ -1,0 +1,26 @@
+package io.udfdispatch.cli.platform;
+
+import io.udfdispatch.cli.failure.Failure;
+import io.udfdispatch.embedded.Platform;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine.Option;
+
+/** The arguments that change the platform's settings. */
+public final class SettingOptions {
+  @Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      description = "Changes one of the platform's settings. May be repeated.")
+  Map<String, String> values = new LinkedHashMap<>();
+
+  /** Starts a platform with these settings. What it refuses is a fault of usage. */
+  public Platform start(Platform.Builder builder) {
+    values.forEach(builder::set);
+    try {
+      return builder.start();
+    } catch (IllegalArgumentException refusal) {
+      throw Failure.usage(String.valueOf(refusal.getMessage()));
+    }
+  }
+}

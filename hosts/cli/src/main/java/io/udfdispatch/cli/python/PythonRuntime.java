@@ -1,0 +1,50 @@
+package io.udfdispatch.cli.python;
+
+import io.udfdispatch.cli.failure.Failure;
+import io.udfdispatch.support.process.HelperProgram;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Where an interpreter really is, behind any shim, and what it reads.
+ *
+ * @param prefixes its environment, and the installation that this is based on
+ */
+record PythonRuntime(Path executable, List<Path> prefixes) {
+  /** A link from outside an environment, as in ~/.local/bin, would lose its way in the sandbox. */
+  private static final String QUESTION =
+      """
+      import os, sys
+      base = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+      program = base if sys.prefix == sys.base_prefix else sys.executable
+      answer = [program, sys.prefix, sys.base_prefix, os.path.dirname(os.path.dirname(base))]
+      sys.stdout.buffer.write(os.fsencode("\\n".join(answer)))
+      """;
+
+  /** Never a whole prefix, which may be a home folder or a project. */
+  private static final List<String> PARTS =
+      List.of("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo");
+
+  static PythonRuntime of(String interpreter) {
+    List<String> command = List.of(interpreter, "-I", "-c", QUESTION);
+    List<Path> answer =
+        HelperProgram.run(command, PythonOptions.PROBE_LIMIT, Redirect.INHERIT).stream()
+            .flatMap(String::lines)
+            .map(Path::of)
+            .toList();
+    if (answer.isEmpty()) {
+      throw Failure.usage(
+          interpreter + " did not say where it is installed. Name a working one with --python.");
+    }
+    return new PythonRuntime(answer.get(0), answer.subList(1, answer.size()));
+  }
+
+  Stream<Path> paths() {
+    return prefixes.stream()
+        .flatMap(prefix -> PARTS.stream().map(prefix::resolve))
+        .filter(Files::exists);
+  }
+}

@@ -1,0 +1,5 @@
+/** {@code udf run}. */
+@NullMarked
+package io.udfdispatch.cli.run;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,143 @@
+package io.udfdispatch.cli.run.parallel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.udfdispatch.arrow.BatchEncoder;
+import io.udfdispatch.arrow.call.BatchFeed;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.tables.Batches;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * One table, cut into parts that a function works on at once. It owns the threads and the spools.
+ */
+public final class ParallelRun implements AutoCloseable {
+  /** Parts end between batches, so each needs several for them to be of about one size. */
+  private static final int BATCHES_PER_PART = 8;
+
+  /** An interrupted part has cancelled its session by then, or its worker has been killed. */
+  private static final Duration THREADS_END = Duration.ofMinutes(1);
+
+  /** Applies the function to one part, on a thread of its own. An interrupt must end it. */
+  @FunctionalInterface
+  public interface PartFunction {
+    void apply(Batches part, Consumer<Batches> result);
+  }
+
+  private final int workers;
+  private final BufferAllocator allocator;
+  private final List<Spool> spools = new ArrayList<>();
+  private final Threads threads = new Threads("part");
+  private final List<Thread> running = new ArrayList<>();
+  private volatile long inputRows;
+
+  public ParallelRun(int workers, BufferAllocator allocator) {
+    this.workers = workers;
+    this.allocator = allocator;
+  }
+
+  /** The rows of the table, or 0 while it is still being read. For any thread. */
+  public long inputRows() {
+    return inputRows;
+  }
+
+  /**
+   * Reads the table, waits for every part, and returns their results in order. The first part that
+   * fails ends the wait, and {@link #close} then ends the others.
+   */
+  public Batches run(Batches table, PartFunction function) throws InterruptedException {
+    Spool input = spoolInput(table);
+    inputRows = input.rows();
+    List<Long> bounds = bounds(input);
+    List<Spool> results = new ArrayList<>();
+    ExecutorCompletionService<Spool> parts =
+        new ExecutorCompletionService<>(
+            task -> running.add(threads.start("" + results.size(), task)));
+    for (int part = 0; part < bounds.size() - 1; part++) {
+      long from = bounds.get(part);
+      long to = bounds.get(part + 1);
+      Spool result = newSpool();
+      results.add(result);
+      var unused =
+          parts.submit(
+              () -> {
+                try (Batches rows = input.read(from, to, allocator)) {
+                  function.apply(rows, output -> copy(output, Integer.MAX_VALUE, result));
+                }
+              },
+              result);
+    }
+    for (int ended = 0; ended < results.size(); ended++) {
+      awaitPart(parts);
+    }
+    input.close();
+    return new JoinedParts(results, allocator);
+  }
+
+  private static void awaitPart(ExecutorCompletionService<Spool> parts)
+      throws InterruptedException {
+    try {
+      parts.take().get();
+    } catch (ExecutionException failure) {
+      if (failure.getCause() instanceof RuntimeException unchecked) {
+        throw unchecked;
+      }
+      throw (Error) requireNonNull(failure.getCause());
+    }
+  }
+
+  private Spool spoolInput(Batches table) {
+    Spool whole = newSpool();
+    copy(table, Integer.MAX_VALUE, whole);
+    long wanted = (long) workers * BATCHES_PER_PART;
+    if (whole.batches() >= wanted) {
+      return whole;
+    }
+    Spool finer = newSpool();
+    try (Batches again = whole.read(allocator)) {
+      copy(again, (int) Math.max(1, whole.rows() / wanted), finer);
+    }
+    whole.close();
+    return finer;
+  }
+
+  /** The first row of each part, then the end. No part is empty, unless the table is. */
+  private List<Long> bounds(Spool input) {
+    LongStream later =
+        LongStream.range(1, workers)
+            .map(part -> input.batchStartFrom(part * input.rows() / workers))
+            .filter(row -> row > 0 && row < input.rows())
+            .distinct();
+    return Stream.of(LongStream.of(0), later, LongStream.of(Long.MAX_VALUE))
+        .flatMap(LongStream::boxed)
+        .toList();
+  }
+
+  private void copy(Batches table, int batchRows, Spool target) {
+    try (BatchFeed feed =
+        new BatchFeed(table, BatchEncoder.forInput(Spool.ADDITIONS), batchRows, allocator)) {
+      target.fill(feed);
+    }
+  }
+
+  private Spool newSpool() {
+    Spool spool = new Spool();
+    spools.add(spool);
+    return spool;
+  }
+
+  @Override
+  public void close() {
+    running.forEach(Thread::interrupt);
+    var unused = threads.awaitEnd(THREADS_END);
+    spools.forEach(Spool::close);
+  }
+}

@@ -1,0 +1,187 @@
+package io.udfdispatch.cli.run.parallel;
+
+import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.api.InputSource;
+import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.arrow.BatchDecoder;
+import io.udfdispatch.arrow.call.BatchReader;
+import io.udfdispatch.tables.Batches;
+import io.udfdispatch.tables.DecodedBatches;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.flatbuf.MessageHeader;
+import org.apache.arrow.flatbuf.RecordBatch;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * A table in a temp file, which one thread writes and then any number read. The file has no name
+ * from the moment that it is open, so it cannot outlive the process.
+ */
+final class Spool implements AutoCloseable {
+  /** The encoding of the messages: a schema first, and dictionaries as they change. */
+  static final Set<Addition> ADDITIONS = Set.of(Addition.DICTIONARIES);
+
+  /** Before each message: its length, and its rows, or this if it is no batch. */
+  private static final int NO_BATCH = -1;
+
+  private static final int HEADER_BYTES = 2 * Integer.BYTES;
+  private static final int IPC_PREFIX_BYTES = 8;
+
+  private final FileChannel file;
+  private long size;
+  private long rows;
+  private long batches;
+
+  Spool() {
+    try {
+      file =
+          FileChannel.open(
+              Files.createTempFile("udf-spool-", null),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+    } catch (IOException failure) {
+      throw new SpoolException(failure);
+    }
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  long batches() {
+    return batches;
+  }
+
+  /** Writes all that the source gives. */
+  void fill(InputSource messages) {
+    ByteBuffer buffer = ByteBuffer.allocate(0);
+    while (messages.next() instanceof InputBatch message) {
+      buffer = withRoom(buffer, HEADER_BYTES + message.size());
+      ByteBuffer body = buffer.slice(HEADER_BYTES, message.size());
+      message.writeTo(body);
+      int count = rowsIn(body);
+      buffer.putInt(0, message.size()).putInt(Integer.BYTES, count);
+      try {
+        while (buffer.hasRemaining()) {
+          size += file.write(buffer, size);
+        }
+      } catch (IOException failure) {
+        throw new SpoolException(failure);
+      }
+      if (count != NO_BATCH) {
+        rows += count;
+        batches++;
+      }
+    }
+  }
+
+  private static int rowsIn(ByteBuffer body) {
+    Message message =
+        Message.getRootAsMessage(
+            body.slice(IPC_PREFIX_BYTES, body.limit() - IPC_PREFIX_BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN));
+    return message.headerType() == MessageHeader.RecordBatch
+        ? Math.toIntExact(((RecordBatch) message.header(new RecordBatch())).length())
+        : NO_BATCH;
+  }
+
+  Batches read(BufferAllocator allocator) {
+    return read(0, Long.MAX_VALUE, allocator);
+  }
+
+  /** The batches whose first row lies in this range. */
+  Batches read(long fromRow, long toRow, BufferAllocator allocator) {
+    return new DecodedBatches(
+        new BatchReader(
+            new Reader(fromRow, toRow), BatchDecoder.forInput(null, ADDITIONS, allocator)));
+  }
+
+  /** The first row of the first batch that starts at this row or later; or else the row count. */
+  long batchStartFrom(long row) {
+    Reader reader = new Reader(row, Long.MAX_VALUE);
+    while (reader.position < size && reader.row < row) {
+      reader.step();
+    }
+    return reader.row;
+  }
+
+  private static ByteBuffer withRoom(ByteBuffer buffer, int length) {
+    return buffer.capacity() < length ? ByteBuffer.allocate(length) : buffer.clear().limit(length);
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException ignored) {
+      // Nobody will read it again.
+    }
+  }
+
+  private final class Reader implements BatchReader.Messages {
+    private final long fromRow;
+    private final long toRow;
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private long position;
+    private long row;
+
+    Reader(long fromRow, long toRow) {
+      this.fromRow = fromRow;
+      this.toRow = toRow;
+    }
+
+    /** Batches before the range are stepped over, but their dictionaries may still be in use. */
+    @Override
+    public Optional<ByteBuffer> next() {
+      while (position < size && row < toRow) {
+        long start = position + HEADER_BYTES;
+        boolean inRange = row >= fromRow;
+        if (step() == NO_BATCH || inRange) {
+          return Optional.of(read(start, (int) (position - start)));
+        }
+      }
+      return Optional.empty();
+    }
+
+    /** Moves past one message, and returns its rows. */
+    private int step() {
+      ByteBuffer header = read(position, HEADER_BYTES);
+      position += HEADER_BYTES + (long) header.getInt();
+      int count = header.getInt();
+      row += Math.max(count, 0);
+      return count;
+    }
+
+    private ByteBuffer read(long start, int length) {
+      buffer = withRoom(buffer, length);
+      try {
+        while (buffer.hasRemaining()) {
+          if (file.read(buffer, start + buffer.position()) < 0) {
+            throw new EOFException("the file has been cut short");
+          }
+        }
+      } catch (IOException failure) {
+        throw new SpoolException(failure);
+      }
+      return buffer.flip();
+    }
+
+    @Override
+    public RuntimeException blame(ArrowDataException failure) {
+      return new SpoolException(failure);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

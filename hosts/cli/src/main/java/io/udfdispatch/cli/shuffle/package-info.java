@@ -1,0 +1,5 @@
+/** {@code udf shuffle} and its subcommands. */
+@NullMarked
+package io.udfdispatch.cli.shuffle;
+
+import org.jspecify.annotations.NullMarked;

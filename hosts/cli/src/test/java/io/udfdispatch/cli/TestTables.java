@@ -1,0 +1,41 @@
+package io.udfdispatch.cli;
+
+import io.udfdispatch.tables.Batches;
+import io.udfdispatch.tables.Output;
+import io.udfdispatch.tables.Tables;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Reads and converts the tables of a test. A row is its values with | between them. */
+public final class TestTables {
+  private TestTables() {}
+
+  public static List<String> rows(Path file) {
+    try (BufferAllocator allocator = new RootAllocator();
+        Tables tables = new Tables(allocator, note -> {});
+        Batches table = tables.read(file, 1000)) {
+      List<String> rows = new ArrayList<>();
+      while (table.next()) {
+        rows.addAll(rows(table.root()));
+      }
+      return rows;
+    }
+  }
+
+  public static List<String> rows(VectorSchemaRoot batch) {
+    return batch.contentToTSVString().lines().skip(1).map(row -> row.replace('\t', '|')).toList();
+  }
+
+  public static void copy(Path source, Path target) {
+    try (BufferAllocator allocator = new RootAllocator();
+        Tables tables = new Tables(allocator, note -> {});
+        Output output = tables.toFile(target);
+        Batches table = tables.read(source, 1000)) {
+      output.write(table);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.udfdispatch.tables;
+
+import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Threads;
+import java.time.Duration;
+import java.util.Optional;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** Loads DuckDB's driver and its 60 MB of native code, once. Thread-safe. */
+final class DuckDbLibrary {
+  private static final Duration EXIT_WAIT = Duration.ofSeconds(5);
+
+  private static boolean tried;
+  private static @Nullable String obstacle;
+
+  private DuckDbLibrary() {}
+
+  /** A failure waits for {@link #load}. */
+  static void loadInBackground() {
+    Threads threads = new Threads("duckdb");
+    Thread loading = threads.create("load", DuckDbLibrary::load);
+    try {
+      // An exit in the middle would leave the unpacked library behind.
+      Runtime.getRuntime()
+          .addShutdownHook(threads.create("exit", () -> Deadline.after(EXIT_WAIT).join(loading)));
+      loading.start();
+    } catch (IllegalStateException exiting) {
+      // Nothing will be written, then.
+    }
+  }
+
+  /** Returns what keeps it from loading, if anything does. */
+  static synchronized Optional<String> load() {
+    if (!tried) {
+      tried = true;
+      try {
+        Class.forName(DuckDBDriver.class.getName());
+        Class.forName("org.duckdb.DuckDBNative");
+      } catch (ClassNotFoundException | LinkageError failure) {
+        // Java tells only the first thread why a class cannot be initialized.
+        obstacle = failure.toString();
+      }
+    }
+    return Optional.ofNullable(obstacle);
+  }
+}

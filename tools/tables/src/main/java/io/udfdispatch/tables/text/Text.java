@@ -1,0 +1,15 @@
+package io.udfdispatch.tables.text;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.Charset;
+
+/** A file's characters, which can be read again and again, by one reader at a time. */
+record Text(FileChannel file, Charset charset) {
+  /** Starts over. The reader is not to be closed: the file is its opener's. */
+  Reader fromStart() throws IOException {
+    return Channels.newReader(file.position(0), charset.newDecoder(), 1 << 16);
+  }
+}

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Shared memory, as a file that has no name. It loses that while it is still empty, so the system
+ * Shared memory, as a file that has no name. It is deleted while it is still empty, so the system
  * takes its pages back however the host and the worker end. The worker reaches it through the
  * host's descriptor in /proc, which only the same user may follow.
  */
@@ -31,7 +31,10 @@ final class MemoryFile implements Mapping {
   /** Sizes are multiples of this, and so is the least that is worth having. */
   private static final int STEP = 256 << 10;
 
-  /** Of what is free. Others need the folder too, and containers give it only 64 MiB. */
+  /**
+   * A worker gets at most a quarter of the free space. Others need the folder too, and containers
+   * give it only 64 MiB.
+   */
   private static final int LARGEST_SHARE = 4;
 
   private static final Duration FALLOCATE_LIMIT = Duration.ofSeconds(2);
@@ -53,8 +56,9 @@ final class MemoryFile implements Mapping {
   }
 
   /**
-   * As much as is wanted and can be spared. Empty, with a word to the log, if that is none. One at
-   * a time, or workers that start together would each count on the same free space.
+   * Allocates as much of the wanted size as the folder can spare. If that is nothing, it logs a
+   * warning and returns empty. Synchronized, or workers that start together would each count on the
+   * same free space.
    */
   static synchronized Optional<Mapping> create(Path folder, int wanted) {
     if (!isPossible(folder, wanted)) {

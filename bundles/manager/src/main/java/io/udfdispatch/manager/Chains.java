@@ -14,12 +14,12 @@ import java.util.Optional;
 
 /**
  * Finds the callers that cannot wait for a drain, because the drain waits for them. Such a caller
- * holds a draining session, and needs a second one to finish it: a chain.
+ * holds a draining session, and needs a second session to finish it. We call that a chain.
  *
- * <p>A thread proves nothing, since a pool's threads work for many callers. The evidence is that a
- * draining session of the same scope goes unused while the {@code open} is waiting. All callers
- * share the default scope, so there the waiting thread must also be the last that used the session.
- * Guarded by the manager's lock.
+ * <p>The thread does not identify a caller, since a thread pool works for many. Instead, we assume
+ * a chain when a draining session of the same scope goes unused while the {@code open} is waiting.
+ * All callers share the default scope, so there the waiting thread must also be the last that used
+ * the session. Guarded by the manager's lock.
  */
 final class Chains {
   private static final Duration SHORTEST_STALL = Duration.ofMillis(10);
@@ -40,11 +40,11 @@ final class Chains {
   }
 
   /** Whether a draining session has been found to wait for the caller of this open. */
-  boolean include(Attempt open) {
+  boolean include(OpenRequest open) {
     return candidates(open).stream().anyMatch(Lease::isChainHead);
   }
 
-  private List<Lease> candidates(Attempt open) {
+  private List<Lease> candidates(OpenRequest open) {
     boolean scopeNamesCaller = !open.scope.equals(WorkerScope.DEFAULT);
     return leases.stream()
         .filter(lease -> lease.handle.factory().state() == State.DRAINING)
@@ -55,12 +55,12 @@ final class Chains {
 
   /** Watches the draining sessions that one waiting {@code open} may belong with. */
   final class Watch {
-    private final Attempt open;
+    private final OpenRequest open;
     private final Duration drainTime;
     private final Map<Lease, Long> lastSeen = new HashMap<>();
     private Optional<Duration> nextCheck = Optional.empty();
 
-    Watch(Attempt open, Duration drainTime) {
+    Watch(OpenRequest open, Duration drainTime) {
       this.open = open;
       this.drainTime = drainTime;
     }
@@ -82,7 +82,10 @@ final class Chains {
       return include(open);
     }
 
-    /** Late in a drain it is shorter, so that the answer comes before the drain ends. */
+    /**
+     * How long a session must go unused. Late in a drain this is shorter, so that the answer comes
+     * before the drain ends.
+     */
     private Duration stall(List<Lease> draining, Duration now) {
       List<Duration> limits = new ArrayList<>(List.of(drainTime.dividedBy(4), LONGEST_STALL));
       for (Lease lease : draining) {

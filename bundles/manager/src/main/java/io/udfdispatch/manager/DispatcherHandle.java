@@ -34,7 +34,7 @@ final class DispatcherHandle {
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile String description = "";
-  private volatile @Nullable Duration successorDue;
+  private volatile @Nullable Duration handOverTime;
 
   DispatcherHandle(InstalledFactory factory, WorkerSpecification specification, Threads threads) {
     this.factory = factory;
@@ -89,9 +89,9 @@ final class DispatcherHandle {
         draining);
   }
 
-  /** Has the close be a hand-over. */
-  void expectSuccessor(Duration patience) {
-    successorDue = patience;
+  /** Makes {@link #close} call the dispatcher's {@code handOver} instead of its {@code close}. */
+  void expectSuccessor(Duration keepFor) {
+    handOverTime = keepFor;
   }
 
   /** Closes the dispatcher, now or as soon as its factory returns it. Returns at once. */
@@ -118,11 +118,10 @@ final class DispatcherHandle {
     threads.start(
         "close-" + factory.description().name(),
         () -> {
-          Duration patience = successorDue;
+          Duration keepFor = handOverTime;
           if (dispatcher != null) {
             guarded(
-                "close",
-                patience == null ? dispatcher::close : () -> dispatcher.handOver(patience));
+                "close", keepFor == null ? dispatcher::close : () -> dispatcher.handOver(keepFor));
           }
           closed.complete(null);
         });

@@ -73,19 +73,22 @@ final class DispatcherTable {
       close(handle);
       return;
     }
-    unused.start(handle, idleTime, spell -> expire(handle, spell));
+    unused.start(handle, idleTime, period -> expire(handle, period));
     unused.beyond(settings.get().maxUnusedDispatchers()).forEach(this::close);
   }
 
-  private void expire(DispatcherHandle handle, IdleTimers<DispatcherHandle>.Spell spell) {
+  private void expire(DispatcherHandle handle, IdleTimers<DispatcherHandle>.IdlePeriod period) {
     synchronized (lock) {
-      if (spell.end()) {
+      if (period.end()) {
         close(handle);
       }
     }
   }
 
-  /** Retires the dispatchers that only this scope used. Returns all of its own that stay open. */
+  /**
+   * Retires the dispatchers that only this scope used. Returns those of the scope's dispatchers
+   * that stay open.
+   */
   List<DispatcherHandle> forget(WorkerScope scope) {
     List<DispatcherHandle> used = new ArrayList<>();
     new LinkedHashMap<>(open)
@@ -118,7 +121,10 @@ final class DispatcherTable {
     return Stream.concat(open.keySet().stream(), closing.stream()).filter(condition).toList();
   }
 
-  /** Retires the dispatchers that match, for others that are to serve their specifications. */
+  /**
+   * Retires the dispatchers that match, and tells them that others will take over their
+   * specifications.
+   */
   void handOverIf(Predicate<DispatcherHandle> condition) {
     List<DispatcherHandle> replaced = open.keySet().stream().filter(condition).toList();
     replaced.forEach(handle -> handle.expectSuccessor(settings.get().handOverTime()));

@@ -28,15 +28,15 @@ import java.util.stream.Stream;
  * new sessions nor hands them to another dispatcher. Guarded by the manager's lock.
  */
 final class FactoryTable {
-  private record Absence(InstalledFactory factory, Duration until) {}
+  private record RemovedFactory(InstalledFactory factory, Duration until) {}
 
   private final Object lock;
   private final Timer timer;
   private final Chains chains;
   private final Supplier<ManagerSettings> settings;
   private final Set<InstalledFactory> installed = new LinkedHashSet<>();
-  private final List<Absence> absences = new ArrayList<>();
-  private final Set<Attempt> waiters = new HashSet<>();
+  private final List<RemovedFactory> removed = new ArrayList<>();
+  private final Set<OpenRequest> waiters = new HashSet<>();
   private Duration extensions = Duration.ZERO;
   private boolean containerStarting;
   private boolean containerStopping;
@@ -52,7 +52,7 @@ final class FactoryTable {
   void add(InstalledFactory factory) {
     if (!stopped && !containerStopping) {
       installed.add(factory);
-      absences.removeIf(absence -> haveOneName(absence.factory(), factory));
+      removed.removeIf(entry -> haveOneName(entry.factory(), factory));
       lock.notifyAll();
     }
   }
@@ -64,7 +64,7 @@ final class FactoryTable {
     for (InstalledFactory factory : leaving) {
       factory.moveTo(State.DRAINING);
       if (!stopped && installed.stream().noneMatch(other -> haveOneName(other, factory))) {
-        absences.add(new Absence(factory, now().plus(settings.get().returnTime())));
+        removed.add(new RemovedFactory(factory, now().plus(settings.get().returnTime())));
       }
     }
     dropOverdue();
@@ -85,22 +85,22 @@ final class FactoryTable {
   void stop() {
     stopped = true;
     installed.clear();
-    absences.clear();
+    removed.clear();
     lock.notifyAll();
   }
 
-  /** A drain takes this much longer than planned, so every wait and absence does too. */
+  /** A drain takes this much longer than planned, so every wait for a factory is extended too. */
   void extendWaits(Duration extra) {
     extensions = extensions.plus(extra);
   }
 
-  /** The clock of the waits and absences, which an extension sets back. */
+  /** The clock for those waits. An extension sets it back. */
   private Duration now() {
     return timer.now().minus(extensions);
   }
 
   /** The opens that wait for a factory. Wake the lock's waiters after cancelling one. */
-  List<Attempt> waiting() {
+  List<OpenRequest> waiting() {
     return List.copyOf(waiters);
   }
 
@@ -108,7 +108,7 @@ final class FactoryTable {
     return FactorySelection.describe(installed);
   }
 
-  /** Its winner may be draining or gone. */
+  /** The selected factory may be draining or gone. */
   FactorySelection select(WorkerSpecification specification) {
     if (stopped) {
       throw UdfException.of(Kind.UNAVAILABLE, "The dispatcher manager has stopped.");
@@ -123,7 +123,7 @@ final class FactoryTable {
   private FactorySelection selectUnchecked(WorkerSpecification specification) {
     dropOverdue();
     return new FactorySelection(
-        Stream.concat(installed.stream(), absences.stream().map(Absence::factory)).toList(),
+        Stream.concat(installed.stream(), removed.stream().map(RemovedFactory::factory)).toList(),
         specification);
   }
 
@@ -131,14 +131,14 @@ final class FactoryTable {
    * Returns a selection whose winner can serve. Waits for one that is expected back, and for any
    * while the container starts. A draining one serves only a {@link Chains chain}.
    */
-  FactorySelection await(Attempt attempt) {
-    Duration patience = settings.get().returnTime();
-    Duration end = now().plus(patience);
-    Chains.Watch chain = chains.new Watch(attempt, settings.get().drainTime());
+  FactorySelection await(OpenRequest request) {
+    Duration limit = settings.get().returnTime();
+    Duration end = now().plus(limit);
+    Chains.Watch chain = chains.new Watch(request, settings.get().drainTime());
     Optional<InstalledFactory> missed = Optional.empty();
     while (true) {
-      attempt.throwIfCancelled();
-      FactorySelection selection = select(attempt.specification);
+      request.throwIfCancelled();
+      FactorySelection selection = select(request.specification);
       State state = selection.winner().map(InstalledFactory::state).orElse(State.GONE);
       boolean isLeaving = selection.winner().isPresent() && state != State.INSTALLED;
       boolean isChain = isLeaving && chain.check(now());
@@ -156,18 +156,18 @@ final class FactoryTable {
       missed = selection.winner().isPresent() ? selection.winner() : missed;
       boolean expected = selection.winner().isPresent() || containerStarting;
       if (!expected || end.compareTo(now()) <= 0) {
-        throw missed.map(factory -> overdue(factory, patience)).orElseGet(selection::refusal);
+        throw missed.map(factory -> overdue(factory, limit)).orElseGet(selection::refusal);
       }
       List<Duration> changes = new ArrayList<>(List.of(end));
-      absences.forEach(absence -> changes.add(absence.until()));
+      removed.forEach(entry -> changes.add(entry.until()));
       nextCheck.ifPresent(changes::add);
-      attempt.waitFor(selection.chosen());
-      awaitChange(attempt, Collections.min(changes));
+      request.waitFor(selection.chosen());
+      awaitChange(request, Collections.min(changes));
     }
   }
 
   @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-  private void awaitChange(Attempt waiter, Duration until) {
+  private void awaitChange(OpenRequest waiter, Duration until) {
     waiters.add(waiter);
     Timeout alarm = timer.schedule(until.minus(now()), this::wake);
     try {
@@ -182,7 +182,7 @@ final class FactoryTable {
     }
   }
 
-  /** Has all who wait on the lock look again. Takes the lock. */
+  /** Wakes the threads that wait on the lock. Takes the lock. */
   private void wake() {
     synchronized (lock) {
       lock.notifyAll();
@@ -190,7 +190,7 @@ final class FactoryTable {
   }
 
   private void dropOverdue() {
-    absences.removeIf(absence -> absence.until().compareTo(now()) <= 0);
+    removed.removeIf(entry -> entry.until().compareTo(now()) <= 0);
   }
 
   private static boolean haveOneName(InstalledFactory one, InstalledFactory other) {
@@ -204,10 +204,10 @@ final class FactoryTable {
             .formatted(factory.description()));
   }
 
-  private static UdfException overdue(InstalledFactory factory, Duration patience) {
+  private static UdfException overdue(InstalledFactory factory, Duration limit) {
     return UdfException.of(
         Kind.UNAVAILABLE,
         "The dispatcher %s was removed, and nothing that takes the specification has replaced it within %s. Start its bundle, or install another."
-            .formatted(factory.description(), Words.duration(patience)));
+            .formatted(factory.description(), Words.duration(limit)));
   }
 }

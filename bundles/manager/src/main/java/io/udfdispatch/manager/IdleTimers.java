@@ -13,45 +13,45 @@ import java.util.function.Consumer;
  * owner's lock.
  */
 final class IdleTimers<K> {
-  /** One spell of idleness. */
-  final class Spell {
+  /** One period in which a thing is unused. */
+  final class IdlePeriod {
     private final K key;
     private Timeout timeout = Timeout.NONE;
 
-    private Spell(K key) {
+    private IdlePeriod(K key) {
       this.key = key;
     }
 
-    /** Ends the spell. Returns false if the thing was used again after the timer fired. */
+    /** Ends the period. Returns false if the thing was used again after the timer fired. */
     boolean end() {
-      return spells.remove(key, this);
+      return periods.remove(key, this);
     }
   }
 
-  private final Map<K, Spell> spells = new LinkedHashMap<>();
+  private final Map<K, IdlePeriod> periods = new LinkedHashMap<>();
   private final Timer timer;
 
   IdleTimers(Timer timer) {
     this.timer = timer;
   }
 
-  /** The callback runs without the lock. It must take it, then check {@link Spell#end}. */
-  void start(K key, Duration idleTime, Consumer<Spell> onExpiry) {
+  /** The callback runs without the lock. It must take it, then check {@link IdlePeriod#end}. */
+  void start(K key, Duration idleTime, Consumer<IdlePeriod> onExpiry) {
     stop(key);
-    Spell spell = new Spell(key);
-    spells.put(key, spell);
-    spell.timeout = timer.schedule(idleTime, () -> onExpiry.accept(spell));
+    IdlePeriod period = new IdlePeriod(key);
+    periods.put(key, period);
+    period.timeout = timer.schedule(idleTime, () -> onExpiry.accept(period));
   }
 
   void stop(K key) {
-    Spell spell = spells.remove(key);
-    if (spell != null) {
-      spell.timeout.cancel();
+    IdlePeriod period = periods.remove(key);
+    if (period != null) {
+      period.timeout.cancel();
     }
   }
 
-  /** The longest idle, as many as must go for only {@code kept} to remain. */
+  /** All but the {@code kept} things that were used most recently. */
   List<K> beyond(int kept) {
-    return spells.keySet().stream().limit(Math.max(spells.size() - kept, 0)).toList();
+    return periods.keySet().stream().limit(Math.max(periods.size() - kept, 0)).toList();
   }
 }

@@ -18,12 +18,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** One open session on the manager's books. */
+/** The manager's record of one open session, and of the dispatcher that it keeps open. */
 final class Lease implements DispatcherLease {
-  /** What a new version gets to make its first dispatcher, while the old one could serve. */
-  private static final Duration AUDITION = Duration.ofSeconds(10);
+  /**
+   * How long a new version may take to make its first dispatcher, if the old version could serve
+   * instead.
+   */
+  private static final Duration CREATION_LIMIT = Duration.ofSeconds(10);
 
-  final Attempt attempt;
+  final OpenRequest request;
   final WorkerScope scope;
   final DispatcherHandle handle;
   final Session session;
@@ -31,7 +34,7 @@ final class Lease implements DispatcherLease {
   private final BiConsumer<Lease, Outcome> onRelease;
 
   /** For the thread that opens the session. */
-  private Timeout audition = Timeout.NONE;
+  private Timeout creationTimeout = Timeout.NONE;
 
   // Guarded by the manager's lock.
   private boolean chainHead;
@@ -39,23 +42,23 @@ final class Lease implements DispatcherLease {
   private Optional<Duration> joinedDrainAt = Optional.empty();
 
   Lease(
-      Attempt attempt,
+      OpenRequest request,
       DispatcherHandle handle,
       TrafficMeter meter,
       Function<DispatcherLease, Session> newSession,
       BiConsumer<Lease, Outcome> onRelease) {
 
-    this.attempt = attempt;
+    this.request = request;
     this.handle = handle;
     this.meter = meter;
     this.onRelease = onRelease;
-    scope = attempt.scope;
+    scope = request.scope;
     session = newSession.apply(this);
   }
 
-  /** Has the session fail if the factory is slow to make its dispatcher. */
-  void audition(Timer timer) {
-    audition = timer.schedule(AUDITION, this::abortIfUncreated);
+  /** Makes the session fail if the factory is slow to make its dispatcher. */
+  void limitCreationTime(Timer timer) {
+    creationTimeout = timer.schedule(CREATION_LIMIT, this::abortIfUncreated);
   }
 
   void drainUntil(Duration end) {
@@ -89,9 +92,9 @@ final class Lease implements DispatcherLease {
   void open() {
     try {
       session.open();
-      attempt.gotWorker();
+      request.gotWorker();
     } finally {
-      audition.cancel();
+      creationTimeout.cancel();
     }
   }
 
@@ -120,23 +123,23 @@ final class Lease implements DispatcherLease {
       abort(
           Kind.DISPATCHER,
           "%s has made no dispatcher in %s"
-              .formatted(handle.factory().description(), Words.duration(AUDITION)));
+              .formatted(handle.factory().description(), Words.duration(CREATION_LIMIT)));
     }
   }
 
   void abort(Kind kind, String reason) {
-    session.abort(attempt.failure(kind, reason));
+    session.abort(request.failure(kind, reason));
   }
 
   /** Takes the session's lock. */
   Snapshot.Session describe() {
     return new ManagerSnapshot.OpenSession(
-        attempt.id,
+        request.id,
         scope,
-        attempt.function,
+        request.function,
         info(),
         !session.hasStarted(),
-        attempt.age(),
+        request.age(),
         meter.read());
   }
 }

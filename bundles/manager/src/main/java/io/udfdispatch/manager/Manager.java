@@ -45,10 +45,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Joins factories, dispatchers, scopes and sessions.
  *
- * <p>One lock guards the books, and is held only to read or change them. Sessions are aborted, and
- * dispatchers called, after it is released. A session is on the books before it starts to wait for
- * anything, so whatever stops it, be it a release, a factory's removal or the manager's own end,
- * cannot miss it.
+ * <p>One lock guards the tables, and is held only to read or change them. Sessions are aborted, and
+ * dispatchers called, after it is released. A session is recorded before it starts to wait for
+ * anything. So a scope's release, a factory's removal and the manager's stop cannot miss it.
  */
 final class Manager implements DispatcherManager {
   private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
@@ -82,30 +81,31 @@ final class Manager implements DispatcherManager {
 
   @Override
   public WorkerSession open(WorkerSpecification specification, WorkerScope scope, Udf udf) {
-    Attempt attempt =
-        new Attempt(lastSessionId.incrementAndGet(), specification, scope, udf.name(), timer);
+    OpenRequest request =
+        new OpenRequest(lastSessionId.incrementAndGet(), specification, scope, udf.name(), timer);
     try {
       settings.sessionLimits().checkPayload(udf);
-      return open(attempt, udf);
+      return open(request, udf);
     } catch (UdfException e) {
-      listener.sessionEnded(attempt.end(Optional.of(e), Map.of()));
+      listener.sessionEnded(request.end(Optional.of(e), Map.of()));
       throw e;
     }
   }
 
-  private WorkerSession open(Attempt attempt, Udf udf) {
+  private WorkerSession open(OpenRequest request, Udf udf) {
     Set<InstalledFactory> tried = new HashSet<>();
     while (true) {
-      Lease lease = admit(attempt, udf);
+      Lease lease = admit(request, udf);
       tried.add(lease.handle.factory());
       try {
         lease.open();
         return forgotten.watch(lease.session);
       } catch (UdfException e) {
-        // Nothing has been sent, so whatever replaces the factory can serve unnoticed.
-        if (!isOvertaken(lease, e)) {
+        // Nothing has been sent, so the factory's replacement can take over without the caller
+        // noticing.
+        if (!wasReplaced(lease, e)) {
           if (tried.size() > 1 && e.kind() == Kind.DISPATCHER) {
-            pardon(tried);
+            clearFaults(tried);
           }
           throw e;
         }
@@ -113,38 +113,38 @@ final class Manager implements DispatcherManager {
     }
   }
 
-  private Lease admit(Attempt attempt, Udf udf) {
-    WorkerScope scope = attempt.scope;
+  private Lease admit(OpenRequest request, Udf udf) {
+    WorkerScope scope = request.scope;
     synchronized (lock) {
-      FactorySelection selection = awaitFactory(attempt);
+      FactorySelection selection = awaitFactory(request);
       InstalledFactory factory = selection.winner().orElseThrow();
-      attempt.goTo(factory.description());
+      request.useFactory(factory.description());
       Lease lease =
           new Lease(
-              attempt,
-              dispatchers.acquire(factory, attempt.specification, scope),
+              request,
+              dispatchers.acquire(factory, request.specification, scope),
               traffic
                   .computeIfAbsent(factory.description().name(), name -> new TrafficMeter())
                   .part(),
               held -> new Session(udf, scope, settings.sessionLimits(), held, timer),
-              this::strikeOff);
+              this::onSessionEnded);
       leases.add(lease);
       if (factory.state() == State.DRAINING) {
         lease.joinDrain(timer.now());
       }
-      if (!factory.isProven() && selection.hasUnderstudy()) {
-        lease.audition(timer);
+      if (!factory.hasSucceeded() && selection.hasFallback()) {
+        lease.limitCreationTime(timer);
       }
       return lease;
     }
   }
 
-  private void strikeOff(Lease lease, Outcome outcome) {
+  private void onSessionEnded(Lease lease, Outcome outcome) {
     InstalledFactory factory = lease.handle.factory();
-    boolean displaced;
+    boolean passedOver;
     synchronized (lock) {
-      displaced = factory.judgeBy(outcome.failure()) && !isCurrent(lease.handle);
-      if (displaced) {
+      passedOver = factory.recordOutcome(outcome.failure()) && !isCurrent(lease.handle);
+      if (passedOver) {
         retireSuperseded();
       }
       leases.remove(lease);
@@ -154,39 +154,40 @@ final class Manager implements DispatcherManager {
         lock.notifyAll();
       }
     }
-    if (displaced) {
+    if (passedOver) {
       LOG.warn(
           "The dispatcher {} is broken, so another version serves.",
           factory.description(),
           outcome.failure().orElseThrow());
     }
-    // One that never had a worker may yet be served by another dispatcher.
+    // A session that never had a worker is reported by open, which may first try another
+    // dispatcher.
     if (lease.session.hasStarted()) {
-      listener.sessionEnded(lease.attempt.end(outcome.failure(), outcome.metrics()));
+      listener.sessionEnded(lease.request.end(outcome.failure(), outcome.metrics()));
     }
   }
 
   /** A scope that waits is not idle, however long a swap takes. */
-  private FactorySelection awaitFactory(Attempt attempt) {
-    idleScopes.stop(attempt.scope);
+  private FactorySelection awaitFactory(OpenRequest request) {
+    idleScopes.stop(request.scope);
     try {
-      return factories.await(attempt);
+      return factories.await(request);
     } catch (RuntimeException e) {
-      watchIfIdle(attempt.scope);
+      watchIfIdle(request.scope);
       throw e;
     }
   }
 
-  /** What fails on every version says nothing against the newest. */
-  private void pardon(Set<InstalledFactory> versions) {
+  /** A failure on every version does not show that the newest is broken. */
+  private void clearFaults(Set<InstalledFactory> versions) {
     synchronized (lock) {
-      versions.forEach(InstalledFactory::pardon);
+      versions.forEach(InstalledFactory::clearFault);
       retireSuperseded();
     }
   }
 
-  /** Whether a failure to open came of a factory that has since gone, or made way as broken. */
-  private boolean isOvertaken(Lease lease, UdfException failure) {
+  /** Whether opening failed on a factory that has since been removed, or passed over as broken. */
+  private boolean wasReplaced(Lease lease, UdfException failure) {
     DispatcherHandle handle = lease.handle;
     if (failure.kind() != Kind.DISPATCHER && failure.kind() != Kind.UNAVAILABLE) {
       return false;
@@ -195,8 +196,8 @@ final class Manager implements DispatcherManager {
       InstalledFactory factory = handle.factory();
       return switch (factory.state()) {
         case INSTALLED -> factory.fault().isPresent() && !isCurrent(handle);
-        // A chain would only be given it again.
-        case DRAINING -> !chains.include(lease.attempt);
+        // A chained session would get the same draining factory again.
+        case DRAINING -> !chains.include(lease.request);
         case GONE -> true;
       };
     }
@@ -228,7 +229,7 @@ final class Manager implements DispatcherManager {
         return;
       }
       idleScopes.stop(scope);
-      cancelAttempts(attempt -> attempt.scope.equals(scope), reason);
+      cancelRequests(request -> request.scope.equals(scope), reason);
       cancelled = leasesOf(lease -> lease.scope.equals(scope));
       used = dispatchers.forget(scope);
     }
@@ -242,17 +243,17 @@ final class Manager implements DispatcherManager {
     boolean found;
     List<Lease> cancelled;
     synchronized (lock) {
-      found = cancelAttempts(attempt -> attempt.id == sessionId, reason);
-      cancelled = leasesOf(lease -> lease.attempt.id == sessionId);
+      found = cancelRequests(request -> request.id == sessionId, reason);
+      cancelled = leasesOf(lease -> lease.request.id == sessionId);
     }
     cancelled.forEach(lease -> lease.abort(Kind.CANCELLED, reason));
     return found;
   }
 
   /** Ends their waits for a factory, now and later. Returns whether there were any. */
-  private boolean cancelAttempts(Predicate<Attempt> which, String reason) {
-    List<Attempt> found = attempts().filter(which).toList();
-    found.forEach(attempt -> attempt.cancel(reason));
+  private boolean cancelRequests(Predicate<OpenRequest> which, String reason) {
+    List<OpenRequest> found = requests().filter(which).toList();
+    found.forEach(request -> request.cancel(reason));
     lock.notifyAll();
     return !found.isEmpty();
   }
@@ -263,7 +264,7 @@ final class Manager implements DispatcherManager {
     List<DispatcherHandle> handles;
     List<DispatcherHandle> draining;
     List<Lease> open;
-    List<Attempt> waiting;
+    List<OpenRequest> waiting;
     Map<String, Snapshot.Traffic> totals = new TreeMap<>();
     synchronized (lock) {
       installed = factories.describe();
@@ -277,7 +278,7 @@ final class Manager implements DispatcherManager {
         installed,
         handles.stream().map(handle -> handle.describe(draining.contains(handle))).toList(),
         Stream.concat(
-                open.stream().map(Lease::describe), waiting.stream().map(Attempt::describeWait))
+                open.stream().map(Lease::describe), waiting.stream().map(OpenRequest::describeWait))
             .sorted(Comparator.comparingLong(Snapshot.Session::id))
             .toList(),
         Collections.unmodifiableMap(totals));
@@ -288,7 +289,7 @@ final class Manager implements DispatcherManager {
     settings = changed;
   }
 
-  /** While it starts, a specification that nothing takes waits for a factory. */
+  /** While the container starts, a specification that no factory takes waits for one. */
   void setContainerStarting(boolean starting) {
     synchronized (lock) {
       factories.setContainerStarting(starting);
@@ -332,7 +333,7 @@ final class Manager implements DispatcherManager {
       leaving.forEach(factory -> factory.moveTo(State.GONE));
       dispatchers.handOverIf(theirs);
     }
-    teardown.awaitLatecomers(theirs, drainTime, reason);
+    teardown.awaitChainedSessions(theirs, drainTime, reason);
     teardown.shutDown(theirs, reason);
   }
 
@@ -361,8 +362,8 @@ final class Manager implements DispatcherManager {
   }
 
   /** The opens that wait for a factory, and those that have a session. */
-  private Stream<Attempt> attempts() {
-    return Stream.concat(factories.waiting().stream(), leases.stream().map(lease -> lease.attempt));
+  private Stream<OpenRequest> requests() {
+    return Stream.concat(factories.waiting().stream(), leases.stream().map(lease -> lease.request));
   }
 
   private List<Lease> leasesOf(Predicate<Lease> condition) {
@@ -370,12 +371,12 @@ final class Manager implements DispatcherManager {
   }
 
   private void watchIfIdle(WorkerScope scope) {
-    boolean active = attempts().anyMatch(attempt -> attempt.scope.equals(scope));
+    boolean active = requests().anyMatch(request -> request.scope.equals(scope));
     if (!active && !scope.equals(WorkerScope.DEFAULT) && dispatchers.knows(scope)) {
       idleScopes.start(
           scope,
           settings.idleTime(),
-          spell -> threads.start("release", () -> releaseIf(scope, spell::end)));
+          period -> threads.start("release", () -> releaseIf(scope, period::end)));
     }
   }
 }

@@ -76,7 +76,7 @@ public final class ManagerComponent implements DispatcherManager {
             ManagerSettings::of,
             properties);
     manager = new Manager(settings.get(), listeners, threads, timer);
-    // In this order, the end of the start cannot be missed.
+    // In this order, the framework's STARTED event cannot be missed.
     manager.setContainerStarting(true);
     context.addFrameworkListener(onStarted);
     context.addBundleListener(onStopping);
@@ -148,8 +148,9 @@ public final class ManagerComponent implements DispatcherManager {
   }
 
   /**
-   * Drains. This runs while the service is being unregistered, so its component is still active,
-   * and Declarative Services holds none of the locks that time out.
+   * Waits for the factory's sessions to drain. This runs while the service is being unregistered,
+   * so its component is still active, and Declarative Services holds none of the locks that time
+   * out.
    */
   void removeFactory(ServiceReference<DispatcherFactory> reference) {
     // A stopping bundle's factories drain together, so that it takes one drain time in all.

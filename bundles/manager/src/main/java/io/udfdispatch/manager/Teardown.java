@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The waits with which some or all of the manager's dispatchers are taken down. */
+/** Drains and closes some or all of the manager's dispatchers. */
 final class Teardown {
   private static final Logger LOG = LoggerFactory.getLogger(Teardown.class);
 
@@ -48,8 +48,8 @@ final class Teardown {
   }
 
   /**
-   * Call it under the lock. An interrupt does not cut it short, since the framework would go on
-   * stopping the bundle.
+   * Waits for the sessions to end. Call it under the lock. An interrupt does not end the wait,
+   * since the framework would then go on to stop the bundle.
    */
   void awaitDrain(Predicate<Lease> which, Duration limit) {
     Duration end = timer.now().plus(limit);
@@ -73,7 +73,7 @@ final class Teardown {
    * sessions of their scopes may be part of the same chain, so only those of other scopes are
    * cancelled first. Call it without the lock.
    */
-  void awaitLatecomers(
+  void awaitChainedSessions(
       Predicate<DispatcherHandle> which, Duration drainTime, Function<Lease, String> reason) {
     List<Lease> open;
     List<Lease> late;

@@ -257,10 +257,10 @@ class SwapTest extends ManagerRig {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aBrokenNewVersionLeavesTheOldOneServing(boolean inCreate) {
-    AtomicInteger attempts = new AtomicInteger();
+    AtomicInteger requests = new AtomicInteger();
     Runnable fail =
         () -> {
-          attempts.incrementAndGet();
+          requests.incrementAndGet();
           throw new NoClassDefFoundError("Missing");
         };
     next.onCreate = inCreate ? made -> fail.run() : made -> made.onOpen = stream -> fail.run();
@@ -268,7 +268,7 @@ class SwapTest extends ManagerRig {
 
     assertThat(List.of(server(), server())).containsOnly("fake 1.0.0");
 
-    assertThat(attempts).hasValue(1);
+    assertThat(requests).hasValue(1);
     assertThat(manager.explain(specification("a")).candidates().get(0).reason())
         .contains("it is broken, so version 1.0.0 serves", "Missing");
     await().until(() -> next.dispatchers.stream().allMatch(each -> each.closes.get() == 1));

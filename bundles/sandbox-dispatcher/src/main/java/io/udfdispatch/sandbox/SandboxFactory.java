@@ -92,7 +92,7 @@ public final class SandboxFactory implements DispatcherFactory {
             writeFilter(),
             VisiblePaths.of(now.runtime(), properties.getOrDefault(VisiblePaths.PROPERTY, "")),
             now.tempBytes());
-    Trial.run(bubblewrap);
+    BubblewrapCheck.run(bubblewrap);
     // Shared memory could change after it has been validated.
     PipeConnector pipes = new PipeConnector("sandbox", "pipes, in bubblewrap", Optional::empty);
     return new ValidatingDispatcher(supervisor.supervise(specification, pipes, bubblewrap));

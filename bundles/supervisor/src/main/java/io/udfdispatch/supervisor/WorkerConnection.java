@@ -8,8 +8,8 @@ import java.util.concurrent.CompletionStage;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * The link to one worker, from before its launch to after its end. Only {@link #close} may block.
- * The supervisor bounds each wait itself, so the stages need no time-outs.
+ * The connection to one worker, from before its launch to after its end. Only {@link #close} may
+ * block. The supervisor bounds each wait itself, so the stages need no time-outs.
  */
 @ConsumerType
 public interface WorkerConnection extends AutoCloseable {

@@ -17,12 +17,13 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.framework.ServiceRegistration;
 
 /**
- * Who is using which remote workers. Each claim is a service, because the registry is the one book
- * that all specifications share, and all versions of this bundle during a swap. So the names of the
+ * Who is using which remote workers. Each claim is an OSGi service, because the registry is shared
+ * by all specifications, and by all versions of this bundle during a swap. So the names of the
  * properties and types below must not change, and the values are of the JDK's types.
  *
- * <p>Each kind has a type of its own, because a registry finds a type at once but tries a filter on
- * every service. Thousands of scopes that share workers thus never have to look at each other.
+ * <p>Each kind of claim has a type of its own, because a registry finds a type at once but tries a
+ * filter on every service. So a scope that shares workers never scans the claims of thousands of
+ * others that share.
  */
 final class Claims {
   private static final String WORKERS = "udfdispatch.remote.workers";
@@ -52,7 +53,7 @@ final class Claims {
 
   /** Empty while another scope has one of the workers, unless both are willing to share. */
   Optional<Claim> forScope(Set<String> workers, WorkerScope scope, boolean shared) {
-    return stake(
+    return tryClaim(
         workers,
         shared ? new Shared() : new Exclusive(),
         Map.of(SCOPE, scope.name()),
@@ -62,37 +63,40 @@ final class Claims {
 
   /** Empty while another session has its turn on one of the workers. */
   Optional<Claim> forTurn(Set<String> workers) {
-    return stake(workers, new Turn(), Map.of(), List.of(Turn.class), other -> true);
+    return tryClaim(workers, new Turn(), Map.of(), List.of(Turn.class), other -> true);
   }
 
-  /** Looks again after registering, so of two rivals that race, at least one sees the other. */
-  private Optional<Claim> stake(
+  /**
+   * Checks again after registering, so that of two conflicting claims that race, at least one sees
+   * the other.
+   */
+  private Optional<Claim> tryClaim(
       Set<String> workers,
       Object service,
-      Map<String, Object> terms,
-      List<Class<?>> rivalKinds,
-      Predicate<ServiceReference<?>> rival) {
-    if (isContested(workers, rivalKinds, rival)) {
+      Map<String, Object> extraProperties,
+      List<Class<?>> conflictingKinds,
+      Predicate<ServiceReference<?>> conflicts) {
+    if (hasConflict(workers, conflictingKinds, conflicts)) {
       return Optional.empty();
     }
-    Map<String, Object> properties = new HashMap<>(terms);
+    Map<String, Object> properties = new HashMap<>(extraProperties);
     properties.put(WORKERS, workers);
     ServiceRegistration<?> registration =
         context.registerService(
             service.getClass().getName(), service, FrameworkUtil.asDictionary(properties));
     ServiceReference<?> own = registration.getReference();
-    if (isContested(workers, rivalKinds, rival.and(other -> !other.equals(own)))) {
+    if (hasConflict(workers, conflictingKinds, conflicts.and(other -> !other.equals(own)))) {
       registration.unregister();
       return Optional.empty();
     }
     return Optional.of(new Claim(workers, registration));
   }
 
-  private boolean isContested(
-      Set<String> workers, List<Class<?>> kinds, Predicate<ServiceReference<?>> rival) {
+  private boolean hasConflict(
+      Set<String> workers, List<Class<?>> kinds, Predicate<ServiceReference<?>> conflicts) {
     return kinds.stream()
-        .flatMap(this::standing)
-        .filter(rival)
+        .flatMap(this::existing)
+        .filter(conflicts)
         .anyMatch(
             other ->
                 other.getProperty(WORKERS) instanceof Collection<?> theirs
@@ -100,7 +104,7 @@ final class Claims {
   }
 
   /** By name, since another version of this bundle has classes of its own. */
-  private Stream<ServiceReference<?>> standing(Class<?> kind) {
+  private Stream<ServiceReference<?>> existing(Class<?> kind) {
     try {
       ServiceReference<?>[] claims = context.getAllServiceReferences(kind.getName(), null);
       return claims == null ? Stream.empty() : Stream.of(claims);

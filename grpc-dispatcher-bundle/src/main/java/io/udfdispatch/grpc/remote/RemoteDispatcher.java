@@ -19,7 +19,9 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The remote workers of one specification. It owns the channel and the waiting room's thread. */
+/**
+ * The remote workers of one specification. It owns the channel and the admission queue's thread.
+ */
 final class RemoteDispatcher implements WorkerDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteDispatcher.class);
   private static final Duration THREAD_END = Duration.ofSeconds(5);
@@ -29,17 +31,17 @@ final class RemoteDispatcher implements WorkerDispatcher {
   private final SystemTimer timer = new SystemTimer(threads);
   private final EventLoops loops;
   private final RemoteChannel channel;
-  private final Tenants tenants;
-  private final WaitingRoom room;
+  private final ScopeClaims scopes;
+  private final AdmissionQueue queue;
   private volatile boolean closed;
 
   private RemoteDispatcher(
       RemoteSettings settings, Credentials credentials, Claims claims, EventLoops loops) {
     this.settings = settings;
     this.loops = loops;
-    channel = new RemoteChannel(settings, loops, () -> inRoom(WaitingRoom::review));
-    tenants = new Tenants(settings, claims);
-    room = new WaitingRoom(settings, credentials, channel, tenants, timer);
+    channel = new RemoteChannel(settings, loops, () -> onQueueThread(AdmissionQueue::review));
+    scopes = new ScopeClaims(settings, claims);
+    queue = new AdmissionQueue(settings, credentials, channel, scopes, timer);
   }
 
   static RemoteDispatcher start(RemoteSettings settings, Claims claims) {
@@ -61,19 +63,20 @@ final class RemoteDispatcher implements WorkerDispatcher {
       throw UdfException.of(Kind.UNAVAILABLE, "The gRPC dispatcher has stopped.");
     }
     RemoteStream stream =
-        new RemoteStream(options, listener, ended -> inRoom(inside -> inside.leave(ended)));
-    inRoom(inside -> inside.arrive(stream));
+        new RemoteStream(
+            options, listener, ended -> onQueueThread(sessions -> sessions.leave(ended)));
+    onQueueThread(sessions -> sessions.arrive(stream));
     return stream;
   }
 
   @Override
   public void release(WorkerScope scope) {
-    inRoom(inside -> inside.release(scope));
+    onQueueThread(sessions -> sessions.release(scope));
   }
 
-  /** Tasks that are due at once run in the order of their coming. */
-  private void inRoom(Consumer<WaitingRoom> task) {
-    timer.schedule(Duration.ZERO, () -> task.accept(room));
+  /** The timer runs tasks without a delay in the order in which they were scheduled. */
+  private void onQueueThread(Consumer<AdmissionQueue> task) {
+    timer.schedule(Duration.ZERO, () -> task.accept(queue));
   }
 
   @Override
@@ -88,11 +91,11 @@ final class RemoteDispatcher implements WorkerDispatcher {
     timer.close();
     try {
       if (!threads.awaitEnd(THREAD_END).isEmpty()) {
-        LOG.warn("The waiting room of {} has not ended.", settings.where());
+        LOG.warn("The admission queue of {} has not ended.", settings.where());
       }
       // First, so that no call is left on a worker when another scope gets it.
       channel.close();
-      tenants.clear();
+      scopes.clear();
     } finally {
       SharedLoops.release();
     }

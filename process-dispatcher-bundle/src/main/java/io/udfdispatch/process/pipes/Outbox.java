@@ -16,30 +16,33 @@ import org.jspecify.annotations.Nullable;
  * its lock.
  */
 final class Outbox {
-  /** Far more than credit allows a worker that reads. Sessions bound the other queue. */
+  /**
+   * Far more than a worker that reads its stdin can cause. The sessions' own limits bound the
+   * ordinary queue.
+   */
   private static final int MOST_URGENT = 100_000;
 
-  /** Hears what became of a frame. */
+  /** Is told whether a frame was written or dropped. */
   @FunctionalInterface
-  interface Receipt {
-    Receipt NONE = written -> {};
+  interface WriteCallback {
+    WriteCallback NONE = written -> {};
 
-    void settle(boolean written);
+    void onDone(boolean written);
   }
 
-  private record Entry(Frame frame, Receipt receipt) {}
+  private record Entry(Frame frame, WriteCallback callback) {}
 
   private final Queue<Frame> urgent = new ArrayDeque<>();
   private final Queue<Entry> ordinary = new ArrayDeque<>();
   private boolean closed;
 
-  /** Whether the writer has been called since it last found nothing. Read without the lock. */
-  private volatile boolean called;
+  /** Whether the writer has been woken since it last looked for a frame. Read without the lock. */
+  private volatile boolean woken;
 
   synchronized void addUrgent(Frame frame) {
     if (!closed) {
       urgent.add(frame);
-      callWriter();
+      wakeWriter();
     }
   }
 
@@ -50,21 +53,22 @@ final class Outbox {
     }
   }
 
-  /** Returns false, and never settles the receipt, if it is too late. */
-  synchronized boolean add(Frame frame, Receipt receipt) {
+  /** Returns false, and never calls the callback, if the outbox is closed. */
+  synchronized boolean add(Frame frame, WriteCallback callback) {
     if (!closed) {
-      ordinary.add(new Entry(frame, receipt));
-      callWriter();
+      ordinary.add(new Entry(frame, callback));
+      wakeWriter();
     }
     return !closed;
   }
 
-  /** Takes out what a stream has waiting, and returns the receipts for the caller to settle. */
-  synchronized List<Receipt> withdraw(int stream) {
+  /** Removes a stream's waiting frames, and returns their callbacks, which the caller must call. */
+  synchronized List<WriteCallback> withdraw(int stream) {
     Predicate<Entry> ofStream = entry -> entry.frame().stream() == stream;
-    List<Receipt> receipts = ordinary.stream().filter(ofStream).map(Entry::receipt).toList();
+    List<WriteCallback> callbacks =
+        ordinary.stream().filter(ofStream).map(Entry::callback).toList();
     ordinary.removeIf(ofStream);
-    return receipts;
+    return callbacks;
   }
 
   /** Whether the worker has long gone on sending without reading the answers. */
@@ -82,16 +86,16 @@ final class Outbox {
           out.write(entry.frame());
           written = true;
         } finally {
-          entry.receipt().settle(written);
+          entry.callback().onDone(written);
         }
       }
       out.flush();
-      briefly.until(() -> called);
+      briefly.until(() -> woken);
     }
   }
 
-  private void callWriter() {
-    called = true;
+  private void wakeWriter() {
+    woken = true;
     notifyAll();
   }
 
@@ -103,8 +107,8 @@ final class Outbox {
   }
 
   private synchronized @Nullable Entry poll() {
-    called = false;
-    return urgent.isEmpty() ? ordinary.poll() : new Entry(urgent.remove(), Receipt.NONE);
+    woken = false;
+    return urgent.isEmpty() ? ordinary.poll() : new Entry(urgent.remove(), WriteCallback.NONE);
   }
 
   /** Drops what waits. May be repeated. */
@@ -115,8 +119,8 @@ final class Outbox {
       dropped = List.copyOf(ordinary);
       ordinary.clear();
       urgent.clear();
-      callWriter();
+      wakeWriter();
     }
-    dropped.forEach(entry -> entry.receipt().settle(false));
+    dropped.forEach(entry -> entry.callback().onDone(false));
   }
 }

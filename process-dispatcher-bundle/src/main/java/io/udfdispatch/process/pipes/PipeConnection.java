@@ -44,7 +44,7 @@ final class PipeConnection implements WorkerConnection {
   private final Map<Integer, PipeStream> streams = new HashMap<>();
   private final Map<Integer, CompletableFuture<ByteBuffer>> calls = new HashMap<>();
 
-  /** What the worker has accepted. */
+  /** Null unless the worker has accepted shared memory. */
   private volatile @Nullable SharedBatches memory;
 
   private @Nullable UdfException failure;
@@ -77,7 +77,7 @@ final class PipeConnection implements WorkerConnection {
       // The worker has gone. The reader says so, after it has passed on what the worker sent last.
       LOG.debug("A worker's stdin has closed.", e);
     } catch (InterruptedException | RuntimeException | Error e) {
-      breakOff(fault(e));
+      failAll(fault(e));
     } finally {
       outbox.close();
     }
@@ -100,18 +100,19 @@ final class PipeConnection implements WorkerConnection {
         }
         serve(hello.get(), frames);
       }
-      breakOff(UdfException.of(Kind.TRANSPORT, "The worker closed its stdout."));
+      failAll(UdfException.of(Kind.TRANSPORT, "The worker closed its stdout."));
     } catch (FrameException e) {
-      breakOff(violation(e));
+      failAll(violation(e));
     } catch (IOException e) {
-      breakOff(
+      failAll(
           UdfException.of(Kind.TRANSPORT, "The worker's stdout broke: " + e.getMessage() + "."));
     } catch (RuntimeException | Error e) {
-      breakOff(fault(e));
+      failAll(fault(e));
     } finally {
       discardRest(stdout);
       if (offered != null) {
-        // No sooner: a worker that touched the memory afterwards would die of SIGBUS.
+        // Only after the close: a worker that touched the memory once it is freed would die of
+        // SIGBUS.
         var unused = closed.thenRun(offered::close);
       }
     }
@@ -123,7 +124,8 @@ final class PipeConnection implements WorkerConnection {
           "chose version %s of the frames, but this host speaks only version %s"
               .formatted(hello.version(), Hello.VERSION));
     }
-    // Made first: a failure before a session has begun lets an older version take that session.
+    // Created before the connection is reported, so that a class that fails to load still lets an
+    // older version of the bundle take the session.
     Receiver receiver = new Receiver(frames, this, outbox, memory);
     connected.complete(null);
     receiver.run();
@@ -138,11 +140,11 @@ final class PipeConnection implements WorkerConnection {
     }
   }
 
-  private static UdfException violation(FrameException deed) {
+  private static UdfException violation(FrameException breach) {
     return UdfException.of(
         Kind.PROTOCOL,
         "The worker broke the frame format: it %s. Its stdout is for frames alone, and prints belong on stderr."
-            .formatted(deed.getMessage()));
+            .formatted(breach.getMessage()));
   }
 
   private static UdfException fault(Throwable thrown) {
@@ -153,7 +155,7 @@ final class PipeConnection implements WorkerConnection {
 
   @Override
   public WorkerStream open(StreamOptions options, StreamListener listener) {
-    retireIfClogged();
+    failIfMemoryIsUsedUp();
     PipeStream stream;
     UdfException earlier;
     boolean unused;
@@ -165,8 +167,9 @@ final class PipeConnection implements WorkerConnection {
       unused = failedUnused;
     }
     if (earlier != null) {
-      // What an earlier session's function did is not held against this one, and another worker
-      // may serve it. What broke before any session would break again.
+      // A connection that an earlier session broke gives a TRANSPORT failure, so that this session
+      // is retried on a new worker. One that broke before any session would break again, so its
+      // failure stands.
       boolean lasting = unused || earlier.kind() == Kind.DISPATCHER;
       stream.fail(lasting ? earlier : UdfException.of(Kind.TRANSPORT, earlier.summary()));
     }
@@ -174,14 +177,15 @@ final class PipeConnection implements WorkerConnection {
   }
 
   /**
-   * A batch that is on loan when another thread closes its session may never come back. A worker
-   * that has lost most of its room that way would stay slow, so its next session gets a new one.
+   * A batch that is on loan when another thread closes its session may never be released. A worker
+   * that has lost most of its shared memory that way would stay slow, so its next session gets a
+   * new worker.
    */
-  private void retireIfClogged() {
+  private void failIfMemoryIsUsedUp() {
     SharedBatches shared = memory;
     if (shared != null && isIdle() && shared.isOutputMostlyLent()) {
       LOG.info("A worker is replaced, since sessions that have ended hold its shared memory.");
-      breakOff(UdfException.of(Kind.TRANSPORT, "The worker's shared memory is used up."));
+      failAll(UdfException.of(Kind.TRANSPORT, "The worker's shared memory is used up."));
     }
   }
 
@@ -244,14 +248,14 @@ final class PipeConnection implements WorkerConnection {
   @Override
   public void close() {
     try {
-      breakOff(UdfException.of(Kind.TRANSPORT, "The connection to the worker was closed."));
+      failAll(UdfException.of(Kind.TRANSPORT, "The connection to the worker was closed."));
     } finally {
       closed.complete(null);
     }
   }
 
   /** Fails all that is open. The worker's stdin then ends, on which it exits. */
-  private void breakOff(UdfException reason) {
+  private void failAll(UdfException reason) {
     List<PipeStream> open;
     List<CompletableFuture<ByteBuffer>> unanswered;
     synchronized (this) {

@@ -26,16 +26,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A worker stream in frames. The manager and the connection's reader both call it. One lock guards
- * it, and the listener is called in order once that is free.
+ * it, and the listener is called in order after the lock is released.
  *
- * <p>Output is paid for when the batch before it is released. So the worker can fill one batch
- * while the caller reads another, however large, but cannot fill the shared memory for a slow one.
+ * <p>The worker gets its credit for a batch back when the batch before it is released. So it can
+ * fill one batch while the caller reads another, however large, but it cannot fill the shared
+ * memory while the caller is slow.
  */
 final class PipeStream implements WorkerStream {
   /** Control messages carry tracebacks and schemas, however small batches have to be. */
   private static final int SMALLEST_MESSAGE_LIMIT = 4 << 20;
 
-  /** A session has three at most. */
+  /** A worker that follows the protocol sends at most three control messages in a session. */
   private static final int MOST_MESSAGES = 8;
 
   /** What the worker has sent, in its order. */
@@ -48,11 +49,11 @@ final class PipeStream implements WorkerStream {
   private final StreamListener listener;
   private final SerialQueue calls = new SerialQueue();
   private final Credit credit = new Credit();
-  private final Sending sending;
+  private final SendQueue sendQueue;
   private final Queue<Arrival> arrivals = new ArrayDeque<>();
 
   /** The batches that have not been released, oldest first. */
-  private final Set<Loan> loans = new LinkedHashSet<>();
+  private final Set<OutputBatch> unreleased = new LinkedHashSet<>();
 
   private int requests;
   private int messages;
@@ -70,7 +71,7 @@ final class PipeStream implements WorkerStream {
     this.outbox = outbox;
     this.options = options;
     this.listener = listener;
-    sending = new Sending(id, outbox, credit, listener, calls::add);
+    sendQueue = new SendQueue(id, outbox, credit, listener, calls::add);
   }
 
   @Override
@@ -80,7 +81,7 @@ final class PipeStream implements WorkerStream {
 
   @Override
   public void send(EngineEvent event) {
-    change(() -> sending.add(event));
+    change(() -> sendQueue.add(event));
   }
 
   @Override
@@ -94,12 +95,14 @@ final class PipeStream implements WorkerStream {
     change(
         () -> {
           closed = true;
-          sending.discard();
+          sendQueue.discard();
           outbox.addUrgent(Frame.of(ending == Ending.CLEAN ? FrameKind.END : FrameKind.RESET, id));
         });
   }
 
-  /** Fails the stream if a frame of this length is too large for it, and says whether it is not. */
+  /**
+   * Returns whether a frame of this length is within the limit, and fails the stream if it is not.
+   */
   boolean admits(FrameKind kind, long length) {
     boolean batch = kind != FrameKind.MESSAGE;
     int limit = Math.max(options.maxMessageBytes(), batch ? 0 : SMALLEST_MESSAGE_LIMIT);
@@ -121,16 +124,16 @@ final class PipeStream implements WorkerStream {
   void onBatch(BatchBuffer batch) throws FrameException {
     try {
       synchronized (this) {
-        Loan loan = new Loan(batch);
+        OutputBatch output = new OutputBatch(batch);
         try {
-          credit.onReceived(loan.size);
+          credit.onReceived(output.size);
         } catch (FrameException e) {
           calls.add(batch::release);
           throw e;
         }
-        loans.add(loan);
-        payForOldest();
-        arrive(loan, () -> listener.onEvent(new WorkerEvent.Data(loan)));
+        unreleased.add(output);
+        returnCreditForOldest();
+        arrive(output, () -> listener.onEvent(new WorkerEvent.Data(output)));
         deliver();
       }
     } finally {
@@ -161,7 +164,7 @@ final class PipeStream implements WorkerStream {
   void onCredit(long bytes) throws FrameException {
     synchronized (this) {
       credit.onRefund(bytes);
-      sending.flush();
+      sendQueue.flush();
     }
     calls.drain();
   }
@@ -215,18 +218,18 @@ final class PipeStream implements WorkerStream {
     }
   }
 
-  private void payForOldest() {
-    if (!loans.isEmpty()) {
-      loans.iterator().next().payFor();
+  private void returnCreditForOldest() {
+    if (!unreleased.isEmpty()) {
+      unreleased.iterator().next().returnCredit();
     }
   }
 
-  private final class Loan implements BatchBuffer {
+  private final class OutputBatch implements BatchBuffer {
     private final BatchBuffer batch;
     private final int size;
-    private boolean paid;
+    private boolean creditReturned;
 
-    Loan(BatchBuffer batch) {
+    OutputBatch(BatchBuffer batch) {
       this.batch = batch;
       size = batch.bytes().remaining();
     }
@@ -240,9 +243,9 @@ final class PipeStream implements WorkerStream {
     public void release() {
       batch.release();
       synchronized (PipeStream.this) {
-        loans.remove(this);
-        payFor();
-        payForOldest();
+        unreleased.remove(this);
+        returnCredit();
+        returnCreditForOldest();
       }
     }
 
@@ -251,9 +254,9 @@ final class PipeStream implements WorkerStream {
       batch.abandon();
     }
 
-    private void payFor() {
-      if (!paid && !closed && !ended) {
-        paid = true;
+    private void returnCredit() {
+      if (!creditReturned && !closed && !ended) {
+        creditReturned = true;
         credit.onConsumed(id, size).ifPresent(outbox::addUrgent);
       }
     }

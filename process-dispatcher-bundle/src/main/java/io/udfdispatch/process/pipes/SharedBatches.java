@@ -49,14 +49,14 @@ final class SharedBatches {
         Hello.MEMORY_KEY, key);
   }
 
-  /** Room for an input batch, unless it is to go through the pipe. */
+  /** A slot for an input batch. Empty if the batch must go through the pipe. */
   synchronized Optional<BatchBuffer> allocate(int size) {
     OptionalInt offset = closed ? OptionalInt.empty() : input.allocate(size);
     if (offset.isEmpty()) {
       return Optional.empty();
     }
     users++;
-    return Optional.of(new Room(offset.getAsInt(), size));
+    return Optional.of(new InputSlot(offset.getAsInt(), size));
   }
 
   /** The worker has sent FREE. */
@@ -104,7 +104,10 @@ final class SharedBatches {
     mapping.close(keptFrom, keptTo);
   }
 
-  /** One output batch. Once abandoned, it keeps its own room and no longer the whole memory. */
+  /**
+   * One output batch. Once it is abandoned, it keeps only its own bytes allocated, and not the
+   * whole memory.
+   */
   private final class Received implements BatchBuffer {
     private final int offset;
     private final int size;
@@ -155,12 +158,12 @@ final class SharedBatches {
   }
 
   /** Where one input batch is written. */
-  final class Room implements BatchBuffer {
+  final class InputSlot implements BatchBuffer {
     private final int offset;
     private final ByteBuffer bytes;
     private final AtomicBoolean held = new AtomicBoolean(true);
 
-    private Room(int offset, int size) {
+    private InputSlot(int offset, int size) {
       this.offset = offset;
       bytes = mapping.bytes().slice(offset, size);
     }
@@ -170,7 +173,7 @@ final class SharedBatches {
       return bytes;
     }
 
-    /** In place of {@link #release}: the room is the worker's until it frees it. */
+    /** Call in place of {@link #release}. The slot is the worker's until the worker frees it. */
     Frame lendToWorker(int stream) {
       if (held.getAndSet(false)) {
         synchronized (SharedBatches.this) {

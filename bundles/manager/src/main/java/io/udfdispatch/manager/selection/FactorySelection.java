@@ -29,7 +29,7 @@ public final class FactorySelection implements Selection {
           .thenComparing(entry -> entry.factory.name())
           .thenComparing(comparing((Entry entry) -> entry.factory.bundleVersion()).reversed());
 
-  private static final Comparator<Entry> BY_FITNESS =
+  private static final Comparator<Entry> BY_PREFERENCE =
       comparing((Entry entry) -> entry.fault.isEmpty())
           .thenComparing(entry -> entry.factory.bundleVersion());
 
@@ -38,7 +38,7 @@ public final class FactorySelection implements Selection {
       InstalledFactory installed,
       FactoryDescription factory,
       Optional<String> fault,
-      boolean away) {
+      boolean beingReplaced) {
     Entry(InstalledFactory installed) {
       this(
           installed,
@@ -48,19 +48,19 @@ public final class FactorySelection implements Selection {
     }
   }
 
-  private record Verdict(FactoryInfo factory, String reason) implements Candidate {}
+  private record ExplainedCandidate(FactoryInfo factory, String reason) implements Candidate {}
 
   private final Map<String, String> properties;
   private final List<Entry> ranked;
-  private final List<Entry> willing;
+  private final List<Entry> matching;
   private final Optional<Entry> winner;
 
   public FactorySelection(
       Collection<InstalledFactory> factories, WorkerSpecification specification) {
     properties = specification.properties();
     ranked = rank(factories);
-    willing = ranked.stream().filter(entry -> objection(entry).isEmpty()).toList();
-    winner = willing.stream().filter(entry -> fitterThan(entry).isEmpty()).findFirst();
+    matching = ranked.stream().filter(entry -> objection(entry).isEmpty()).toList();
+    winner = matching.stream().filter(entry -> preferredOver(entry).isEmpty()).findFirst();
   }
 
   /** The factories' descriptions, best ranked first. */
@@ -76,9 +76,9 @@ public final class FactorySelection implements Selection {
     return winner.map(Entry::installed);
   }
 
-  /** Whether another version could serve, should the winner turn out to be broken. */
-  public boolean hasUnderstudy() {
-    return winner.stream().flatMap(this::namesakes).filter(each -> each.fault.isEmpty()).count()
+  /** Whether another version could serve if the winner turns out to be broken. */
+  public boolean hasFallback() {
+    return winner.stream().flatMap(this::versionsOf).filter(each -> each.fault.isEmpty()).count()
         > 1;
   }
 
@@ -90,7 +90,7 @@ public final class FactorySelection implements Selection {
   @Override
   public List<Candidate> candidates() {
     return ranked.stream()
-        .<Candidate>map(entry -> new Verdict(entry.factory, reason(entry)))
+        .<Candidate>map(entry -> new ExplainedCandidate(entry.factory, reason(entry)))
         .toList();
   }
 
@@ -115,31 +115,33 @@ public final class FactorySelection implements Selection {
     return entry.factory.objectionTo(properties);
   }
 
-  private Stream<Entry> namesakes(Entry entry) {
-    return willing.stream().filter(other -> other.factory.name().equals(entry.factory.name()));
+  private Stream<Entry> versionsOf(Entry entry) {
+    return matching.stream().filter(other -> other.factory.name().equals(entry.factory.name()));
   }
 
-  private Optional<Entry> fitterThan(Entry entry) {
-    return namesakes(entry).filter(other -> BY_FITNESS.compare(other, entry) > 0).max(BY_FITNESS);
+  private Optional<Entry> preferredOver(Entry entry) {
+    return versionsOf(entry)
+        .filter(other -> BY_PREFERENCE.compare(other, entry) > 0)
+        .max(BY_PREFERENCE);
   }
 
   private String reason(Entry entry) {
     return objection(entry)
-        .or(() -> fitterThan(entry).map(fitter -> displacement(entry, fitter.factory)))
-        .orElseGet(() -> standing(entry, winner.orElseThrow()));
+        .or(() -> preferredOver(entry).map(preferred -> whyPassedOver(entry, preferred.factory)))
+        .orElseGet(() -> rankReason(entry, winner.orElseThrow()));
   }
 
-  private static String displacement(Entry entry, FactoryDescription fitter) {
+  private static String whyPassedOver(Entry entry, FactoryDescription preferred) {
     return entry
         .fault
-        .map(fault -> "it is broken, so version " + fitter.version() + " serves (" + fault + ")")
-        .orElse("it is superseded by version " + fitter.version());
+        .map(fault -> "it is broken, so version " + preferred.version() + " serves (" + fault + ")")
+        .orElse("it is superseded by version " + preferred.version());
   }
 
-  private static String standing(Entry entry, Entry best) {
+  private static String rankReason(Entry entry, Entry best) {
     if (entry.equals(best)) {
       return "it is the best ranked of those that match"
-          + (entry.away ? ", but is being replaced, and new sessions wait for that" : "");
+          + (entry.beingReplaced ? ", but is being replaced, and new sessions wait for that" : "");
     }
     return entry.factory.ranking() < best.factory.ranking()
         ? "it matches, but " + best.factory + " has a higher ranking"

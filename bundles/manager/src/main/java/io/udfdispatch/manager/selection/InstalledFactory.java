@@ -21,14 +21,16 @@ public final class InstalledFactory {
     INSTALLED,
     /** Its service is being unregistered, which waits for its sessions. */
     DRAINING,
-    /** It only holds its name's place, and no longer refers to its bundle's classes. */
+    /**
+     * It only keeps its name's place in selections, and no longer refers to its bundle's classes.
+     */
     GONE
   }
 
   private volatile @Nullable Supplier<DispatcherFactory> service;
   private volatile FactoryDescription description;
   private State state = State.INSTALLED;
-  private boolean proven;
+  private boolean succeeded;
   private @Nullable String fault;
 
   /** The service is fetched only when a dispatcher is needed, since that may activate a bundle. */
@@ -41,14 +43,14 @@ public final class InstalledFactory {
     return description;
   }
 
-  /** New properties may be the repair of a fault. */
+  /** Also clears the fault, which the new properties may have fixed. */
   public void describeAs(FactoryDescription changed) {
     description = changed;
-    pardon();
+    clearFault();
   }
 
-  /** It is no longer taken to be broken. */
-  public void pardon() {
+  /** It no longer counts as broken. */
+  public void clearFault() {
     fault = null;
   }
 
@@ -64,21 +66,21 @@ public final class InstalledFactory {
   }
 
   /** Whether a session has ever ended well on it. */
-  public boolean isProven() {
-    return proven;
+  public boolean hasSucceeded() {
+    return succeeded;
   }
 
-  /** Why it is taken to be broken: the dispatcher's own fault, before any session ended well. */
+  /** Why it counts as broken: its own code failed before any session succeeded on it. */
   public Optional<String> fault() {
     return Optional.ofNullable(fault);
   }
 
-  /** Takes note of how a session ended. Returns whether that has shown it to be broken. */
-  public boolean judgeBy(Optional<UdfException> failure) {
+  /** Records how a session ended. Returns whether that has made it count as broken. */
+  public boolean recordOutcome(Optional<UdfException> failure) {
     if (failure.isEmpty()) {
-      proven = true;
+      succeeded = true;
       fault = null;
-    } else if (!proven && fault == null && failure.get().kind() == Kind.DISPATCHER) {
+    } else if (!succeeded && fault == null && failure.get().kind() == Kind.DISPATCHER) {
       fault = failure.get().summary();
       return true;
     }

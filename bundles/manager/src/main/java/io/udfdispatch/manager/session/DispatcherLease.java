@@ -5,7 +5,7 @@ import io.udfdispatch.api.Outcome;
 import io.udfdispatch.spi.WorkerDispatcher;
 import java.util.concurrent.CompletableFuture;
 
-/** A session's claim on a dispatcher, which stays open for as long as the claim is held. */
+/** A session's use of a dispatcher, which stays open until the lease is released. */
 public interface DispatcherLease {
   /** Completes when the factory has made the dispatcher, or fails with what it threw. */
   CompletableFuture<WorkerDispatcher> dispatcher();

@@ -46,7 +46,10 @@ final class OutputQueue {
     liftLimit();
   }
 
-  /** For when arrivals are dropped, or bounded by what a dead worker's transport holds. */
+  /**
+   * Requests batches without limit. That is safe when they are dropped, or when the worker is dead
+   * and only its transport's buffers remain.
+   */
   void liftLimit() {
     limitLifted = true;
     requestIfRoom();
@@ -95,8 +98,8 @@ final class OutputQueue {
   }
 
   /**
-   * For a close. If the thread that pulled the batch is the one that closes, it is not reading. Any
-   * other thread cannot know, so the batch stays valid.
+   * Ends the loan when the session is closed. If the thread that pulled the batch closes it, nobody
+   * is reading the batch. Otherwise somebody may be, so the batch stays valid.
    */
   void endLoan() {
     if (Thread.currentThread().equals(puller)) {
@@ -106,7 +109,10 @@ final class OutputQueue {
     }
   }
 
-  /** Nobody may ever give the batch back. A later pull or close by its reader still does. */
+  /**
+   * Tells the transport that the batch may never be released. A later pull or close by its reader
+   * still releases it.
+   */
   void abandonLoan() {
     if (lent != null && !abandoned) {
       abandoned = true;

@@ -58,7 +58,8 @@ public final class Session implements WorkerSession {
   private final AtomicReference<@Nullable Outcome> outcome = new AtomicReference<>();
 
   /**
-   * Dropped once released, so that a session that is kept does not keep its dispatcher's classes.
+   * Set to null on release, so that a caller who keeps the session does not keep its dispatcher's
+   * classes loaded.
    */
   private volatile @Nullable DispatcherLease lease;
 
@@ -152,7 +153,7 @@ public final class Session implements WorkerSession {
     }
   }
 
-  /** Takes one thing from the input, and returns whether this pull may ask it again. */
+  /** Takes the next item from the input, and returns whether this pull may ask for another. */
   private boolean feed(InputSource input) {
     try {
       Input next = requireNonNull(input.next(), "The input source returned null.");
@@ -236,20 +237,23 @@ public final class Session implements WorkerSession {
 
   @Override
   public Optional<Outcome> outcome() {
-    return monitor.read(machine::outcome).map(this::withEvidence);
+    return monitor.read(machine::outcome).map(this::withLastOutput);
   }
 
-  /** The evidence comes from the dispatcher, so it is added outside the lock, and only once. */
-  private Outcome withEvidence(Outcome bare) {
+  /**
+   * The worker's last output comes from the dispatcher, so it is added outside the lock, and only
+   * once.
+   */
+  private Outcome withLastOutput(Outcome bare) {
     if (outcome.get() == null) {
-      outcome.compareAndSet(null, withEvidenceSoFar(bare));
+      outcome.compareAndSet(null, withLastOutputSoFar(bare));
     }
     return requireNonNull(outcome.get());
   }
 
-  private Outcome withEvidenceSoFar(Outcome bare) {
+  private Outcome withLastOutputSoFar(Outcome bare) {
     return new SessionOutcome(
-        bare.failure().map(calls::withEvidence), bare.finishData(), bare.metrics());
+        bare.failure().map(calls::withLastOutput), bare.finishData(), bare.metrics());
   }
 
   @Override
@@ -262,7 +266,7 @@ public final class Session implements WorkerSession {
     shut(cancellation("was closed before it finished"));
     monitor.update(output::endLoan);
     if (Deadline.after(limits.cancelTimeout().plus(CLOSE_MARGIN)).await(released)) {
-      // The outcome takes its evidence from the stream, which is then of no more use.
+      // The outcome reads the worker's last output from the stream, which is then no longer needed.
       outcome().ifPresent(known -> calls.detach());
     }
   }
@@ -324,7 +328,7 @@ public final class Session implements WorkerSession {
   private UdfException failure() {
     return outcome()
         .flatMap(Outcome::failure)
-        .or(() -> monitor.read(machine::failure).map(calls::withEvidence))
+        .or(() -> monitor.read(machine::failure).map(calls::withLastOutput))
         .map(failure -> failure.toBuilder().build())
         .orElseGet(() -> cancellation("is closed"));
   }
@@ -340,11 +344,11 @@ public final class Session implements WorkerSession {
 
   private void releaseLease() {
     Outcome bare = monitor.read(machine::outcome).orElseThrow();
-    if (bare.failure().filter(StreamCalls::lacksEvidence).isEmpty()) {
+    if (bare.failure().filter(StreamCalls::lacksLastOutput).isEmpty()) {
       calls.detach();
     }
     try {
-      requireNonNull(lease).release(withEvidenceSoFar(bare));
+      requireNonNull(lease).release(withLastOutputSoFar(bare));
     } finally {
       lease = null;
       released.complete(null);

@@ -41,7 +41,7 @@ final class SessionMachine {
   private final Effects effects;
   private final OutputQueue output;
   private final ByteBudget unsent;
-  private final Verdict verdict = new Verdict();
+  private final SessionFailures failures = new SessionFailures();
 
   private Phase phase = Phase.CONNECTING;
   private ByteBuffer unsentPayload = ByteBuffer.allocate(0);
@@ -79,7 +79,7 @@ final class SessionMachine {
 
   /** The failure so far, which a session has before it has an outcome. */
   Optional<UdfException> failure() {
-    return verdict.failure();
+    return failures.failure();
   }
 
   boolean isInitialized() {
@@ -146,15 +146,15 @@ final class SessionMachine {
     if (phase == Phase.CONNECTING) {
       fail(reason);
     } else if (phase != Phase.CANCELLING) {
-      verdict.add(reason);
+      failures.add(reason);
       sendCancel(reason.summary());
     }
   }
 
-  /** The stream is of no more use, so there is nothing to wait for. */
+  /** Ends the session at once. The stream is broken, so no cancel is sent. */
   void fail(UdfException failure) {
     if (phase != Phase.ENDED) {
-      verdict.add(failure);
+      failures.add(failure);
       end(Ending.BROKEN, Map.of(), Optional.empty());
     }
   }
@@ -191,7 +191,10 @@ final class SessionMachine {
     violation("ended the stream without " + (initAnswered ? "a terminator" : "answering Init"));
   }
 
-  /** Takes a batch apart from other events, since its bytes were read outside the lock. */
+  /**
+   * Separate from other events, because the listener gets the batch's bytes before it takes the
+   * lock.
+   */
   void onData(BatchBuffer batch, ByteBuffer bytes) {
     if (phase != Phase.ENDED && initAnswered && !workerFailed && output.expectsBatch()) {
       output.add(batch, bytes);
@@ -238,7 +241,7 @@ final class SessionMachine {
   }
 
   private void onFailed(UdfException error) {
-    verdict.add(named(error));
+    failures.add(named(error));
     if (!initAnswered || workerFailed) {
       violation(initAnswered ? "sent a second error" : "sent ErrorResponse before InitResponse");
       return;
@@ -250,7 +253,7 @@ final class SessionMachine {
   }
 
   private void onFinished(WorkerEvent.Finished finished) {
-    finished.error().map(this::named).ifPresent(verdict::addFromTerminator);
+    finished.error().map(this::named).ifPresent(failures::addFromTerminator);
     if (!finishSent) {
       violation("sent FinishResponse before " + (initAnswered ? "Finish" : "InitResponse"));
     } else if (workerFailed) {
@@ -261,7 +264,7 @@ final class SessionMachine {
   }
 
   private void onCancelled(WorkerEvent.Cancelled cancelled) {
-    cancelled.error().map(this::named).ifPresent(verdict::addFromTerminator);
+    cancelled.error().map(this::named).ifPresent(failures::addFromTerminator);
     if (phase == Phase.CANCELLING) {
       end(Ending.CLEAN, cancelled.metrics(), Optional.empty());
     } else {
@@ -285,10 +288,10 @@ final class SessionMachine {
     output.discardArrivals();
   }
 
-  private void violation(String deed) {
+  private void violation(String breach) {
     if (phase != Phase.ENDED) {
       String summary = "The worker running %s broke the protocol: it %s.";
-      fail(UdfException.of(Kind.PROTOCOL, summary.formatted(udf.name(), deed)));
+      fail(UdfException.of(Kind.PROTOCOL, summary.formatted(udf.name(), breach)));
     }
   }
 
@@ -298,7 +301,7 @@ final class SessionMachine {
 
   private void end(Ending ending, Map<String, String> metrics, Optional<ByteBuffer> finishData) {
     moveTo(Phase.ENDED);
-    outcome = Optional.of(new SessionOutcome(verdict.failure(), finishData, metrics));
+    outcome = Optional.of(new SessionOutcome(failures.failure(), finishData, metrics));
     output.stopReceiving();
     effects.close(ending);
   }

@@ -113,7 +113,7 @@ final class SessionMonitor {
   }
 
   private void awaitUntil(BooleanSupplier isOver) {
-    briefly.until(new Glance(isOver));
+    briefly.until(new SpinCheck(isOver));
     boolean interrupted = false;
     while (true) {
       if (!interrupted && Thread.currentThread().isInterrupted()) {
@@ -158,7 +158,8 @@ final class SessionMonitor {
       return Timeout.NONE;
     }
     Duration asked = limits.progressTimeout().get();
-    // A limit that suits one batch would not let a compiler or an import finish.
+    // Loading gets longer: a limit that suits one batch would not let a compiler or an import
+    // finish.
     Duration limit =
         machine.isInitialized()
             ? asked
@@ -222,12 +223,15 @@ final class SessionMonitor {
             .formatted(function, Words.duration(limits.cancelTimeout())));
   }
 
-  /** Takes the lock only after an update, so that it keeps out of the way of the next. */
-  private final class Glance implements BooleanSupplier {
+  /**
+   * Checks a condition while the caller spins. It takes the lock only after an update, so that it
+   * does not slow down the next one.
+   */
+  private final class SpinCheck implements BooleanSupplier {
     private final BooleanSupplier condition;
     private long seen = -1;
 
-    Glance(BooleanSupplier condition) {
+    SpinCheck(BooleanSupplier condition) {
       this.condition = condition;
     }
 

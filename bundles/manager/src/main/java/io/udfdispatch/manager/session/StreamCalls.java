@@ -63,14 +63,17 @@ final class StreamCalls implements Effects {
     return target == null ? BatchBuffer.of(ByteBuffer.allocate(size)) : target.allocate(size);
   }
 
-  /** Whether a failure is the worker's, and yet has none of its output. */
-  static boolean lacksEvidence(UdfException failure) {
+  /**
+   * Whether the worker caused a failure, and the failure does not have the worker's last output
+   * yet.
+   */
+  static boolean lacksLastOutput(UdfException failure) {
     return WORKERS_FAULTS.contains(failure.kind()) && failure.lastOutput().isEmpty();
   }
 
-  UdfException withEvidence(UdfException failure) {
+  UdfException withLastOutput(UdfException failure) {
     WorkerStream target = stream;
-    if (target == null || !lacksEvidence(failure)) {
+    if (target == null || !lacksLastOutput(failure)) {
       return failure;
     }
     try {

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One life of an environment, from its first user to its clean-up. Its commands never overlap: each
- * step waits for the one before it, and the first for the clean-up of the life before.
+ * An environment, from its first user to its clean-up. Its commands never overlap: each waits for
+ * the one before it, and the first waits for any clean-up of an earlier use that is still running.
  */
 final class Environment {
   private static final Logger LOG = LoggerFactory.getLogger(Environment.class);
@@ -22,7 +22,7 @@ final class Environment {
   /** A failed installation, and when it may be tried again. */
   record Failure(UdfException reason, Duration retryTime) {}
 
-  private final Recipe recipe;
+  private final EnvironmentCommands commands;
   private final CommandRunner runner;
   private final Executor newThread;
   private final CompletableFuture<?> predecessor;
@@ -30,24 +30,24 @@ final class Environment {
   private @Nullable CompletableFuture<?> attempt;
   private @Nullable Failure failure;
   private int installations;
-  private boolean doubted;
+  private boolean needsVerification;
 
   Environment(
-      Recipe recipe,
+      EnvironmentCommands commands,
       CommandRunner runner,
       Threads threads,
       CompletableFuture<?> predecessor,
       @Nullable Failure inherited) {
     failure = inherited;
-    this.recipe = recipe;
+    this.commands = commands;
     this.runner = runner;
     this.newThread = task -> threads.start("environment", task);
     this.predecessor = predecessor;
   }
 
   /**
-   * Callers share the attempt under way, or the one that succeeded. One that failed is their answer
-   * for a while, and is then made anew.
+   * Callers share the attempt that is running or has succeeded. After a failure they get that
+   * failure for a while, and then a new attempt begins.
    */
   synchronized CompletableFuture<?> prepare() {
     if (failure != null) {
@@ -60,9 +60,12 @@ final class Environment {
             failure.reason().toBuilder().summary(summary).build());
       }
     }
-    if (attempt == null || failure != null || doubted || attempt.isCompletedExceptionally()) {
+    if (attempt == null
+        || failure != null
+        || needsVerification
+        || attempt.isCompletedExceptionally()) {
       failure = null;
-      doubted = false;
+      needsVerification = false;
       CompletableFuture<?> before =
           attempt == null ? predecessor : attempt.handle((result, thrown) -> true);
       attempt = before.thenRunAsync(this::install, newThread);
@@ -70,13 +73,16 @@ final class Environment {
     return attempt;
   }
 
-  /** Has the next {@link #prepare} verify again, if there is a way to. */
-  synchronized void doubt() {
-    doubted |= recipe.verification().isPresent() && attempt != null && attempt.isDone();
+  /** Makes the next {@link #prepare} run the verification again, if there is one. */
+  synchronized void verifyAgain() {
+    needsVerification |= commands.verification().isPresent() && attempt != null && attempt.isDone();
   }
 
-  synchronized boolean isSound() {
-    return attempt != null && attempt.isDone() && !attempt.isCompletedExceptionally() && !doubted;
+  synchronized boolean isPrepared() {
+    return attempt != null
+        && attempt.isDone()
+        && !attempt.isCompletedExceptionally()
+        && !needsVerification;
   }
 
   synchronized int installations() {
@@ -89,9 +95,15 @@ final class Environment {
 
   private void install() {
     boolean verified =
-        recipe.verification().filter(command -> run("verification", command).isEmpty()).isPresent();
+        commands
+            .verification()
+            .filter(command -> run("verification", command).isEmpty())
+            .isPresent();
     if (!verified) {
-      recipe.installation().flatMap(command -> run("installation", command)).ifPresent(this::fail);
+      commands
+          .installation()
+          .flatMap(command -> run("installation", command))
+          .ifPresent(this::fail);
       synchronized (this) {
         installations++;
       }
@@ -125,7 +137,7 @@ final class Environment {
 
   private boolean cleanUp() {
     Optional<UdfException> failed =
-        recipe
+        commands
             .cleanup()
             .flatMap(command -> runner.run("clean-up", command, new CompletableFuture<>()));
     failed.ifPresent(problem -> LOG.warn("{}", problem.getMessage()));

@@ -4,7 +4,7 @@ import io.udfdispatch.supervisor.process.Surroundings;
 import java.time.Duration;
 
 /**
- * The host's terms for environment commands.
+ * The host's limits for environment commands.
  *
  * @param retryAfter how long a failed installation is remembered
  */

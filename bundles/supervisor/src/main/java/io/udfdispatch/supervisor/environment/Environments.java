@@ -21,11 +21,15 @@ public final class Environments {
   private final CommandRunner runner;
   private final Threads threads;
   private final Timer timer;
-  private final Map<Recipe, Shared> inUse = new HashMap<>();
-  private final Map<Recipe, CompletableFuture<?>> cleaningUp = new ConcurrentHashMap<>();
+  private final Map<EnvironmentCommands, Shared> inUse = new HashMap<>();
+  private final Map<EnvironmentCommands, CompletableFuture<?>> cleaningUp =
+      new ConcurrentHashMap<>();
 
-  /** Kept past the last user, or each client with a scope of its own would try again. */
-  private final Map<Recipe, Environment.Failure> failed = new HashMap<>();
+  /**
+   * Kept after the last user has gone. Otherwise each client with a scope of its own would repeat
+   * the failed installation.
+   */
+  private final Map<EnvironmentCommands, Environment.Failure> failed = new HashMap<>();
 
   public Environments(CommandRunner runner, Threads threads, Timer timer) {
     this.timer = timer;
@@ -37,8 +41,8 @@ public final class Environments {
     final Environment environment;
     int users;
 
-    /** Set while it has no user, but is kept for one. */
-    Timeout vacancy = Timeout.NONE;
+    /** Runs while the environment has no user, but is kept for the dispatcher that takes over. */
+    Timeout unusedTimeout = Timeout.NONE;
 
     Shared(Environment environment) {
       this.environment = environment;
@@ -47,58 +51,59 @@ public final class Environments {
 
   /** Runs nothing yet. */
   public synchronized Use use(WorkerSpecification specification) {
-    Recipe recipe = Recipe.of(specification);
-    CompletableFuture<?> predecessor = cleaningUp.getOrDefault(recipe, NOTHING);
+    EnvironmentCommands commands = EnvironmentCommands.of(specification);
+    CompletableFuture<?> predecessor = cleaningUp.getOrDefault(commands, NOTHING);
     Shared shared =
         inUse.computeIfAbsent(
-            recipe,
+            commands,
             key ->
                 new Shared(new Environment(key, runner, threads, predecessor, failed.remove(key))));
     shared.users++;
-    shared.vacancy.cancel();
-    return new Use(recipe, shared);
+    shared.unusedTimeout.cancel();
+    return new Use(commands, shared);
   }
 
-  private synchronized CompletableFuture<?> release(Recipe recipe, Shared shared, Duration keep) {
+  private synchronized CompletableFuture<?> release(
+      EnvironmentCommands commands, Shared shared, Duration keep) {
     if (--shared.users > 0) {
       return NOTHING;
     }
-    if (keep.isZero() || recipe.isEmpty()) {
-      return retire(recipe, shared);
+    if (keep.isZero() || commands.isEmpty()) {
+      return retire(commands, shared);
     }
-    shared.vacancy = timer.schedule(keep, () -> retireIfVacant(recipe, shared));
+    shared.unusedTimeout = timer.schedule(keep, () -> retireIfUnused(commands, shared));
     return NOTHING;
   }
 
-  private synchronized void retireIfVacant(Recipe recipe, Shared shared) {
-    if (shared.users == 0 && shared.equals(inUse.get(recipe))) {
-      shared.vacancy.cancel();
-      var unused = retire(recipe, shared);
+  private synchronized void retireIfUnused(EnvironmentCommands commands, Shared shared) {
+    if (shared.users == 0 && shared.equals(inUse.get(commands))) {
+      shared.unusedTimeout.cancel();
+      var unused = retire(commands, shared);
     }
   }
 
   /** Cleans up those that are kept for a successor. Completes when no clean-up runs any more. */
-  public synchronized CompletableFuture<?> retireVacant() {
-    Map.copyOf(inUse).forEach(this::retireIfVacant);
+  public synchronized CompletableFuture<?> retireUnused() {
+    Map.copyOf(inUse).forEach(this::retireIfUnused);
     return CompletableFuture.allOf(cleaningUp.values().toArray(CompletableFuture<?>[]::new));
   }
 
-  private CompletableFuture<?> retire(Recipe recipe, Shared shared) {
-    inUse.remove(recipe);
-    shared.environment.failure().ifPresent(failure -> failed.put(recipe, failure));
+  private CompletableFuture<?> retire(EnvironmentCommands commands, Shared shared) {
+    inUse.remove(commands);
+    shared.environment.failure().ifPresent(failure -> failed.put(commands, failure));
     failed.values().removeIf(failure -> failure.retryTime().compareTo(runner.now()) <= 0);
     CompletableFuture<?> cleanUp = shared.environment.retire();
-    cleaningUp.put(recipe, cleanUp);
-    return cleanUp.thenRun(() -> cleaningUp.remove(recipe, cleanUp));
+    cleaningUp.put(commands, cleanUp);
+    return cleanUp.thenRun(() -> cleaningUp.remove(commands, cleanUp));
   }
 
   /** One dispatcher's use of an environment. */
   public final class Use {
-    private final Recipe recipe;
+    private final EnvironmentCommands commands;
     private final Shared shared;
 
-    private Use(Recipe recipe, Shared shared) {
-      this.recipe = recipe;
+    private Use(EnvironmentCommands commands, Shared shared) {
+      this.commands = commands;
       this.shared = shared;
     }
 
@@ -108,13 +113,13 @@ public final class Environments {
     }
 
     /** Says that a worker failed to start, as it would if the environment had been deleted. */
-    public void doubt() {
-      shared.environment.doubt();
+    public void verifyAgain() {
+      shared.environment.verifyAgain();
     }
 
-    /** Whether it is prepared, and not in doubt. */
-    public boolean isSound() {
-      return shared.environment.isSound();
+    /** Whether it is prepared, and needs no new verification. */
+    public boolean isPrepared() {
+      return shared.environment.isPrepared();
     }
 
     /** How often it has been installed. */
@@ -128,7 +133,7 @@ public final class Environments {
      * @param keep if not zero, the clean-up waits this long for a new user, and is not waited for
      */
     public CompletableFuture<?> release(Duration keep) {
-      return Environments.this.release(recipe, shared, keep);
+      return Environments.this.release(commands, shared, keep);
     }
   }
 }

@@ -13,43 +13,43 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Spaces out the starts that follow a run of failures: no pause after the first, then 100 ms,
- * doubling up to 10 s. Guarded by the fleet's lock.
+ * doubling up to 10 s. Guarded by the scheduler's lock.
  */
 final class BackOff {
   private static final Duration FIRST = Duration.ofMillis(100);
   private static final Duration LONGEST = Duration.ofSeconds(10);
 
-  /** A run that has not gone on for this long is over. */
+  /** A run of failures is forgotten when this long has passed since its last pause. */
   private static final Duration MEMORY = Duration.ofMinutes(1);
 
   private record Status(
       Optional<WorkerScope> scope, int failures, Duration remaining, UdfException lastFailure)
       implements PoolStatus.BackOff {}
 
-  private final Fleet fleet;
+  private final WorkerScheduler scheduler;
   private int failures;
   private long firstRetry;
   private Duration until = Duration.ZERO;
   private @Nullable Diagnosis last;
   private Timeout wakeUp = Timeout.NONE;
 
-  BackOff(Fleet fleet) {
-    this.fleet = fleet;
+  BackOff(WorkerScheduler scheduler) {
+    this.scheduler = scheduler;
   }
 
-  void note(Member failed, Diagnosis diagnosis) {
+  void note(PooledWorker failed, Diagnosis diagnosis) {
     last = diagnosis;
     // Workers that fail together are one failure. Only one that was started afterwards adds to it.
     if (failures() > 0 && failed.number < firstRetry) {
       return;
     }
     failures = failures() + 1;
-    firstRetry = fleet.nextNumber();
+    firstRetry = scheduler.nextNumber();
     Duration doubled = FIRST.multipliedBy((1L << Math.min(failures, 32)) / 4);
     Duration pause = Collections.min(List.of(doubled, LONGEST));
-    until = fleet.now().plus(pause);
+    until = scheduler.now().plus(pause);
     wakeUp.cancel();
-    wakeUp = pause.isZero() ? Timeout.NONE : fleet.after(pause, () -> {});
+    wakeUp = pause.isZero() ? Timeout.NONE : scheduler.after(pause, () -> {});
   }
 
   void reset() {
@@ -59,11 +59,11 @@ final class BackOff {
   }
 
   boolean isPausing() {
-    return failures > 0 && fleet.now().compareTo(until) < 0;
+    return failures > 0 && scheduler.now().compareTo(until) < 0;
   }
 
   private int failures() {
-    return fleet.now().compareTo(until.plus(MEMORY)) < 0 ? failures : 0;
+    return scheduler.now().compareTo(until.plus(MEMORY)) < 0 ? failures : 0;
   }
 
   /** Empty unless there is a run of failures. */
@@ -71,7 +71,7 @@ final class BackOff {
     if (last == null || failures() == 0) {
       return Optional.empty();
     }
-    Duration remaining = Collections.max(List.of(until.minus(fleet.now()), Duration.ZERO));
+    Duration remaining = Collections.max(List.of(until.minus(scheduler.now()), Duration.ZERO));
     return Optional.of(new Status(scope, failures, remaining, last.about(function)));
   }
 }

@@ -9,12 +9,16 @@ import io.udfdispatch.support.Timer.Timeout;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** One session's need of a worker, from its wait to its release. Guarded by the fleet's lock. */
+/**
+ * One stream's request for a worker, from the start of its wait until it gives the worker back.
+ * Guarded by the scheduler's lock.
+ */
 public final class Claim {
   /**
-   * Hears what becomes of a claim: from any thread, with no lock held, and perhaps after its end.
+   * Is told what happens to a claim. It is called from any thread, with no lock held, and may be
+   * called after the claim's release.
    */
-  public interface Holder {
+  public interface Listener {
     /**
      * The worker is ready for the session.
      *
@@ -33,24 +37,27 @@ public final class Claim {
   final WorkerScope scope;
   final String function;
   final boolean needsNewWorker;
-  final Holder holder;
+  final Listener listener;
 
   Duration waitingSince = Duration.ZERO;
   Timeout timeout = Timeout.NONE;
-  @Nullable Member member;
+  @Nullable PooledWorker worker;
 
-  /** Runs from when it was first kept from a shared worker, so that the worker could come free. */
+  /**
+   * Starts when the claim is first kept off a shared worker, so that the worker can finish its
+   * sessions and be evicted.
+   */
   Timeout holdBack = Timeout.NONE;
 
-  /** Whether that time is over. */
-  boolean heldBackEnough;
+  /** Whether {@link #holdBack} has expired, so that the claim may join that worker after all. */
+  boolean holdBackExpired;
 
   /** Does nothing until it is given to {@link Pool#request}. */
-  public Claim(Pool pool, StreamOptions options, Holder holder) {
+  public Claim(Pool pool, StreamOptions options, Listener listener) {
     this.pool = pool;
     scope = options.scope();
     function = options.function();
     needsNewWorker = options.needsNewWorker();
-    this.holder = holder;
+    this.listener = listener;
   }
 }

@@ -16,52 +16,62 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One pass down the waiting line, which gives each claim a worker or makes room for it. Guarded by
- * the fleet's lock.
+ * One pass over the waiting claims, which gives each a worker or evicts one to make room for it.
+ * Guarded by the scheduler's lock.
  */
 final class Placement {
-  /** The most recently used of the least busy, so that a surplus stays idle and retires. */
-  private static final Comparator<Member> BEST_TO_USE =
-      comparing((Member member) -> !member.isReady())
-          .thenComparing(member -> member.claims().size())
-          .thenComparing(Member::lastUsed, reverseOrder());
-
-  /** One that is leaving anyway, then a spare, then the one that has been idle longest. */
-  private static final Comparator<Member> BEST_TO_LOSE =
-      comparing((Member member) -> !member.isStopping())
-          .thenComparing(member -> member.scope().isPresent())
-          .thenComparing(Member::isEarningItsStart)
-          .thenComparing(Member::lastUsed);
-
-  /** Claims of one kind fare alike. */
-  private record Demand(
-      Pool pool, WorkerScope scope, boolean needsNewWorker, boolean heldBackEnough) {}
-
-  private final Fleet fleet;
-  private final List<Member> members;
-
-  /** For each worker that can start once another has gone, the claims that it will take. */
-  private final List<List<Claim>> promises = new ArrayList<>();
-
-  /** What this pass has found that it cannot meet. */
-  private final Set<Demand> unmet = new HashSet<>();
-
-  /** Those whose room goes to a claim further up the line. */
-  private final Set<Member> spokenFor = new HashSet<>();
+  /**
+   * Prefers the least busy worker, then the most recently used, so that surplus workers stay idle
+   * and retire.
+   */
+  private static final Comparator<PooledWorker> BEST_TO_USE =
+      comparing((PooledWorker worker) -> !worker.isReady())
+          .thenComparing(worker -> worker.claims().size())
+          .thenComparing(PooledWorker::lastUsed, reverseOrder());
 
   /**
-   * Caps under which a claim has waited long. Shared workers could otherwise stay busy for ever.
+   * Prefers a worker that is stopping anyway, then a spare, then the one that has been idle
+   * longest.
    */
-  private final Set<Quota> contested = new HashSet<>();
+  private static final Comparator<PooledWorker> BEST_TO_EVICT =
+      comparing((PooledWorker worker) -> !worker.isStopping())
+          .thenComparing(worker -> worker.scope().isPresent())
+          .thenComparing(PooledWorker::isProtected)
+          .thenComparing(PooledWorker::lastUsed);
 
-  Placement(Fleet fleet, List<Member> members) {
-    this.fleet = fleet;
-    this.members = members;
+  /** If one claim cannot be placed, neither can another with an equal demand. */
+  private record Demand(
+      Pool pool, WorkerScope scope, boolean needsNewWorker, boolean holdBackExpired) {}
+
+  private final WorkerScheduler scheduler;
+  private final List<PooledWorker> workers;
+
+  /**
+   * One entry for each worker that will start when an evicted one has gone: the claims that it will
+   * serve.
+   */
+  private final List<List<Claim>> pendingStarts = new ArrayList<>();
+
+  /** The demands that this pass could not meet. */
+  private final Set<Demand> unmet = new HashSet<>();
+
+  /** The workers that this pass has chosen to evict for earlier claims. */
+  private final Set<PooledWorker> toEvict = new HashSet<>();
+
+  /**
+   * The caps that have made a claim overdue. Shared workers under them take no more sessions, since
+   * they might otherwise stay busy for ever.
+   */
+  private final Set<Quota> overdueCaps = new HashSet<>();
+
+  Placement(WorkerScheduler scheduler, List<PooledWorker> workers) {
+    this.scheduler = scheduler;
+    this.workers = workers;
   }
 
   /** The narrowest cap that keeps a new worker from starting for this claim. */
-  static Optional<Quota> obstacle(Claim claim, List<Member> members) {
-    return quotas(claim).filter(quota -> quota.isFull(members)).findFirst();
+  static Optional<Quota> blockingCap(Claim claim, List<PooledWorker> workers) {
+    return quotas(claim).filter(quota -> quota.isFull(workers)).findFirst();
   }
 
   private static Stream<Quota> quotas(Claim claim) {
@@ -69,27 +79,28 @@ final class Placement {
         Quota.onScope(claim.pool, claim.scope).stream(), Quota.onProcesses(claim.pool).stream());
   }
 
-  /** Whether the claim waits only for a worker without sessions to go. */
-  boolean isPromised(Claim claim) {
-    return promises.stream().anyMatch(claims -> claims.contains(claim));
+  /** Whether the claim waits only for an evicted worker to stop. */
+  boolean hasPendingStart(Claim claim) {
+    return pendingStarts.stream().anyMatch(claims -> claims.contains(claim));
   }
 
   /** Returns whether the claim has stopped waiting. */
   boolean place(Claim claim) {
     noteIfHeldBack(claim);
-    Demand demand = new Demand(claim.pool, claim.scope, claim.needsNewWorker, claim.heldBackEnough);
+    Demand demand =
+        new Demand(claim.pool, claim.scope, claim.needsNewWorker, claim.holdBackExpired);
     if (unmet.contains(demand)) {
       return false;
     }
-    List<Claim> coming = promises.stream().map(claims -> claims.get(0)).toList();
-    boolean mayGrow = Reserve.against(claim, members, coming).isEmpty();
+    List<Claim> coming = pendingStarts.stream().map(claims -> claims.get(0)).toList();
+    boolean mayGrow = ReservedCapacity.against(claim, workers, coming).isEmpty();
     // Joining a worker that is in use takes nothing from the reserve.
-    Optional<Member> running =
+    Optional<PooledWorker> running =
         claim.needsNewWorker
             ? Optional.empty()
-            : running(claim, member -> mayGrow || member.isInUse());
+            : running(claim, worker -> mayGrow || worker.isInUse());
     if (running.isPresent()) {
-      running.get().admit(claim);
+      running.get().assign(claim);
       return true;
     }
     if (claim.pool.refuseIfStartsFail(claim)) {
@@ -98,108 +109,109 @@ final class Placement {
     if (claim.pool.isPausing(Optional.of(claim.scope))) {
       return false;
     }
-    Optional<Quota> obstacle = obstacle(claim, members);
-    if (obstacle.isEmpty() && mayGrow) {
-      fleet.recruit(claim.pool).admit(claim);
+    Optional<Quota> blockingCap = blockingCap(claim, workers);
+    if (blockingCap.isEmpty() && mayGrow) {
+      scheduler.startWorker(claim.pool).assign(claim);
       return true;
     }
-    boolean promised = sharePromise(claim) || (mayGrow && makeRoom(claim, obstacle.orElseThrow()));
-    if (!promised) {
+    boolean pending =
+        joinPendingStart(claim) || (mayGrow && makeRoom(claim, blockingCap.orElseThrow()));
+    if (!pending) {
       unmet.add(demand);
     }
     return false;
   }
 
-  private Optional<Member> running(Claim claim, Predicate<Member> allowed) {
-    Optional<Member> own =
+  private Optional<PooledWorker> running(Claim claim, Predicate<PooledWorker> allowed) {
+    Optional<PooledWorker> own =
         withRoom(claim.pool, Optional.of(claim.scope))
             .filter(allowed)
-            .filter(member -> claim.heldBackEnough || !isDraining(member))
+            .filter(worker -> claim.holdBackExpired || !isDraining(worker))
             .min(BEST_TO_USE);
     if (own.isPresent()
         || Quota.onScope(claim.pool, claim.scope).stream()
-            .anyMatch(quota -> quota.isFull(members))) {
+            .anyMatch(quota -> quota.isFull(workers))) {
       return own;
     }
     return withRoom(claim.pool, Optional.empty()).filter(allowed).min(BEST_TO_USE);
   }
 
-  private Stream<Member> withRoom(Pool pool, Optional<WorkerScope> scope) {
-    return members.stream()
-        .filter(member -> member.pool.equals(pool) && member.scope().equals(scope))
-        .filter(Member::hasRoom);
+  private Stream<PooledWorker> withRoom(Pool pool, Optional<WorkerScope> scope) {
+    return workers.stream()
+        .filter(worker -> worker.pool.equals(pool) && worker.scope().equals(scope))
+        .filter(PooledWorker::hasRoom);
   }
 
   /** Whether a shared worker takes no more sessions, so that it comes free for another claim. */
-  private boolean isDraining(Member member) {
-    return member.isInUse() && contested.stream().anyMatch(quota -> quota.counts(member));
+  private boolean isDraining(PooledWorker worker) {
+    return worker.isInUse() && overdueCaps.stream().anyMatch(quota -> quota.counts(worker));
   }
 
   /**
-   * The sessions of a draining worker may be waiting for this very claim, as in a chain of
-   * functions. Nothing tells us so, and therefore a claim is held back only for a limited time.
+   * The sessions of a draining worker may be waiting for this claim, as in a chain of functions. We
+   * cannot detect that, so a claim is kept off the worker only for a limited time.
    */
   private void noteIfHeldBack(Claim claim) {
-    if (!contested.isEmpty()
+    if (!overdueCaps.isEmpty()
         && claim.holdBack.equals(Timeout.NONE)
         && withRoom(claim.pool, Optional.of(claim.scope)).anyMatch(this::isDraining)) {
-      claim.holdBack = fleet.after(patience(claim), () -> claim.heldBackEnough = true);
+      claim.holdBack = scheduler.after(overdueAfter(claim), () -> claim.holdBackExpired = true);
     }
   }
 
-  private boolean sharePromise(Claim claim) {
-    long seats = claim.needsNewWorker ? 0 : claim.pool.rules().sessionsPerWorker();
-    for (List<Claim> claims : promises) {
+  private boolean joinPendingStart(Claim claim) {
+    long capacity = claim.needsNewWorker ? 0 : claim.pool.rules().sessionsPerWorker();
+    for (List<Claim> claims : pendingStarts) {
       Claim first = claims.get(0);
       if (first.pool.equals(claim.pool)
           && first.scope.equals(claim.scope)
-          && claims.size() < seats) {
+          && claims.size() < capacity) {
         return claims.add(claim);
       }
     }
     return false;
   }
 
-  private boolean makeRoom(Claim claim, Quota obstacle) {
-    // Room would be of no use to a claim that a narrower cap will stop.
-    if (quotas(claim).takeWhile(quota -> !quota.equals(obstacle)).anyMatch(this::willBeFull)) {
+  private boolean makeRoom(Claim claim, Quota blockingCap) {
+    // An eviction would not help a claim that a narrower cap is going to block.
+    if (quotas(claim).takeWhile(quota -> !quota.equals(blockingCap)).anyMatch(this::willBeFull)) {
       return false;
     }
-    Optional<Member> leaver =
-        members.stream()
-            .filter(member -> member.claims().isEmpty() && !member.isSlowToStop())
-            .filter(member -> obstacle.counts(member) && !spokenFor.contains(member))
-            .min(BEST_TO_LOSE);
-    if (leaver.isEmpty()) {
+    Optional<PooledWorker> candidate =
+        workers.stream()
+            .filter(worker -> worker.claims().isEmpty() && !worker.isSlowToStop())
+            .filter(worker -> blockingCap.counts(worker) && !toEvict.contains(worker))
+            .min(BEST_TO_EVICT);
+    if (candidate.isEmpty()) {
       if (isOverdue(claim)) {
-        contested.add(obstacle);
+        overdueCaps.add(blockingCap);
       }
       return false;
     }
-    spokenFor.add(leaver.get());
-    promises.add(new ArrayList<>(List.of(claim)));
-    if (leaver.get().isEarningItsStart() && !isOverdue(claim)) {
-      leaver.get().awaitLull();
+    toEvict.add(candidate.get());
+    pendingStarts.add(new ArrayList<>(List.of(claim)));
+    if (candidate.get().isProtected() && !isOverdue(claim)) {
+      candidate.get().recheckLater();
     } else {
-      leaver.get().makeWay();
+      candidate.get().evict();
     }
     return true;
   }
 
   private boolean willBeFull(Quota quota) {
     long staying =
-        members.stream()
-            .filter(member -> quota.counts(member) && !spokenFor.contains(member))
+        workers.stream()
+            .filter(worker -> quota.counts(worker) && !toEvict.contains(worker))
             .count();
-    long coming = promises.stream().filter(claims -> quota.counts(claims.get(0))).count();
+    long coming = pendingStarts.stream().filter(claims -> quota.counts(claims.get(0))).count();
     return staying + coming >= quota.limit();
   }
 
   private boolean isOverdue(Claim claim) {
-    return fleet.now().minus(claim.waitingSince).compareTo(patience(claim)) >= 0;
+    return scheduler.now().minus(claim.waitingSince).compareTo(overdueAfter(claim)) >= 0;
   }
 
-  private static Duration patience(Claim claim) {
+  private static Duration overdueAfter(Claim claim) {
     return claim.pool.rules().time(PoolSetting.MAX_WAIT).dividedBy(4);
   }
 }

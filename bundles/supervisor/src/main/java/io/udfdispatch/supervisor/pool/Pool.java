@@ -24,32 +24,39 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One dispatcher's part of the {@link Fleet}. The public methods are thread-safe, and return at
- * once. The others are guarded by the fleet's lock.
+ * The workers of one dispatcher. The public methods are thread-safe, and return at once. The others
+ * are guarded by the lock of the {@link WorkerScheduler}.
  *
- * <p>Failed starts say that the specification is broken, so during their back-off a claim is
- * refused at once. Deaths may be one function's fault, so they only delay the scope that has them.
+ * <p>Failed starts suggest that the specification is broken, so during their back-off a claim is
+ * refused at once. Deaths may be one function's fault, so they only delay the scope in which they
+ * happen.
  */
 public final class Pool {
   private static final String ANY_FUNCTION = "a function";
 
-  /** A start keeps a processor busy, which the session that took the last spare needs first. */
+  /**
+   * How long to wait before replacing a spare. A start keeps a processor busy, which the session
+   * that took the spare needs first.
+   */
   private static final Duration SPARES_PAUSE = Duration.ofMillis(50);
 
   private record Status(List<PoolStatus.Worker> workers, List<PoolStatus.BackOff> backOffs)
       implements PoolStatus {}
 
   final WorkerSpecification specification;
-  private final Fleet fleet;
+  private final WorkerScheduler scheduler;
   private final Tuning tuning;
-  private final Worker.Kit kit;
+  private final Worker.Context context;
   private final Environments.Use environment;
   private final BackOff starts;
 
-  /** By scope, and empty for the spares. */
+  /** The key is the scope, or empty for the spares. */
   private final Map<Optional<WorkerScope>, BackOff> deaths = new LinkedHashMap<>();
 
-  /** An installation may take minutes, so these claims hold no room and have no time-out yet. */
+  /**
+   * An installation may take minutes, so these claims do not count towards a cap, and have no
+   * time-out yet.
+   */
   private final Set<Claim> awaitingEnvironment = new HashSet<>();
 
   private final CompletableFuture<@Nullable Void> emptied = new CompletableFuture<>();
@@ -58,25 +65,25 @@ public final class Pool {
   private boolean closed;
 
   public Pool(
-      Fleet fleet,
+      WorkerScheduler scheduler,
       WorkerSpecification specification,
       Tuning tuning,
-      Worker.Kit kit,
+      Worker.Context context,
       Environments.Use environment) {
-    this.fleet = fleet;
+    this.scheduler = scheduler;
     this.specification = specification;
     this.tuning = tuning;
-    this.kit = kit;
+    this.context = context;
     this.environment = environment;
-    starts = new BackOff(fleet);
+    starts = new BackOff(scheduler);
   }
 
   /** Finds the claim a worker. It must be {@linkplain #release released}, whatever comes of it. */
   public void request(Claim claim) {
-    fleet.change(
+    scheduler.change(
         () -> {
           if (closed) {
-            fleet.refuse(claim, Refusals.closed());
+            scheduler.refuse(claim, Refusals.closed());
             return;
           }
           CompletableFuture<?> prepared = environment.prepare();
@@ -84,14 +91,15 @@ public final class Pool {
             enqueue(claim);
           } else {
             awaitingEnvironment.add(claim);
-            fleet.later(() -> await(prepared, claim));
+            scheduler.later(() -> await(prepared, claim));
           }
         });
   }
 
   private void await(CompletableFuture<?> prepared, Claim claim) {
     var unused =
-        prepared.whenComplete((result, thrown) -> fleet.change(() -> onPrepared(claim, thrown)));
+        prepared.whenComplete(
+            (result, thrown) -> scheduler.change(() -> onPrepared(claim, thrown)));
   }
 
   private void onPrepared(Claim claim, @Nullable Throwable thrown) {
@@ -103,7 +111,7 @@ public final class Pool {
       return;
     }
     Throwable cause = Causes.ofFuture(thrown);
-    fleet.refuse(
+    scheduler.refuse(
         claim,
         cause instanceof UdfException failure
             ? failure
@@ -116,62 +124,65 @@ public final class Pool {
   private void enqueue(Claim claim) {
     int installed = environment.installations();
     if (installed != installationsSeen) {
-      // Whatever kept workers from starting may have been mended.
+      // The new installation may have fixed whatever kept workers from starting.
       installationsSeen = installed;
       starts.reset();
     }
-    fleet.enlist(this);
-    fleet.enqueue(claim);
+    scheduler.addPool(this);
+    scheduler.enqueue(claim);
   }
 
-  /** Ends the claim's wait, or its use of a worker. One that sent nothing has ended cleanly. */
+  /**
+   * Ends the claim's wait, or its use of a worker. Pass {@code CLEAN} if the worker was sent
+   * nothing.
+   */
   public void release(Claim claim, Ending ending) {
-    fleet.change(
+    scheduler.change(
         () -> {
           awaitingEnvironment.remove(claim);
-          fleet.dequeue(claim);
-          Member member = claim.member;
-          if (member != null) {
-            if (member.isReady() && ending == Ending.CLEAN) {
-              forgetDeaths(member.scope());
+          scheduler.dequeue(claim);
+          PooledWorker worker = claim.worker;
+          if (worker != null) {
+            if (worker.isReady() && ending == Ending.CLEAN) {
+              forgetDeaths(worker.scope());
             }
-            member.dismiss(claim, ending);
+            worker.release(claim, ending);
           }
         });
   }
 
   /** The claim's worker has asked to get no more sessions. It stops once it has none. */
   public void retireWorkerOf(Claim claim, String reason) {
-    fleet.change(
+    scheduler.change(
         () -> {
-          Member member = claim.member;
-          if (member != null) {
-            member.retireAtItsRequest(claim, reason);
+          PooledWorker worker = claim.worker;
+          if (worker != null) {
+            worker.retireAtItsRequest(claim, reason);
           }
         });
   }
 
   /** Stops the scope's workers, each as soon as it has no session. */
   public void release(WorkerScope scope) {
-    fleet.change(
+    scheduler.change(
         () -> {
           forgetDeaths(Optional.of(scope));
-          fleet.members(this).stream()
-              .filter(member -> member.scope().equals(Optional.of(scope)))
-              .forEach(member -> member.retire("its scope was released"));
+          scheduler.workers(this).stream()
+              .filter(worker -> worker.scope().equals(Optional.of(scope)))
+              .forEach(worker -> worker.retire("its scope was released"));
         });
   }
 
   /** Refuses every claim, and stops all workers at once. Completes when they are gone. */
   public CompletableFuture<?> close() {
-    fleet.change(
+    scheduler.change(
         () -> {
           closed = true;
-          fleet.discharge(this);
-          awaitingEnvironment.forEach(claim -> fleet.refuse(claim, Refusals.closed()));
+          scheduler.removePool(this);
+          awaitingEnvironment.forEach(claim -> scheduler.refuse(claim, Refusals.closed()));
           awaitingEnvironment.clear();
-          fleet.waiting(this).forEach(claim -> fleet.refuse(claim, Refusals.closed()));
-          fleet.members(this).forEach(member -> member.seize(function -> Refusals.closed()));
+          scheduler.waiting(this).forEach(claim -> scheduler.refuse(claim, Refusals.closed()));
+          scheduler.workers(this).forEach(worker -> worker.abort(function -> Refusals.closed()));
           starts.reset();
           sparesPause.cancel();
           List.copyOf(deaths.keySet()).forEach(this::forgetDeaths);
@@ -181,29 +192,29 @@ public final class Pool {
   }
 
   public PoolStatus status() {
-    return fleet.read(this::readBooks).get();
+    return scheduler.read(this::readStatus).get();
   }
 
-  private Supplier<PoolStatus> readBooks() {
+  private Supplier<PoolStatus> readStatus() {
     List<PoolStatus.BackOff> backOffs = new ArrayList<>();
     starts.status(Optional.empty(), ANY_FUNCTION).ifPresent(backOffs::add);
     deaths.keySet().forEach(scope -> deaths(scope).ifPresent(backOffs::add));
     List<Supplier<PoolStatus.Worker>> workers =
-        fleet.members(this).stream().map(Member::status).toList();
+        scheduler.workers(this).stream().map(PooledWorker::status).toList();
     return () -> new Status(workers.stream().map(Supplier::get).toList(), List.copyOf(backOffs));
   }
 
   PoolRules rules() {
-    return new PoolRules(fleet.policy(), specification, tuning);
+    return new PoolRules(scheduler.policy(), specification, tuning);
   }
 
   Worker newWorker() {
-    return new Worker(kit, rules().terms());
+    return new Worker(context, rules().workerOptions());
   }
 
   void completeIfClosed() {
-    if (closed && fleet.members(this).isEmpty()) {
-      fleet.later(() -> emptied.complete(null));
+    if (closed && scheduler.workers(this).isEmpty()) {
+      scheduler.later(() -> emptied.complete(null));
     }
   }
 
@@ -211,40 +222,43 @@ public final class Pool {
     starts.reset();
   }
 
-  void failedToStart(Member member, Diagnosis diagnosis) {
-    starts.note(member, diagnosis);
-    environment.doubt();
+  void failedToStart(PooledWorker worker, Diagnosis diagnosis) {
+    starts.note(worker, diagnosis);
+    environment.verifyAgain();
   }
 
   boolean mayStartSpares() {
     return sparesPause.equals(Timeout.NONE)
-        && environment.isSound()
+        && environment.isPrepared()
         && !starts.isPausing()
         && !isPausing(Optional.empty());
   }
 
-  /** Later ones do not lengthen the pause, so a rush of scopes cannot keep spares from starting. */
+  /**
+   * Starts the pause. Further calls do not lengthen it, so a stream of new scopes cannot keep
+   * spares from starting.
+   */
   void spareTaken() {
     if (sparesPause.equals(Timeout.NONE)) {
-      sparesPause = fleet.after(SPARES_PAUSE, () -> sparesPause = Timeout.NONE);
+      sparesPause = scheduler.after(SPARES_PAUSE, () -> sparesPause = Timeout.NONE);
     }
   }
 
-  /** Returns whether it did. */
+  /** Returns whether the claim was refused. */
   boolean refuseIfStartsFail(Claim claim) {
     if (!starts.isPausing()) {
       return false;
     }
     PoolStatus.BackOff backOff = starts.status(Optional.empty(), claim.function).orElseThrow();
-    fleet.refuse(claim, Refusals.startsFail(backOff));
+    scheduler.refuse(claim, Refusals.startsFail(backOff));
     return true;
   }
 
-  void died(Member member, Diagnosis diagnosis) {
-    // A released scope's last worker may die after the release, which would keep its entry for
-    // good.
+  void died(PooledWorker worker, Diagnosis diagnosis) {
+    // Drop expired entries. A worker may die after its scope's release, and nothing else would
+    // remove that entry.
     deaths.keySet().removeIf(scope -> deaths(scope).isEmpty());
-    deaths.computeIfAbsent(member.scope(), scope -> new BackOff(fleet)).note(member, diagnosis);
+    deaths.computeIfAbsent(worker.scope(), scope -> new BackOff(scheduler)).note(worker, diagnosis);
   }
 
   /** Whether the scope's next worker, or the next spare, must wait because of deaths. */

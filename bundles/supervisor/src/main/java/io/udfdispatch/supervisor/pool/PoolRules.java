@@ -9,11 +9,11 @@ import java.time.Duration;
 record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) {
   /** {@link Long#MAX_VALUE} for a cap that is not set. */
   long get(PoolSetting setting) {
-    Long wish = tuning.values().get(setting);
-    if (wish == null) {
+    Long requested = tuning.values().get(setting);
+    if (requested == null) {
       return host.get(setting);
     }
-    return setting.isCap() ? Math.min(setting.meaning(wish), host.get(setting)) : wish;
+    return setting.isCap() ? Math.min(setting.meaning(requested), host.get(setting)) : requested;
   }
 
   Duration time(PoolSetting setting) {
@@ -28,7 +28,10 @@ record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) 
     return specification.supportsConcurrentUdfs() ? get(PoolSetting.MAX_SESSIONS_PER_WORKER) : 1;
   }
 
-  /** Unless it is set, well below the cap: a worker that creeps up on that then fails no call. */
+  /**
+   * By default three quarters of the memory cap, so that a worker that grows slowly retires before
+   * the cap fails a session.
+   */
   long retireAboveBytes() {
     long given = get(PoolSetting.RETIRE_ABOVE_BYTES);
     if (given > 0) {
@@ -37,13 +40,13 @@ record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) 
     return isSet(PoolSetting.MAX_BYTES) ? get(PoolSetting.MAX_BYTES) / 4 * 3 : Long.MAX_VALUE;
   }
 
-  Worker.Terms terms() {
+  Worker.Options workerOptions() {
     Surroundings surroundings =
         new Surroundings(
             host.surroundings().inherits() && tuning.inheritsEnvironment(),
             host.surroundings().passed(),
             (int) Math.min(numericThreads(), Integer.MAX_VALUE));
-    return new Worker.Terms(
+    return new Worker.Options(
         host.limits().tunedBy(specification),
         surroundings,
         get(PoolSetting.MAX_BYTES),

@@ -29,8 +29,8 @@ record Quota(@Nullable Pool pool, @Nullable WorkerScope scope, long limit) {
         new Quota(null, null, rules.host().get(PoolSetting.MAX_WORKERS)));
   }
 
-  boolean counts(Member member) {
-    return counts(member.pool, member.scope());
+  boolean counts(PooledWorker worker) {
+    return counts(worker.pool, worker.scope());
   }
 
   boolean counts(Claim claim) {
@@ -42,15 +42,15 @@ record Quota(@Nullable Pool pool, @Nullable WorkerScope scope, long limit) {
         && (scope == null || workersScope.equals(Optional.of(scope)));
   }
 
-  boolean isFull(List<Member> members) {
-    return members.size() >= limit && members.stream().filter(this::counts).count() >= limit;
+  boolean isFull(List<PooledWorker> workers) {
+    return workers.size() >= limit && workers.stream().filter(this::counts).count() >= limit;
   }
 
   /** Such as "The scope acme may have 4 workers (maxWorkersPerScope)". */
   String describe() {
     PoolSetting setting =
         scope == null ? PoolSetting.MAX_WORKERS : PoolSetting.MAX_WORKERS_PER_SCOPE;
-    // A pool that has not lowered the cap is full only when the host is, whose cap it then is.
+    // If the pool has not lowered the cap, it is the host's cap that has been reached.
     boolean tuned = pool != null && limit < pool.rules().host().get(setting);
     String whole = tuned ? "The specification" : "The host";
     return "%s may have %s%s (%s%s)"

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The words for each reason why a claim gets no worker. */
+/** The errors for a claim that gets no worker. */
 final class Refusals {
   private Refusals() {}
 
@@ -22,21 +22,22 @@ final class Refusals {
     return UdfException.of(Kind.UNAVAILABLE, "The worker's dispatcher was closed.");
   }
 
-  static UdfException timedOut(Claim claim, Duration waited, List<Member> members, int waiting) {
+  static UdfException timedOut(
+      Claim claim, Duration waited, List<PooledWorker> workers, int waiting) {
     String summary =
         "%s waited %s for a worker (maxWorkerWaitMillis), among %s waiting. %s"
             .formatted(
                 claim.function,
                 Words.duration(waited),
                 Words.count(waiting, "session"),
-                cause(claim, members));
+                cause(claim, workers));
     return UdfException.of(Kind.TIMEOUT, summary);
   }
 
-  static UdfException lineFull(Claim claim, List<Member> members, int limit) {
+  static UdfException queueFull(Claim claim, List<PooledWorker> workers, int limit) {
     String summary =
         "%s cannot wait for a worker, since %s may wait at most (maxWaitingSessions). %s"
-            .formatted(claim.function, Words.count(limit, "session"), cause(claim, members));
+            .formatted(claim.function, Words.count(limit, "session"), cause(claim, workers));
     return UdfException.builder(Kind.LIMIT, summary).retryable(true).build();
   }
 
@@ -50,37 +51,37 @@ final class Refusals {
     return last.toBuilder().summary(last.summary() + note).build();
   }
 
-  private static String cause(Claim claim, List<Member> members) {
+  private static String cause(Claim claim, List<PooledWorker> workers) {
     Optional<PoolStatus.BackOff> deaths = claim.pool.deaths(Optional.of(claim.scope));
     if (deaths.isPresent() && claim.pool.isPausing(Optional.of(claim.scope))) {
       return "Restarts are backing off, after %s in a row. The last: %s"
           .formatted(
               Words.count(deaths.get().failures(), "death"), deaths.get().lastFailure().summary());
     }
-    Optional<Quota> full = Placement.obstacle(claim, members);
+    Optional<Quota> full = Placement.blockingCap(claim, workers);
     if (full.isPresent()) {
-      return counts(claim, full.get(), members) + " Open fewer sessions at once, or raise the cap.";
+      return counts(claim, full.get(), workers) + " Open fewer sessions at once, or raise the cap.";
     }
-    return Reserve.against(claim, members, List.of())
-        .map(reserve -> counts(claim, reserve.cap(), members) + keptBack(reserve))
+    return ReservedCapacity.against(claim, workers, List.of())
+        .map(reserve -> counts(claim, reserve.cap(), workers) + keptBack(reserve))
         .orElse("");
   }
 
-  private static String keptBack(Reserve reserve) {
+  private static String keptBack(ReservedCapacity reserve) {
     return " Room for %s is kept for scopes that have none in use. Open fewer sessions at once, raise the cap, or set maxWorkersPerScope."
         .formatted(Words.count(reserve.size(), "worker"));
   }
 
-  private static String counts(Claim claim, Quota quota, List<Member> members) {
-    List<Member> counted = members.stream().filter(quota::counts).toList();
+  private static String counts(Claim claim, Quota quota, List<PooledWorker> workers) {
+    List<PooledWorker> counted = workers.stream().filter(quota::counts).toList();
     String states =
         counted.stream()
-            .collect(groupingBy(Member::state, TreeMap::new, counting()))
+            .collect(groupingBy(PooledWorker::state, TreeMap::new, counting()))
             .entrySet()
             .stream()
             .map(state -> state.getValue() + " " + state.getKey().name().toLowerCase(Locale.ROOT))
             .collect(joining(", "));
-    String holders = quota.scope() == null ? new Holders(counted).forCaller(claim.scope) : "";
-    return quota.describe() + ", and has " + states + "." + holders;
+    String usage = quota.scope() == null ? new UsageByScope(counted).forCaller(claim.scope) : "";
+    return quota.describe() + ", and has " + states + "." + usage;
   }
 }

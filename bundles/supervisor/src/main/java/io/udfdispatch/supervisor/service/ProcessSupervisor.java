@@ -12,9 +12,9 @@ import io.udfdispatch.supervisor.Supervisor;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.environment.CommandRunner;
 import io.udfdispatch.supervisor.environment.Environments;
-import io.udfdispatch.supervisor.pool.Fleet;
 import io.udfdispatch.supervisor.pool.Pool;
 import io.udfdispatch.supervisor.pool.Tuning;
+import io.udfdispatch.supervisor.pool.WorkerScheduler;
 import io.udfdispatch.supervisor.process.Launcher;
 import io.udfdispatch.supervisor.worker.SocketDirectory;
 import io.udfdispatch.supervisor.worker.Worker;
@@ -35,7 +35,7 @@ final class ProcessSupervisor implements Supervisor {
   private final Threads threads;
   private final Timer timer;
   private final Launcher launcher;
-  private final Fleet fleet;
+  private final WorkerScheduler scheduler;
   private final Environments environments;
   private final Set<SupervisedDispatcher> dispatchers = ConcurrentHashMap.newKeySet();
   private volatile SupervisorSettings settings;
@@ -47,7 +47,7 @@ final class ProcessSupervisor implements Supervisor {
     this.threads = threads;
     this.timer = timer;
     launcher = new Launcher(threads, timer);
-    fleet = new Fleet(settings.policy(), listener, timer);
+    scheduler = new WorkerScheduler(settings.policy(), listener, timer);
     CommandRunner runner =
         new CommandRunner(launcher, threads, timer, () -> this.settings.environments());
     environments = new Environments(runner, threads, timer);
@@ -58,7 +58,7 @@ final class ProcessSupervisor implements Supervisor {
   void configure(SupervisorSettings changed) {
     boolean moved = !changed.socketFolders().equals(settings.socketFolders());
     settings = changed;
-    fleet.configure(changed.policy());
+    scheduler.configure(changed.policy());
     if (moved) {
       sweep();
     }
@@ -113,8 +113,8 @@ final class ProcessSupervisor implements Supervisor {
           "The specification has a sandbox.* property, but this dispatcher would run its worker unconfined. Install the sandbox's bundle and pin dispatcher=sandbox, or remove the property.");
     }
     Tuning tuning = Tuning.of(specification);
-    Worker.Kit kit =
-        new Worker.Kit(
+    Worker.Context context =
+        new Worker.Context(
             specification.runner().get(),
             enclosure,
             connector,
@@ -122,15 +122,18 @@ final class ProcessSupervisor implements Supervisor {
             new Threads("supervisor"),
             timer);
     Environments.Use environment = environments.use(specification);
-    Pool pool = new Pool(fleet, specification, tuning, kit, environment);
+    Pool pool = new Pool(scheduler, specification, tuning, context, environment);
     SupervisedDispatcher dispatcher =
-        new SupervisedDispatcher(pool, kit, environment, () -> settings);
+        new SupervisedDispatcher(pool, context, environment, () -> settings);
     dispatchers.add(dispatcher);
     var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
     return dispatcher;
   }
 
-  /** The sandbox cannot refuse these itself if it is not installed, or if another is pinned. */
+  /**
+   * Checked here, since the sandbox's bundle may not be installed, or another dispatcher may be
+   * pinned.
+   */
   private static boolean asksForConfinement(WorkerSpecification specification) {
     return specification.properties().keySet().stream().anyMatch(key -> key.startsWith("sandbox."));
   }
@@ -144,7 +147,7 @@ final class ProcessSupervisor implements Supervisor {
         dispatchers.stream().map(each -> threads.start("close", () -> close(each))).toList();
     Deadline deadline = Deadline.after(settings.closeLimit());
     closers.forEach(deadline::join);
-    deadline.await(environments.retireVacant());
+    deadline.await(environments.retireUnused());
   }
 
   private static void close(WorkerDispatcher dispatcher) {

@@ -23,18 +23,21 @@ import org.slf4j.LoggerFactory;
 /**
  * The workers of one specification.
  *
- * <p>A worker is on its pool's books from before its thread starts until that thread has ended
- * everything, and none is added once closing has begun. So closing waits for every creation and
- * release under way, and only then gives up the environment and, last, the connector.
+ * <p>The pool keeps a worker from before its thread starts until that thread has cleaned up, and
+ * adds none once closing has begun. So closing the pool waits for every worker that is starting or
+ * stopping. Only then is the environment released, and last the connector.
  */
 final class SupervisedDispatcher implements WorkerDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(SupervisedDispatcher.class);
 
-  /** A thread that only reads or reaps ends with its process, unless an orphan holds its pipe. */
+  /**
+   * The threads that read a worker's output end with its process, unless an orphaned child keeps
+   * the pipe open.
+   */
   private static final Duration THREADS_END = Duration.ofSeconds(1);
 
   private final Pool pool;
-  private final Worker.Kit kit;
+  private final Worker.Context context;
   private final Environments.Use environment;
   private final Supplier<SupervisorSettings> settings;
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -42,18 +45,18 @@ final class SupervisedDispatcher implements WorkerDispatcher {
 
   SupervisedDispatcher(
       Pool pool,
-      Worker.Kit kit,
+      Worker.Context context,
       Environments.Use environment,
       Supplier<SupervisorSettings> settings) {
     this.pool = pool;
-    this.kit = kit;
+    this.context = context;
     this.environment = environment;
     this.settings = settings;
   }
 
   @Override
   public WorkerStream open(StreamOptions options, StreamListener listener) {
-    return PooledStream.open(pool, options, listener, kit.timer());
+    return PooledStream.open(pool, options, listener, context.timer());
   }
 
   @Override
@@ -68,12 +71,12 @@ final class SupervisedDispatcher implements WorkerDispatcher {
 
   @Override
   public String description() {
-    return kit.connector().description();
+    return context.connector().description();
   }
 
   @Override
   public long maxQueuedBytes() {
-    return kit.connector().maxQueuedBytes();
+    return context.connector().maxQueuedBytes();
   }
 
   CompletableFuture<?> closed() {
@@ -87,17 +90,18 @@ final class SupervisedDispatcher implements WorkerDispatcher {
   }
 
   @Override
-  public void handOver(Duration patience) {
+  public void handOver(Duration keepFor) {
     if (!closing.compareAndSet(false, true)) {
       Deadline.after(settings.get().closeLimit()).await(closed);
       return;
     }
     try {
       Deadline.after(settings.get().workersEndLimit()).await(pool.close());
-      Deadline.after(settings.get().cleanUpLimit()).await(environment.release(patience));
-      kit.connector().close();
+      Deadline.after(settings.get().cleanUpLimit()).await(environment.release(keepFor));
+      context.connector().close();
     } finally {
-      kit.threads()
+      context
+          .threads()
           .awaitEnd(THREADS_END)
           .forEach(name -> LOG.warn("The thread {} has not ended.", name));
       closed.complete(null);

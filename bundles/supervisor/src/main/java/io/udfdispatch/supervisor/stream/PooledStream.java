@@ -187,7 +187,7 @@ public final class PooledStream implements WorkerStream {
             });
   }
 
-  private final class ClaimListener implements Claim.Holder {
+  private final class ClaimListener implements Claim.Listener {
     @Override
     public void onWorker(Worker worker, WorkerConnection connection, boolean warm) {
       unlessClosed(

@@ -2,7 +2,10 @@ package io.udfdispatch.supervisor.worker;
 
 import io.udfdispatch.api.UdfException;
 
-/** What became of a worker. It may have had several sessions, and each is told in its own terms. */
+/**
+ * Why a worker failed. It may have had several sessions, and the error of each names its own
+ * function.
+ */
 @FunctionalInterface
 public interface Diagnosis {
   /** The failure of a session of this function. */

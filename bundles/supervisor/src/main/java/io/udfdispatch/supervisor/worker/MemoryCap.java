@@ -11,8 +11,9 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Holds a process tree to a size, by weighing it while its owner waits. A limit on address space
- * would stop a JVM from starting, and control groups need rights that a host seldom has.
+ * Limits the memory of a process tree, by measuring it while the worker's thread waits. A limit on
+ * address space would stop a JVM from starting, and control groups need rights that a host seldom
+ * has.
  *
  * @param bytes the cap, or {@link Long#MAX_VALUE} for none
  * @param watched whether the size matters at all, so that descendants must be noted
@@ -33,7 +34,7 @@ record MemoryCap(long bytes, boolean watched, Timer timer) {
         break;
       }
       process.noteDescendants();
-      // The exact figure is slow to get, and never the larger.
+      // The unshared size is slow to measure, and is never larger than the resident size.
       long size = process.residentBytes() > bytes ? process.unsharedBytes() : 0;
       if (size > bytes) {
         process.kill();

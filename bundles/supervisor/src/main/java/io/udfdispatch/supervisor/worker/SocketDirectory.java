@@ -68,7 +68,8 @@ public final class SocketDirectory {
         refusals.append("there is no such folder");
       } catch (IOException | InvalidPathException e) {
         refusals.append("it cannot be written to (").append(e).append(')');
-        // A folder that we have the right to write to is full, or we have no descriptor left.
+        // If we may write to the folder, then it is full or we have no descriptor left, and a retry
+        // can help.
         mayPass |= new File(folder).isDirectory() && new File(folder).canWrite();
       }
     }

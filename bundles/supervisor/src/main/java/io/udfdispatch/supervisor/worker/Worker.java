@@ -42,11 +42,11 @@ public final class Worker {
   /** After an exit, the transport has this long to deliver what the worker sent last. */
   private static final Duration LAST_MESSAGES = Duration.ofSeconds(1);
 
-  /** What a hung worker gets to print its stack. */
+  /** How long a hung worker has to print its stack. */
   private static final Duration STACK = Duration.ofMillis(300);
 
   /** What a dispatcher's workers have in common. */
-  public record Kit(
+  public record Context(
       Command runner,
       @Nullable Enclosure enclosure,
       WorkerConnector connector,
@@ -55,19 +55,19 @@ public final class Worker {
       Timer timer) {}
 
   /**
-   * What one worker runs under.
+   * The limits and settings of one worker.
    *
    * @param memoryCap in bytes, or {@link Long#MAX_VALUE}
-   * @param weighed whether there is that or another limit on its size
+   * @param watchesMemory whether any limit applies to its size, so that it must be measured
    */
-  public record Terms(
-      WorkerLimits limits, Surroundings surroundings, long memoryCap, boolean weighed) {}
+  public record Options(
+      WorkerLimits limits, Surroundings surroundings, long memoryCap, boolean watchesMemory) {}
 
-  /** Hears of a worker's life, on the worker's thread. */
+  /** Is told what happens to a worker, on the worker's thread. */
   public interface Observer {
     void onReady(WorkerConnection connection);
 
-    /** In place of {@link #onReady}, and only once all that the start made is gone. */
+    /** Called in place of {@link #onReady}, after the failed start has been cleaned up. */
     void onStartFailed(Diagnosis diagnosis);
 
     /** It died, hung or grew too large after it was ready, and before it was asked to stop. */
@@ -78,27 +78,29 @@ public final class Worker {
   }
 
   private final String id = UUID.randomUUID().toString();
-  private final Kit kit;
+  private final Context context;
   private final WorkerLimits limits;
   private final Surroundings surroundings;
   private final MemoryCap memory;
   private final WorkerFailures failures;
   private final SocketDirectory sockets;
-  private final Site site;
+  private final DefaultWorkerSite site;
   private final CompletableFuture<Ending> stop = new CompletableFuture<>();
   private @Nullable WorkerConnection connection;
   private volatile @Nullable ChildProcess process;
   private volatile Map<String, String> metrics = Map.of();
   private volatile String owner = "(spare)";
 
-  public Worker(Kit kit, Terms terms) {
-    this.kit = kit;
-    limits = terms.limits();
-    surroundings = terms.surroundings().within(kit.enclosure());
-    memory = new MemoryCap(terms.memoryCap(), terms.weighed(), kit.timer());
-    failures = new WorkerFailures(kit.runner(), limits);
+  public Worker(Context context, Options options) {
+    this.context = context;
+    limits = options.limits();
+    surroundings = options.surroundings().within(context.enclosure());
+    memory = new MemoryCap(options.memoryCap(), options.watchesMemory(), context.timer());
+    failures = new WorkerFailures(context.runner(), limits);
     sockets = new SocketDirectory(limits.socketFolders());
-    site = new Site(sockets, this::process, task -> kit.threads().start("peer-" + shortId(), task));
+    site =
+        new DefaultWorkerSite(
+            sockets, this::process, task -> context.threads().start("peer-" + shortId(), task));
   }
 
   /** Enough of the id to tell workers apart in logs and thread names. */
@@ -106,12 +108,12 @@ public final class Worker {
     return id.substring(0, 8);
   }
 
-  /** Tags its output from now on. */
-  public void belongTo(WorkerScope scope) {
+  /** Its output is logged with this scope from now on. */
+  public void logAs(WorkerScope scope) {
     owner = scope.toString();
   }
 
-  /** Empty until it has been launched. Use only what is meant for any thread. */
+  /** Empty until it has been launched. Call only the thread-safe methods of the result. */
   public Optional<ChildProcess> process() {
     return Optional.ofNullable(process);
   }
@@ -122,33 +124,35 @@ public final class Worker {
   }
 
   public String lastOutput() {
-    return process().map(child -> child.lastOutput(0)).orElse("");
+    return process().map(process -> process.lastOutput(0)).orElse("");
   }
 
   /** Returns at once. */
   public void start(Observer observer) {
     try {
-      kit.threads().start("worker-" + shortId(), () -> live(observer));
+      context.threads().start("worker-" + shortId(), () -> run(observer));
     } catch (OutOfMemoryError noMoreThreads) {
       observer.onStartFailed(failures.shortage(noMoreThreads + "."));
       observer.onGone();
     }
   }
 
-  /** Returns at once. Only after a clean ending is the worker asked before it is signalled. */
+  /**
+   * Returns at once. After a clean ending the worker is asked to shut down before it gets a signal.
+   */
   public void stop(Ending ending) {
     stop.complete(ending);
   }
 
-  private void live(Observer observer) {
+  private void run(Observer observer) {
     Optional<Diagnosis> startFailure = Optional.empty();
     try {
       startFailure = startUp();
-      WorkerConnection link = connection;
-      ChildProcess child = process;
-      if (startFailure.isEmpty() && link != null && child != null && !stop.isDone()) {
-        observer.onReady(link);
-        watch(link, child).ifPresent(death -> report(death, child, observer));
+      WorkerConnection connection = this.connection;
+      ChildProcess process = this.process;
+      if (startFailure.isEmpty() && connection != null && process != null && !stop.isDone()) {
+        observer.onReady(connection);
+        watch(connection, process).ifPresent(death -> report(death, process, observer));
       }
     } finally {
       tearDown();
@@ -159,20 +163,21 @@ public final class Worker {
 
   /** Returns no failure if it was stopped meanwhile. */
   private Optional<Diagnosis> startUp() {
-    // Asked first, since a launch that runs out of descriptors halfway can close someone else's.
+    // Checked first, since a launch that runs out of descriptors halfway can close descriptors that
+    // are not its own.
     Optional<Diagnosis> shortage = shortage();
     if (shortage.isPresent()) {
       return shortage;
     }
     try {
-      WorkerConnection link = PlugInFault.marking(() -> kit.connector().prepare(site));
-      connection = link;
+      WorkerConnection connection = ConnectorFault.marking(() -> context.connector().prepare(site));
+      this.connection = connection;
       if (stop.isDone()) {
         return Optional.empty();
       }
-      ChildProcess child = launch(link);
-      process = child;
-      return awaitConnection(link, child);
+      ChildProcess process = launch(connection);
+      this.process = process;
+      return awaitConnection(connection, process);
     } catch (IOException e) {
       return shortage().or(() -> Optional.of(failures.cannotLaunch(e)));
     } catch (RuntimeException | Error e) {
@@ -184,53 +189,54 @@ public final class Worker {
     return Shortages.ofDescriptors().map(failures::shortage);
   }
 
-  private ChildProcess launch(WorkerConnection link) throws IOException {
-    List<String> arguments = new ArrayList<>(kit.runner().arguments());
-    arguments.addAll(List.of("--id", id, "--connection", link.address()));
-    Map<String, String> variables = new HashMap<>(kit.runner().environment());
-    variables.putAll(link.environment());
-    return kit.launcher()
+  private ChildProcess launch(WorkerConnection connection) throws IOException {
+    List<String> arguments = new ArrayList<>(context.runner().arguments());
+    arguments.addAll(List.of("--id", id, "--connection", connection.address()));
+    Map<String, String> variables = new HashMap<>(context.runner().environment());
+    variables.putAll(connection.environment());
+    return context
+        .launcher()
         .launch(
-            kit.runner().withArguments(arguments).withEnvironment(variables),
+            context.runner().withArguments(arguments).withEnvironment(variables),
             surroundings,
             site.isPiped() ? Launcher.Stdio.PIPED : Launcher.Stdio.LOGGED,
             "worker-" + shortId(),
-            kit.threads(),
+            context.threads(),
             line -> OUTPUT.info("[{} {}] {}", shortId(), owner, line));
   }
 
-  private Optional<Diagnosis> awaitConnection(WorkerConnection link, ChildProcess child)
+  private Optional<Diagnosis> awaitConnection(WorkerConnection connection, ChildProcess process)
       throws IOException {
     CompletableFuture<?> connected =
-        PlugInFault.marking(() -> link.connect().toCompletableFuture());
-    CompletableFuture<IOException> stranger = site.stranger();
+        ConnectorFault.marking(() -> connection.connect().toCompletableFuture());
+    CompletableFuture<IOException> wrongPeer = site.wrongPeer();
     OptionalLong excess =
-        memory.await(child, limits.start(), connected, child.exit(), stop, stranger);
+        memory.await(process, limits.start(), connected, process.exit(), stop, wrongPeer);
     if (stop.isDone()) {
       return Optional.empty();
     }
-    if (stranger.isDone() && !hasSucceeded(connected)) {
-      return Optional.of(failures.portTaken(stranger.join()));
+    if (wrongPeer.isDone() && !hasSucceeded(connected)) {
+      return Optional.of(failures.portTaken(wrongPeer.join()));
     }
     if (excess.isPresent()) {
       return Optional.of(failures.tooLarge(excess.getAsLong(), memory.bytes()));
     }
-    if (site.isPiped() && (child.exit().isDone() || connected.isCompletedExceptionally())) {
-      // What it wrote in place of an answer says more than its exit, which says more than a pipe
-      // that has closed.
-      Deadline lastWords = Deadline.after(LAST_MESSAGES);
-      lastWords.await(connected);
-      if (!hasSucceeded(connected) && failures.brokenOff(connected).isEmpty()) {
-        lastWords.await(child.exit());
+    if (site.isPiped() && (process.exit().isDone() || connected.isCompletedExceptionally())) {
+      // Wait for the most helpful cause: what it wrote in place of an answer, else its exit status,
+      // else the closed pipe.
+      Deadline deadline = Deadline.after(LAST_MESSAGES);
+      deadline.await(connected);
+      if (!hasSucceeded(connected) && failures.connectFailure(connected).isEmpty()) {
+        deadline.await(process.exit());
       }
     }
     if (!hasSucceeded(connected)) {
-      return Optional.of(whyNotConnected(link, child, connected));
+      return Optional.of(whyNotConnected(connection, process, connected));
     }
-    // It did answer. Its first stream will be told what came after that, even an exit.
+    // It has connected. If it has exited since, its first stream reports that.
     if (memory.watched()) {
       // Behind a wrapper, the real worker is a descendant.
-      child.findDescendants();
+      process.findDescendants();
     }
     return Optional.empty();
   }
@@ -240,41 +246,47 @@ public final class Worker {
   }
 
   private Diagnosis whyNotConnected(
-      WorkerConnection link, ChildProcess child, CompletableFuture<?> connected) {
-    Optional<Diagnosis> brokenOff = failures.brokenOff(connected);
-    if (brokenOff.isPresent()) {
-      return brokenOff.get();
+      WorkerConnection connection, ChildProcess process, CompletableFuture<?> connected) {
+    Optional<Diagnosis> connectFailure = failures.connectFailure(connected);
+    if (connectFailure.isPresent()) {
+      return connectFailure.get();
     }
-    if (child.exit().isDone()) {
-      return failures.exitedEarly(child.exit().join());
+    if (process.exit().isDone()) {
+      return failures.exitedEarly(process.exit().join());
     }
     try {
       connected.getNow(null);
     } catch (CompletionException | CancellationException e) {
       return failures.thrown(e);
     }
-    return site.isPiped() ? failures.neverAnswered() : failures.neverConnected(link.address());
+    return site.isPiped()
+        ? failures.neverAnswered()
+        : failures.neverConnected(connection.address());
   }
 
-  /** Returns when it is asked to stop, or with the reason why it is of no more use. */
-  private Optional<Diagnosis> watch(WorkerConnection link, ChildProcess child) {
-    Liveness liveness =
-        new Liveness(link, child, limits, reported -> metrics = Map.copyOf(reported));
+  /**
+   * Returns empty when the worker is asked to stop, or else the reason why it can no longer be
+   * used.
+   */
+  private Optional<Diagnosis> watch(WorkerConnection connection, ChildProcess process) {
+    HangDetector hangDetector =
+        new HangDetector(connection, process, limits, reported -> metrics = Map.copyOf(reported));
     try {
       while (true) {
-        OptionalLong excess = memory.await(child, limits.heartbeatInterval(), stop, child.exit());
+        OptionalLong excess =
+            memory.await(process, limits.heartbeatInterval(), stop, process.exit());
         if (stop.isDone()) {
           return Optional.empty();
         }
         if (excess.isPresent()) {
           return Optional.of(failures.tooLarge(excess.getAsLong(), memory.bytes()));
         }
-        if (child.exit().isDone()) {
-          return Optional.of(failures.died(child.exit().join()));
+        if (process.exit().isDone()) {
+          return Optional.of(failures.died(process.exit().join()));
         }
-        if (liveness.isHung()) {
-          child.askForStack();
-          Deadline.after(STACK).await(child.exit());
+        if (hangDetector.isHung()) {
+          process.askForStack();
+          Deadline.after(STACK).await(process.exit());
           return Optional.of(failures.hung());
         }
       }
@@ -283,38 +295,47 @@ public final class Worker {
     }
   }
 
-  private void report(Diagnosis death, ChildProcess child, Observer observer) {
+  private void report(Diagnosis death, ChildProcess process, Observer observer) {
     observer.onDeath(death);
-    if (child.exit().isDone()) {
+    if (process.exit().isDone()) {
       Deadline.after(LAST_MESSAGES).await(stop);
     }
   }
 
-  /** Asks, waits, kills, reaps. No step's failure keeps the next from running. */
+  /**
+   * Asks the worker to shut down, waits, then kills and reaps it. Each step runs even if an earlier
+   * one fails.
+   */
   private void tearDown() {
-    WorkerConnection link = connection;
-    ChildProcess child = process;
+    WorkerConnection connection = this.connection;
+    ChildProcess process = this.process;
     Deadline asking = Deadline.after(limits.shutdown());
     boolean clean = stop.getNow(Ending.BROKEN) == Ending.CLEAN;
-    boolean leaving = link != null && child != null && clean && ask(link, child, asking);
-    if (link != null) {
-      attempt("close its connection", link::close);
+    boolean agreed =
+        connection != null
+            && process != null
+            && clean
+            && askToShutDown(connection, process, asking);
+    if (connection != null) {
+      runStep("close its connection", connection::close);
     }
-    if (child != null) {
-      if (leaving) {
-        asking.await(child.exit());
+    if (process != null) {
+      if (agreed) {
+        asking.await(process.exit());
       }
-      attempt("stop its process", () -> child.stop(limits.grace()));
+      runStep("stop its process", () -> process.stop(limits.grace()));
     }
-    attempt("delete its socket", sockets::delete);
+    runStep("delete its socket", sockets::delete);
     site.releasePort();
   }
 
   /** Returns whether the worker agreed to leave. */
-  private boolean ask(WorkerConnection link, ChildProcess child, Deadline deadline) {
+  private boolean askToShutDown(
+      WorkerConnection connection, ChildProcess process, Deadline deadline) {
     try {
-      child.noteDescendants();
-      CompletableFuture<?> answer = link.shutdown("It is no longer needed.").toCompletableFuture();
+      process.noteDescendants();
+      CompletableFuture<?> answer =
+          connection.shutdown("It is no longer needed.").toCompletableFuture();
       return deadline.await(answer) && !answer.isCompletedExceptionally();
     } catch (RuntimeException | Error e) {
       LOG.warn("The worker {} could not be asked to shut down.", shortId(), e);
@@ -322,7 +343,7 @@ public final class Worker {
     }
   }
 
-  private void attempt(String purpose, Runnable step) {
+  private void runStep(String purpose, Runnable step) {
     try {
       step.run();
     } catch (RuntimeException | Error e) {

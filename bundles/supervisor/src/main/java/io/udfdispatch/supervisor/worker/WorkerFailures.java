@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** The words for each way in which a worker fails to start, or ends too soon. */
+/** The errors for a worker that fails to start, or ends too soon. */
 final class WorkerFailures {
   private static final long MEBIBYTE = 1 << 20;
 
@@ -55,19 +55,19 @@ final class WorkerFailures {
     return late("answer on its stdout", "read its stdin, and flush its answer");
   }
 
-  private Diagnosis late(String omission, String duty) {
-    String deed =
+  private Diagnosis late(String missedStep, String advice) {
+    String problem =
         "did not %s within %s. It must %s. If it is only slow, raise the specification's initializationTimeoutMs, up to %s."
             .formatted(
-                omission, Words.duration(limits.start()), duty, Words.duration(limits.cap()));
-    return function -> start(function, deed).retryable(true).build();
+                missedStep, Words.duration(limits.start()), advice, Words.duration(limits.cap()));
+    return function -> start(function, problem).retryable(true).build();
   }
 
   /**
-   * Why an attempt to connect has failed, if that says more than the worker's exit. A connection
-   * that breaks off closes the worker's stdin, so the exit may be a mere consequence.
+   * Why connecting failed, if that is more helpful than the worker's exit status. A failed
+   * connection closes the worker's stdin, so the exit may be only a consequence.
    */
-  Optional<Diagnosis> brokenOff(CompletableFuture<?> connected) {
+  Optional<Diagnosis> connectFailure(CompletableFuture<?> connected) {
     try {
       connected.getNow(null);
     } catch (CompletionException e) {
@@ -94,25 +94,25 @@ final class WorkerFailures {
   }
 
   Diagnosis hung() {
-    String deed =
+    String problem =
         "hung: for %s it answered no heartbeat and used no processor time, so it is being killed."
             .formatted(Words.duration(limits.hungAfter()));
-    return function -> running(Kind.TIMEOUT, function, deed).build();
+    return function -> running(Kind.TIMEOUT, function, problem).build();
   }
 
   Diagnosis tooLarge(long bytes, long cap) {
     long roundedUp = (bytes + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE;
-    String deed =
+    String problem =
         "was killed for using %s of memory, with its children, over its cap of %s (maxWorkerBytes). Use smaller batches, or raise the cap."
             .formatted(Words.bytes(roundedUp), Words.bytes(cap));
-    return function -> running(Kind.LIMIT, function, deed).build();
+    return function -> running(Kind.LIMIT, function, problem).build();
   }
 
   /** For whatever a connector or connection threw. */
   Diagnosis thrown(Throwable thrown) {
     Throwable cause = Causes.ofFuture(thrown);
-    if (cause instanceof LinkageError || cause instanceof PlugInFault) {
-      Throwable fault = cause instanceof PlugInFault ? requireNonNull(cause.getCause()) : cause;
+    if (cause instanceof LinkageError || cause instanceof ConnectorFault) {
+      Throwable fault = cause instanceof ConnectorFault ? requireNonNull(cause.getCause()) : cause;
       return function ->
           UdfException.builder(
                   Kind.DISPATCHER, "The dispatcher for " + function + " threw " + fault)
@@ -125,12 +125,12 @@ final class WorkerFailures {
             : start(function, "could not be connected to: " + cause).cause(cause).build();
   }
 
-  private UdfException.Builder start(String function, String deed) {
+  private UdfException.Builder start(String function, String problem) {
     return UdfException.builder(
-        Kind.WORKER_START, "The worker for " + function + " (" + runner + ") " + deed);
+        Kind.WORKER_START, "The worker for " + function + " (" + runner + ") " + problem);
   }
 
-  private static UdfException.Builder running(Kind kind, String function, String deed) {
-    return UdfException.builder(kind, "The worker running " + function + " " + deed);
+  private static UdfException.Builder running(Kind kind, String function, String problem) {
+    return UdfException.builder(kind, "The worker running " + function + " " + problem);
   }
 }

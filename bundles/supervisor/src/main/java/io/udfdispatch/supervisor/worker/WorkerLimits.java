@@ -36,7 +36,7 @@ public record WorkerLimits(
         socketFolders);
   }
 
-  private Duration capped(Duration wish) {
-    return wish.compareTo(cap) < 0 ? wish : cap;
+  private Duration capped(Duration requested) {
+    return requested.compareTo(cap) < 0 ? requested : cap;
   }
 }

@@ -17,13 +17,13 @@ import java.util.function.Supplier;
  * One worker's TCP port.
  *
  * @param checks runs each check, which may block
- * @param onStranger hears why a connection was refused, if the worker was alive at that time
+ * @param onWrongPeer is told why a connection was refused, if the worker was alive at that time
  */
 record WorkerPort(
     int number,
     Supplier<Optional<ChildProcess>> process,
     Executor checks,
-    Consumer<IOException> onStranger)
+    Consumer<IOException> onWrongPeer)
     implements LoopbackPort {
 
   @Override
@@ -54,7 +54,7 @@ record WorkerPort(
               e);
     }
     if (worker.isAlive()) {
-      onStranger.accept(refusal);
+      onWrongPeer.accept(refusal);
     }
     throw new CompletionException(refusal);
   }

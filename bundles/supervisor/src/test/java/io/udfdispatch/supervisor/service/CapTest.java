@@ -152,7 +152,7 @@ class CapTest extends SupervisorRig {
   }
 
   @Test
-  void aScopeThatDoesNotComeBackLosesItsWorkerAfterALull() {
+  void aScopeThatDoesNotComeBackSoonLosesItsWorker() {
     WorkerDispatcher dispatcher = supervise(worker(until("go") + SERVE).supportsReuse(true));
     afterASlowStart(dispatcher).close(Ending.CLEAN);
     Client other = new Client(dispatcher, "b");
@@ -164,7 +164,7 @@ class CapTest extends SupervisorRig {
   }
 
   @Test
-  void aFullLineRefusesTheScopeThatFillsIt() {
+  void aFullQueueRefusesTheScopeThatFillsIt() {
     set("maxWorkers", 1);
     set("maxWaitingSessions", 3);
     WorkerDispatcher dispatcher = supervise(pooled());
@@ -178,7 +178,7 @@ class CapTest extends SupervisorRig {
   }
 
   @Test
-  void withoutALineASessionStillGetsAnIdleWorkersRoom() {
+  void withoutAQueueASessionStillEvictsAnIdleWorker() {
     set("maxWorkers", 1);
     set("maxWaitingSessions", 0);
     WorkerDispatcher dispatcher = supervise(pooled());

@@ -112,7 +112,10 @@ final class AddressResolver extends NameResolverProvider {
       }
     }
 
-    /** gRPC hears of it a task later, when calls that were admitted before have their worker. */
+    /**
+     * Tells gRPC one task later, so that the calls which were admitted before have picked their
+     * worker by then.
+     */
     private void announce(Resolution found) {
       reachability.resolved(found);
       requireNonNull(arguments.getOffloadExecutor())

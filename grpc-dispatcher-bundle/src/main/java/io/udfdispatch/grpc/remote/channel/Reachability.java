@@ -17,7 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known about the way to each worker. The event loop writes it, and any thread may read.
+ * Whether each worker can be reached, and if not, why. The event loop writes it, and any thread may
+ * read.
  */
 public final class Reachability {
   private final RemoteSettings settings;
@@ -55,8 +56,9 @@ public final class Reachability {
   }
 
   /**
-   * Says why a function has no connection. A retry can help unless every worker has lasting
-   * trouble, met in an attempt that began after the mark: an older one may have been repaired.
+   * Says why a function has no connection. The error is retryable unless every worker has a
+   * permanent failure, from an attempt that began after the mark. The cause of an older failure may
+   * have been fixed.
    */
   public synchronized UdfException explain(String function, long mark) {
     String start = "No worker can be reached for " + function + ". ";
@@ -67,24 +69,26 @@ public final class Reachability {
     if (resolution.refusal().isPresent()) {
       return resolution.refusal().get().toBuilder().build();
     }
-    Map<String, Trouble> troubles = new LinkedHashMap<>();
+    Map<String, ConnectFailure> failures = new LinkedHashMap<>();
     // The two loopback addresses of a name share a label. One may well have no listener.
     for (Target target : resolution.targets()) {
-      troubles.merge(
-          target.label(), attemptsAt(target).troubleSince(mark), Reachability::moreTelling);
+      failures.merge(
+          target.label(), attemptsAt(target).failureSince(mark), Reachability::moreHelpful);
     }
-    resolution.unknown().forEach(name -> troubles.put(name.toString(), Trouble.UNKNOWN_NAME));
+    resolution
+        .unknown()
+        .forEach(name -> failures.put(name.toString(), ConnectFailure.UNKNOWN_NAME));
     String each =
-        troubles.entrySet().stream()
+        failures.entrySet().stream()
             .map(entry -> "At " + entry.getKey() + ", " + entry.getValue().words())
             .collect(joining(" "));
     return UdfException.builder(Kind.TRANSPORT, start + each)
-        .retryable(!troubles.values().stream().allMatch(Trouble::lasting))
+        .retryable(!failures.values().stream().allMatch(ConnectFailure::isPermanent))
         .build();
   }
 
-  private static Trouble moreTelling(Trouble first, Trouble second) {
-    return first.equals(Trouble.NOBODY_LISTENS) || second.lasting() ? second : first;
+  private static ConnectFailure moreHelpful(ConnectFailure first, ConnectFailure second) {
+    return first.equals(ConnectFailure.NOBODY_LISTENS) || second.isPermanent() ? second : first;
   }
 
   void resolved(Resolution found) {
@@ -117,7 +121,7 @@ public final class Reachability {
 
   /** The attempts to connect to one socket. */
   private final class Attempts implements SubchannelStateListener {
-    private Trouble trouble = Trouble.SILENT;
+    private ConnectFailure failure = ConnectFailure.SILENT;
     private long latest;
     private long latestFailed;
 
@@ -127,17 +131,17 @@ public final class Reachability {
         switch (change.getState()) {
           case CONNECTING -> latest = ++attemptsBegun;
           case TRANSIENT_FAILURE -> {
-            trouble = Trouble.of(change.getStatus(), settings.usesTls()).after(trouble);
+            failure = ConnectFailure.of(change.getStatus(), settings.usesTls()).after(failure);
             latestFailed = latest;
           }
-          default -> trouble = Trouble.SILENT;
+          default -> failure = ConnectFailure.SILENT;
         }
       }
       onChange.run();
     }
 
-    Trouble troubleSince(long mark) {
-      return latestFailed > mark ? trouble : new Trouble(trouble.words(), false);
+    ConnectFailure failureSince(long mark) {
+      return latestFailed > mark ? failure : new ConnectFailure(failure.words(), false);
     }
   }
 }

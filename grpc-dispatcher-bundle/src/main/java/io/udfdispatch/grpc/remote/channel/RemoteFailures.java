@@ -59,7 +59,7 @@ record RemoteFailures(RemoteSettings settings, boolean sendsToken) implements Ex
     return UdfException.of(Kind.WORKER, String.format(form, worker, function, TOKEN_FILE));
   }
 
-  /** Leaves them out too. */
+  /** Leaves out the worker's own message too. */
   private static UdfException forbidden(String worker, String function) {
     return UdfException.of(
         Kind.WORKER,

@@ -15,7 +15,7 @@ import io.grpc.util.ForwardingSubchannel;
 
 /**
  * gRPC's round robin, unchanged, with each address's states also told to a watcher. A failed call
- * would give the trouble of one address only, and perhaps an old one.
+ * would give the failure of one address only, and perhaps an old one.
  */
 final class WatchedRoundRobin extends LoadBalancerProvider {
   /** The attribute by which an address names its watcher. */

@@ -7,9 +7,9 @@ import static java.util.Objects.requireNonNull;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
-import io.udfdispatch.grpc.remote.Tenants.Entry;
-import io.udfdispatch.grpc.remote.Tenants.Obstacle;
-import io.udfdispatch.grpc.remote.Tenants.Seat;
+import io.udfdispatch.grpc.remote.ScopeClaims.Entry;
+import io.udfdispatch.grpc.remote.ScopeClaims.Obstacle;
+import io.udfdispatch.grpc.remote.ScopeClaims.Permit;
 import io.udfdispatch.grpc.remote.channel.Reachability;
 import io.udfdispatch.grpc.remote.channel.RemoteChannel;
 import io.udfdispatch.grpc.remote.settings.Credentials;
@@ -24,13 +24,16 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where sessions wait, in order, for a connection and for the right to use it. Every method runs on
+ * Sessions wait here, in order, for a connection and for the right to use it. Every method runs on
  * the timer's thread.
  */
-final class WaitingRoom {
+final class AdmissionQueue {
   private static final int MOST_WAITING = 1024;
 
-  /** Another dispatcher gives up its claims without telling this one. */
+  /**
+   * How often waiting sessions are checked, since another dispatcher gives up its claims without
+   * telling this one.
+   */
   private static final Duration REVIEW = Duration.ofMillis(50);
 
   /**
@@ -40,7 +43,10 @@ final class WaitingRoom {
 
   private static final Duration RETRY_SOME_DOWN = Duration.ofSeconds(5);
 
-  /** A release returns at once, and its scope's sessions may take 2 s to answer their cancels. */
+  /**
+   * How long to wait for another scope. Its release returns at once, but its sessions may take 2 s
+   * to answer their cancels.
+   */
   private static final Duration RELEASE_TIME = Duration.ofSeconds(3);
 
   private record Arrival(Duration time, long mark) {}
@@ -49,23 +55,23 @@ final class WaitingRoom {
   private final Credentials credentials;
   private final RemoteChannel channel;
   private final Reachability reachability;
-  private final Tenants tenants;
+  private final ScopeClaims scopes;
   private final Timer timer;
   private final Map<RemoteStream, Arrival> waiting = new LinkedHashMap<>();
-  private final Map<RemoteStream, Seat> seated = new HashMap<>();
+  private final Map<RemoteStream, Permit> running = new HashMap<>();
   private Timer.Timeout nextReview = Timer.Timeout.NONE;
   private Duration lastRetry = RETRY_SOME_DOWN.negated();
 
-  WaitingRoom(
+  AdmissionQueue(
       RemoteSettings settings,
       Credentials credentials,
       RemoteChannel channel,
-      Tenants tenants,
+      ScopeClaims scopes,
       Timer timer) {
     this.settings = settings;
     this.credentials = credentials;
     this.channel = channel;
-    this.tenants = tenants;
+    this.scopes = scopes;
     this.timer = timer;
     reachability = channel.reachability();
   }
@@ -89,21 +95,21 @@ final class WaitingRoom {
   /** For a stream that has been closed, whether it was waiting or running. */
   void leave(RemoteStream stream) {
     waiting.remove(stream);
-    Seat seat = seated.remove(stream);
-    if (seat == null) {
-      tenants.forgetIfGone(stream.options().scope());
+    Permit permit = running.remove(stream);
+    if (permit == null) {
+      scopes.forgetIfGone(stream.options().scope());
     } else {
-      tenants.leave(seat, stream.hasSentFunction());
+      scopes.leave(permit, stream.hasSentFunction());
       review();
     }
   }
 
   void release(WorkerScope scope) {
-    tenants.release(scope);
+    scopes.release(scope);
     review();
   }
 
-  /** Lets in those who may enter, and sends away those who have no more to hope for. */
+  /** Starts the sessions that may run, and fails those for which waiting longer will not help. */
   void review() {
     nextReview.cancel();
     if (waiting.isEmpty()) {
@@ -140,9 +146,9 @@ final class WaitingRoom {
       return;
     }
     Set<String> workers = reachability.workers();
-    Entry entry = tenants.enter(stream.options().scope(), workers);
-    if (entry instanceof Seat seat) {
-      admit(stream, arrival, seat, workers);
+    Entry entry = scopes.enter(stream.options().scope(), workers);
+    if (entry instanceof Permit permit) {
+      admit(stream, arrival, permit, workers);
     } else if (entry == Obstacle.OTHER_SCOPE) {
       if (overdue || hasPassed(RELEASE_TIME, arrival.time())) {
         refuse(stream, heldByOtherScope(function, stream.options().scope()));
@@ -152,22 +158,25 @@ final class WaitingRoom {
     }
   }
 
-  private void admit(RemoteStream stream, Arrival arrival, Seat seat, Set<String> claimed) {
+  private void admit(RemoteStream stream, Arrival arrival, Permit permit, Set<String> claimed) {
     waiting.remove(stream);
-    seated.put(stream, seat);
+    running.put(stream, permit);
     channel.use(
         claimed,
         credentials.token(),
-        seat.buffers(),
+        permit.buffers(),
         stream::begin,
         () -> timer.schedule(Duration.ZERO, () -> waitAgain(stream, arrival)));
   }
 
-  /** Just as the session was let in, the last connection was lost, or a name moved. */
+  /**
+   * For a session that was admitted just as the last connection was lost, or a name resolved to
+   * other workers.
+   */
   private void waitAgain(RemoteStream stream, Arrival arrival) {
-    Seat seat = seated.remove(stream);
-    if (seat != null) {
-      tenants.leave(seat, false);
+    Permit permit = running.remove(stream);
+    if (permit != null) {
+      scopes.leave(permit, false);
       waiting.put(stream, arrival);
       review();
     }

@@ -21,15 +21,16 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
 /**
- * Why one address has no connection. It is no record, because Java 17 caches the last record type
- * whose {@code equals} it has linked, and would so pin this bundle's class loader.
+ * Why one address has no connection. It is not a record, because Java 17 caches the last record
+ * type whose {@code equals} it has linked, which would keep this bundle's class loader alive.
  */
-final class Trouble {
-  static final Trouble SILENT = new Trouble("it does not answer.", false);
-  static final Trouble NOBODY_LISTENS = new Trouble("nothing is listening.", false);
-  static final Trouble UNKNOWN_NAME = new Trouble("the name is unknown.", false);
-  private static final Trouble DROPPED = new Trouble("it hung up after the TLS handshake.", false);
-  private static final Trouble ALWAYS_DROPPED =
+final class ConnectFailure {
+  static final ConnectFailure SILENT = new ConnectFailure("it does not answer.", false);
+  static final ConnectFailure NOBODY_LISTENS = new ConnectFailure("nothing is listening.", false);
+  static final ConnectFailure UNKNOWN_NAME = new ConnectFailure("the name is unknown.", false);
+  private static final ConnectFailure DROPPED =
+      new ConnectFailure("it hung up after the TLS handshake.", false);
+  private static final ConnectFailure ALWAYS_DROPPED =
       ourCertificate("or so it seems: it hangs up after each handshake");
 
   // The JDK, Netty and gRPC tell these apart in their messages alone.
@@ -41,11 +42,11 @@ final class Trouble {
   private static final Pattern NEGOTIATING = Pattern.compile("negotiation|ClientTlsHandler");
 
   private final String words;
-  private final boolean lasting;
+  private final boolean isPermanent;
 
-  Trouble(String words, boolean lasting) {
+  ConnectFailure(String words, boolean isPermanent) {
     this.words = words;
-    this.lasting = lasting;
+    this.isPermanent = isPermanent;
   }
 
   /** What follows the address in an error. */
@@ -54,12 +55,12 @@ final class Trouble {
   }
 
   /** Whether somebody has to change something, so that waiting is of no use. */
-  boolean lasting() {
-    return lasting;
+  boolean isPermanent() {
+    return isPermanent;
   }
 
   /** Reads the status of a connection that could not be made. */
-  static Trouble of(Status status, boolean tls) {
+  static ConnectFailure of(Status status, boolean tls) {
     List<Throwable> causes =
         status.getCause() == null ? List.of() : Throwables.getCausalChain(status.getCause());
     String detail = detail(status, causes);
@@ -71,50 +72,51 @@ final class Trouble {
       return NOBODY_LISTENS;
     }
     if (has(causes, CertificateException.class)) {
-      return new Trouble(theirCertificate(causes, detail), true);
+      return new ConnectFailure(theirCertificate(causes, detail), true);
     }
     if (REFUSED.matcher(detail).find()) {
       return ourCertificate(detail);
     }
     if (has(causes, NotSslRecordException.class)) {
-      return new Trouble("it does not speak TLS. Give the worker its certificate.", true);
+      return new ConnectFailure("it does not speak TLS. Give the worker its certificate.", true);
     }
     if (NO_HTTP_2.matcher(detail).find()) {
-      return new Trouble("it does not speak gRPC: its TLS offers no HTTP/2 (ALPN h2).", true);
+      return new ConnectFailure(
+          "it does not speak gRPC: its TLS offers no HTTP/2 (ALPN h2).", true);
     }
     if (has(causes, Http2Exception.class)) {
       String hint = tls ? "" : " in plaintext. If it wants TLS, set " + CERTIFICATE_FILE;
-      return new Trouble("it does not speak gRPC" + hint + ".", true);
+      return new ConnectFailure("it does not speak gRPC" + hint + ".", true);
     }
     if (HUNG_UP.matcher(detail).find()) {
       return hungUp(status, tls);
     }
     boolean handshake = has(causes, SSLException.class) && !has(causes, SocketException.class);
-    return new Trouble(
+    return new ConnectFailure(
         (handshake ? "the TLS handshake" : "connecting") + " failed (" + detail + ").", handshake);
   }
 
   /**
-   * This trouble, given the one before it. gRPC's C core refuses a certificate by hanging up with
-   * no alert. A worker that is stopping may do that too, but not twice.
+   * Interprets this failure in the light of the previous one. gRPC's C core refuses a certificate
+   * by hanging up with no alert. A worker that is stopping may do that too, but not twice.
    */
-  Trouble after(Trouble previous) {
+  ConnectFailure after(ConnectFailure previous) {
     return equals(DROPPED) && (previous.equals(DROPPED) || previous.equals(ALWAYS_DROPPED))
         ? ALWAYS_DROPPED
         : this;
   }
 
-  private static Trouble hungUp(Status status, boolean tls) {
+  private static ConnectFailure hungUp(Status status, boolean tls) {
     if (!tls) {
-      return new Trouble("it hung up. It is stopping, or it wants TLS.", false);
+      return new ConnectFailure("it hung up. It is stopping, or it wants TLS.", false);
     }
     return NEGOTIATING.matcher(Objects.toString(status.getDescription(), "")).find()
-        ? new Trouble("it hung up during the TLS handshake.", false)
+        ? new ConnectFailure("it hung up during the TLS handshake.", false)
         : DROPPED;
   }
 
-  private static Trouble ourCertificate(String evidence) {
-    return new Trouble(
+  private static ConnectFailure ourCertificate(String evidence) {
+    return new ConnectFailure(
         "it refused this host's certificate (%s). The one in %s must be in date, and from an authority that the worker trusts."
             .formatted(evidence, CERTIFICATE_FILE),
         true);

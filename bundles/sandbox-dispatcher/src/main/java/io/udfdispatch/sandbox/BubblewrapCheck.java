@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Starts an empty sandbox, so that what is wrong with the machine is not blamed on a worker. */
-final class Trial {
+final class BubblewrapCheck {
   private static final Duration LIMIT = Duration.ofSeconds(20);
   private static final int LONGEST_COMPLAINT = 2000;
 
@@ -23,7 +23,7 @@ final class Trial {
   private static final String ALLOW_IT =
       "This system forbids it the namespaces that it needs. Set the sysctl user.max_user_namespaces above 0, and on Debian kernel.unprivileged_userns_clone to 1. On Ubuntu, give bwrap an AppArmor profile that allows userns. In a container, allow user namespaces in its seccomp and AppArmor profiles, and leave /proc unmasked.";
 
-  private Trial() {}
+  private BubblewrapCheck() {}
 
   /**
    * Returns if the sandbox works.

@@ -9,10 +9,10 @@ import java.util.stream.Stream;
  * The last eighth of a cap on workers. It is kept for scopes that have no worker in use, so that
  * one scope's stuck sessions cannot shut out all others.
  *
- * <p>Only workers in use count, because an idle one makes room for whoever needs it. The default
- * scope has no tenants to be fair to, and {@code maxWorkersPerScope} replaces this rule.
+ * <p>Only workers in use count, because an idle one can be evicted. The rule does not apply to the
+ * default scope, which is not a tenant, or when {@code maxWorkersPerScope} is set.
  */
-record Reserve(Quota cap) {
+record ReservedCapacity(Quota cap) {
   private static final int PARTS = 8;
 
   /**
@@ -20,7 +20,8 @@ record Reserve(Quota cap) {
    *
    * @param coming a claim for each worker that is about to be started
    */
-  static Optional<Reserve> against(Claim claim, List<Member> members, List<Claim> coming) {
+  static Optional<ReservedCapacity> against(
+      Claim claim, List<PooledWorker> workers, List<Claim> coming) {
     PoolRules rules = claim.pool.rules();
     if (claim.scope.equals(WorkerScope.DEFAULT)
         || rules.host().get(PoolSetting.MAX_WORKERS_PER_SCOPE) != Long.MAX_VALUE) {
@@ -30,8 +31,8 @@ record Reserve(Quota cap) {
     boolean poolHasOne = !rules.isSet(PoolSetting.MAX_WORKERS_PER_SCOPE);
     return Quota.onProcesses(claim.pool).stream()
         .filter(cap -> cap.pool() == null || poolHasOne)
-        .map(Reserve::new)
-        .filter(reserve -> reserve.excludes(claim.scope, members, coming))
+        .map(ReservedCapacity::new)
+        .filter(reserve -> reserve.excludes(claim.scope, workers, coming))
         .findFirst();
   }
 
@@ -39,14 +40,16 @@ record Reserve(Quota cap) {
     return cap.limit() / PARTS;
   }
 
-  private boolean excludes(WorkerScope scope, List<Member> members, List<Claim> coming) {
+  private boolean excludes(WorkerScope scope, List<PooledWorker> workers, List<Claim> coming) {
     long unreserved = cap.limit() - size();
-    if (size() == 0 || members.size() + coming.size() < unreserved) {
+    if (size() == 0 || workers.size() + coming.size() < unreserved) {
       return false;
     }
     List<Claim> oneForEachWorker =
         Stream.concat(
-                members.stream().filter(Member::isInUse).map(member -> member.claims().get(0)),
+                workers.stream()
+                    .filter(PooledWorker::isInUse)
+                    .map(worker -> worker.claims().get(0)),
                 coming.stream())
             .filter(cap::counts)
             .toList();

@@ -15,15 +15,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a connector has asked for, for one worker. */
-final class Site implements WorkerSite {
+final class DefaultWorkerSite implements WorkerSite {
   private final SocketDirectory sockets;
   private final Supplier<Optional<ChildProcess>> process;
   private final Executor checks;
-  private final CompletableFuture<IOException> stranger = new CompletableFuture<>();
+  private final CompletableFuture<IOException> wrongPeer = new CompletableFuture<>();
   private @Nullable WorkerPort port;
   private boolean piped;
 
-  Site(SocketDirectory sockets, Supplier<Optional<ChildProcess>> process, Executor checks) {
+  DefaultWorkerSite(
+      SocketDirectory sockets, Supplier<Optional<ChildProcess>> process, Executor checks) {
     this.sockets = sockets;
     this.process = process;
     this.checks = checks;
@@ -37,14 +38,14 @@ final class Site implements WorkerSite {
   @Override
   public LoopbackPort loopbackPort() throws IOException {
     if (port == null) {
-      port = new WorkerPort(LoopbackPorts.reserve(), process, checks, stranger::complete);
+      port = new WorkerPort(LoopbackPorts.reserve(), process, checks, wrongPeer::complete);
     }
     return port;
   }
 
   /** Completes once a connection to the worker's port has failed its check. */
-  CompletableFuture<IOException> stranger() {
-    return stranger;
+  CompletableFuture<IOException> wrongPeer() {
+    return wrongPeer;
   }
 
   void releasePort() {

@@ -7,32 +7,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs a kind of warning that every session may cause. Each subject is a warning only once a
- * minute, and otherwise goes to the debug log. Guarded by the fleet's lock.
+ * Limits a warning that every session may cause. Each subject is logged as a warning at most once a
+ * minute, and otherwise at debug level. Guarded by the scheduler's lock.
  */
-final class Warnings {
-  private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
+final class WarningLimiter {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerScheduler.class);
   private static final Duration PERIOD = Duration.ofMinutes(1);
   private static final int SUBJECTS_PER_PERIOD = 5;
 
-  private final Fleet fleet;
+  private final WorkerScheduler scheduler;
   private final Set<String> subjects = new HashSet<>();
   private Duration periodEnd = Duration.ZERO;
 
-  Warnings(Fleet fleet) {
-    this.fleet = fleet;
+  WarningLimiter(WorkerScheduler scheduler) {
+    this.scheduler = scheduler;
   }
 
   void add(String subject, String line) {
-    Duration now = fleet.now();
+    Duration now = scheduler.now();
     if (now.compareTo(periodEnd) >= 0) {
       periodEnd = now.plus(PERIOD);
       subjects.clear();
     }
     if (subjects.size() < SUBJECTS_PER_PERIOD && subjects.add(subject)) {
-      fleet.later(() -> LOG.warn("{}", line));
+      scheduler.later(() -> LOG.warn("{}", line));
     } else {
-      fleet.later(() -> LOG.debug("{}", line));
+      scheduler.later(() -> LOG.debug("{}", line));
     }
   }
 }

@@ -4,12 +4,12 @@ import io.udfdispatch.api.Command;
 import io.udfdispatch.api.WorkerSpecification;
 import java.util.Optional;
 
-/** An environment's commands, which are also its identity. */
-record Recipe(
+/** An environment's commands. Specifications with equal commands share one environment. */
+record EnvironmentCommands(
     Optional<Command> verification, Optional<Command> installation, Optional<Command> cleanup) {
 
-  static Recipe of(WorkerSpecification specification) {
-    return new Recipe(
+  static EnvironmentCommands of(WorkerSpecification specification) {
+    return new EnvironmentCommands(
         specification.verification(), specification.installation(), specification.cleanup());
   }
 

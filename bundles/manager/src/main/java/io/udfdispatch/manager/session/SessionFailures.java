@@ -10,14 +10,16 @@ import java.util.Optional;
  * Decides which of a session's failures is the one to throw. The first wins, and later ones are
  * attached to it as suppressed. Guarded by the session's lock.
  */
-final class Verdict {
+final class SessionFailures {
   private final List<UdfException> failures = new ArrayList<>();
 
   void add(UdfException failure) {
     failures.add(failure);
   }
 
-  /** A plain cancel is no error, so it gives way to one that the worker met while ending. */
+  /**
+   * An error that the worker met while ending is put before a plain cancel, which is not an error.
+   */
   void addFromTerminator(UdfException error) {
     boolean onlyCancelled = failures.size() == 1 && failures.get(0).kind() == Kind.CANCELLED;
     failures.add(onlyCancelled ? 0 : failures.size(), error);

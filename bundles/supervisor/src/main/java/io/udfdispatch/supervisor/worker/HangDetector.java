@@ -12,19 +12,22 @@ import java.util.function.Consumer;
  * a heartbeat, so silence counts against it only while its processor time stands still. Confined to
  * the worker's thread.
  */
-final class Liveness {
-  /** Even a deadlocked runtime has threads that wake up, so less than a hundredth is no work. */
-  private static final int STANDSTILL = 100;
+final class HangDetector {
+  /**
+   * Even a deadlocked runtime has threads that wake up, so using less than a hundredth of a
+   * processor counts as idle.
+   */
+  private static final int IDLE_DIVISOR = 100;
 
   private final WorkerConnection connection;
   private final ChildProcess process;
   private final WorkerLimits limits;
   private final Consumer<Map<String, String>> onMetrics;
-  private CompletableFuture<?> beat = CompletableFuture.completedFuture(null);
+  private CompletableFuture<?> heartbeat = CompletableFuture.completedFuture(null);
   private Duration cpuTime = Duration.ZERO;
   private Duration silence = Duration.ZERO;
 
-  Liveness(
+  HangDetector(
       WorkerConnection connection,
       ChildProcess process,
       WorkerLimits limits,
@@ -42,11 +45,12 @@ final class Liveness {
     cpuTime = process.cpuTime();
     // The sum falls when a descendant ends, which is a sign of life too.
     Duration used = cpuTime.minus(before).abs();
-    boolean stirred =
-        beat.isDone() || used.compareTo(limits.heartbeatInterval().dividedBy(STANDSTILL)) >= 0;
-    silence = stirred ? Duration.ZERO : silence.plus(limits.heartbeatInterval());
-    if (beat.isDone()) {
-      beat = connection.heartbeat().thenAccept(onMetrics).toCompletableFuture();
+    boolean active =
+        heartbeat.isDone()
+            || used.compareTo(limits.heartbeatInterval().dividedBy(IDLE_DIVISOR)) >= 0;
+    silence = active ? Duration.ZERO : silence.plus(limits.heartbeatInterval());
+    if (heartbeat.isDone()) {
+      heartbeat = connection.heartbeat().thenAccept(onMetrics).toCompletableFuture();
     }
     return silence.compareTo(limits.hungAfter()) >= 0;
   }

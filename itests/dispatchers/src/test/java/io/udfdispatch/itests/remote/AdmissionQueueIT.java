@@ -21,16 +21,16 @@ import org.junit.jupiter.api.Test;
 import org.osgi.framework.BundleContext;
 
 /** Stands in for the manager, to open streams without a thread each, and in a chosen order. */
-class WaitingRoomIT extends OnPlatform {
+class AdmissionQueueIT extends OnPlatform {
   private record Options(WorkerScope scope, String function, int maxMessageBytes)
       implements StreamOptions {}
 
   /** A stream that is never sent a function. */
-  private static final class Visitor implements StreamListener {
+  private static final class Waiter implements StreamListener {
     final CompletableFuture<Optional<UdfException>> verdict = new CompletableFuture<>();
     final WorkerStream stream;
 
-    Visitor(WorkerDispatcher dispatcher, WorkerScope scope) {
+    Waiter(WorkerDispatcher dispatcher, WorkerScope scope) {
       stream = dispatcher.open(new Options(scope, "f", 1024), this);
     }
 
@@ -80,11 +80,11 @@ class WaitingRoomIT extends OnPlatform {
   void sessionBeyondTheLimitIsRefusedAndTheRestGoInOrder() throws Exception {
     try (WorkerDispatcher dispatcher =
         create(serve().specification().supportsConcurrentUdfs(false))) {
-      Visitor first = new Visitor(dispatcher, A);
+      Waiter first = new Waiter(dispatcher, A);
       assertThat(first.awaitVerdict()).isEmpty();
-      List<Visitor> queue = Stream.generate(() -> new Visitor(dispatcher, A)).limit(1024).toList();
+      List<Waiter> queue = Stream.generate(() -> new Waiter(dispatcher, A)).limit(1024).toList();
 
-      UdfException refusal = new Visitor(dispatcher, A).awaitVerdict().orElseThrow();
+      UdfException refusal = new Waiter(dispatcher, A).awaitVerdict().orElseThrow();
 
       assertThat(refusal.kind()).isEqualTo(Kind.LIMIT);
       assertThat(refusal.isRetryable()).isTrue();
@@ -100,11 +100,11 @@ class WaitingRoomIT extends OnPlatform {
   void sessionThatIsOvertakenByItsReleaseLeavesNoClaim() throws Exception {
     try (WorkerDispatcher dispatcher = create(serve().specification())) {
       dispatcher.release(A);
-      Visitor overtaken = new Visitor(dispatcher, A);
+      Waiter overtaken = new Waiter(dispatcher, A);
       assertThat(overtaken.awaitVerdict()).isEmpty();
       overtaken.leave();
 
-      assertThat(new Visitor(dispatcher, B).awaitVerdict()).isEmpty();
+      assertThat(new Waiter(dispatcher, B).awaitVerdict()).isEmpty();
     }
   }
 }

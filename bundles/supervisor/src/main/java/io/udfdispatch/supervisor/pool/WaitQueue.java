@@ -11,9 +11,9 @@ import java.util.Set;
 
 /**
  * The claims that wait for room. Scopes take turns, so one that opens a thousand sessions delays
- * another by one. Guarded by the fleet's lock.
+ * another by one. Guarded by the scheduler's lock.
  */
-final class WaitingLine {
+final class WaitQueue {
   /** The scope whose turn is next comes first. */
   private final Map<WorkerScope, Set<Claim>> scopes = new LinkedHashMap<>();
 

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A worker at one moment. */
-record MemberStatus(
+record WorkerStatus(
     String id,
     OptionalLong pid,
     Optional<WorkerScope> scope,

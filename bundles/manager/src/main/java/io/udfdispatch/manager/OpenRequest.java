@@ -18,8 +18,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Version;
 
-/** One call of {@code open}, which may go through several dispatchers. Thread-safe. */
-final class Attempt {
+/** One call of {@code open}, which may try several dispatchers. Thread-safe. */
+final class OpenRequest {
   private record End(
       WorkerSpecification specification,
       WorkerScope scope,
@@ -47,7 +47,7 @@ final class Attempt {
   private volatile @Nullable Duration waited;
   private volatile @Nullable String cancelReason;
 
-  Attempt(
+  OpenRequest(
       long id, WorkerSpecification specification, WorkerScope scope, String function, Timer timer) {
     this.id = id;
     this.specification = Objects.requireNonNull(specification);
@@ -57,7 +57,9 @@ final class Attempt {
     began = timer.now();
   }
 
-  /** It waits for a successor of this factory, or for any if there is none. */
+  /**
+   * Notes that the call waits for this factory's replacement, or for any factory if that is empty.
+   */
   void waitFor(Optional<FactoryInfo> expected) {
     awaited = expected.orElse(NO_FACTORY);
   }
@@ -74,7 +76,7 @@ final class Attempt {
         new TrafficMeter().read());
   }
 
-  /** It is to get no further dispatcher. */
+  /** Keeps the call from getting another dispatcher. */
   void cancel(String reason) {
     cancelReason = reason;
   }
@@ -90,7 +92,7 @@ final class Attempt {
     return UdfException.of(kind, "The session of " + function + " was cancelled: " + reason + ".");
   }
 
-  void goTo(FactoryInfo chosen) {
+  void useFactory(FactoryInfo chosen) {
     factory = Optional.of(chosen);
   }
 

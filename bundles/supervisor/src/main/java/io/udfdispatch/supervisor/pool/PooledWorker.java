@@ -23,46 +23,46 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A worker on a pool's books: whose it is, which sessions it has, and when it retires. It belongs
- * to the first scope that uses it, for good. Guarded by the fleet's lock.
+ * A pool's record of one {@link Worker}: its scope, its sessions, and when it retires. A worker
+ * belongs for good to the first scope that uses it. Guarded by the scheduler's lock.
  */
-final class Member {
-  private static final Logger LOG = LoggerFactory.getLogger(Member.class);
+final class PooledWorker {
+  private static final Logger LOG = LoggerFactory.getLogger(PooledWorker.class);
   private static final int LONGEST_REASON = 500;
 
   final Pool pool;
 
-  /** Rises with each worker of the host. */
+  /** Workers are numbered across the host, in the order in which they start. */
   final long number;
 
-  private final Fleet fleet;
+  private final WorkerScheduler scheduler;
   private final Worker worker;
-  private final Duration born;
-  private final Tenure tenure;
+  private final Duration createdAt;
+  private final EvictionTimer eviction;
   private final List<Claim> claims = new ArrayList<>();
   private Optional<WorkerScope> scope = Optional.empty();
   private @Nullable WorkerConnection connection;
-  private @Nullable Obituary death;
+  private @Nullable ExitReport death;
   private long uses;
   private Duration lastUsed;
   private Timeout idleTimeout = Timeout.NONE;
   private Timeout ageTimeout = Timeout.NONE;
-  private boolean trusted = true;
+  private boolean clean = true;
   private boolean retiring;
   private boolean stopping;
 
-  Member(Fleet fleet, Pool pool, long number, Worker worker) {
-    this.fleet = fleet;
+  PooledWorker(WorkerScheduler scheduler, Pool pool, long number, Worker worker) {
+    this.scheduler = scheduler;
     this.pool = pool;
     this.number = number;
     this.worker = worker;
-    tenure = new Tenure(fleet);
-    born = fleet.now();
-    lastUsed = born;
+    eviction = new EvictionTimer(scheduler);
+    createdAt = scheduler.now();
+    lastUsed = createdAt;
   }
 
   void start() {
-    fleet.later(() -> worker.start(new Observer()));
+    scheduler.later(() -> worker.start(new Observer()));
   }
 
   String id() {
@@ -98,35 +98,35 @@ final class Member {
     return !retiring && claims.size() < pool.rules().sessionsPerWorker();
   }
 
-  void admit(Claim claim) {
+  void assign(Claim claim) {
     idleTimeout.cancel();
     if (scope.isEmpty() && isReady()) {
       pool.spareTaken();
     }
     scope = Optional.of(claim.scope);
-    worker.belongTo(claim.scope);
+    worker.logAs(claim.scope);
     claims.add(claim);
-    claim.member = this;
+    claim.worker = this;
     if (++uses >= pool.rules().get(PoolSetting.MAX_USES)) {
       retire("it has had its last use");
     }
-    WorkerConnection link = connection;
-    if (link != null) {
-      fleet.later(() -> claim.holder.onWorker(worker, link, true));
+    WorkerConnection connection = this.connection;
+    if (connection != null) {
+      scheduler.later(() -> claim.listener.onWorker(worker, connection, true));
     }
   }
 
-  void dismiss(Claim claim, Ending ending) {
+  void release(Claim claim, Ending ending) {
     claims.remove(claim);
-    claim.member = null;
-    lastUsed = fleet.now();
+    claim.worker = null;
+    lastUsed = scheduler.now();
     PoolRules rules = pool.rules();
     if (!isReady()) {
       if (claims.isEmpty()) {
         retire("nobody waits for it");
       }
     } else if (ending == Ending.BROKEN) {
-      trusted = false;
+      clean = false;
       retire("a stream did not end cleanly");
     } else if (!rules.specification().supportsReuse()) {
       retire("it cannot be reused");
@@ -134,7 +134,7 @@ final class Member {
       retire("it has grown too large");
     }
     if (claims.isEmpty()) {
-      rest(rules.time(PoolSetting.IDLE_TIME));
+      becomeIdle(rules.time(PoolSetting.IDLE_TIME));
     }
   }
 
@@ -143,14 +143,14 @@ final class Member {
         && worker.process().map(ChildProcess::residentBytes).orElse(0L) > bytes;
   }
 
-  private void rest(Duration idleTime) {
+  private void becomeIdle(Duration idleTime) {
     if (retiring || idleTime.isZero()) {
       retire("it is not kept idle");
       return;
     }
     long usesThen = uses;
     idleTimeout =
-        fleet.after(
+        scheduler.after(
             idleTime,
             () -> {
               if (uses == usesThen) {
@@ -165,12 +165,12 @@ final class Member {
       retiring = true;
       idleTimeout.cancel();
       ageTimeout.cancel();
-      fleet.later(() -> LOG.debug("The worker {} retires: {}.", worker.shortId(), reason));
+      scheduler.later(() -> LOG.debug("The worker {} retires: {}.", worker.shortId(), reason));
     }
     if (claims.isEmpty() && !stopping) {
       stopping = true;
-      Ending ending = trusted && isReady() ? Ending.CLEAN : Ending.BROKEN;
-      fleet.later(() -> worker.stop(ending));
+      Ending ending = clean && isReady() ? Ending.CLEAN : Ending.BROKEN;
+      scheduler.later(() -> worker.stop(ending));
     }
   }
 
@@ -179,37 +179,37 @@ final class Member {
     String line =
         "[%s %s] The worker asked to be replaced after running %s: %s"
             .formatted(id(), claim.scope, claim.function, shown);
-    fleet.retirements.add(shown, Text.line(line));
+    scheduler.retirements.add(shown, Text.line(line));
     retire("it asked to");
   }
 
-  boolean isEarningItsStart() {
-    return !retiring && scope.isPresent() && tenure.isEarningItsStart(lastUsed);
+  boolean isProtected() {
+    return !retiring && scope.isPresent() && eviction.isProtected(lastUsed);
   }
 
-  void awaitLull() {
-    tenure.awaitLull(lastUsed);
+  void recheckLater() {
+    eviction.recheckLater(lastUsed);
   }
 
-  /** Stops it for a claim that needs its room, and that looks elsewhere if this takes long. */
-  void makeWay() {
+  /** Stops it so that a waiting claim can start a worker in its place. */
+  void evict() {
     retire("another needs its room");
-    tenure.giveNotice(pool.rules().host().limits().shutdown());
+    eviction.onStopRequested(pool.rules().host().limits().shutdown());
   }
 
   boolean isSlowToStop() {
-    return tenure.isSlowToStop();
+    return eviction.isSlowToStop();
   }
 
-  /** Takes it from its sessions, and stops it. */
-  void seize(Diagnosis reason) {
+  /** Fails its sessions, and stops it. */
+  void abort(Diagnosis reason) {
     for (Claim claim : claims) {
-      trusted = false;
-      claim.member = null;
-      fleet.later(() -> claim.holder.onRefusal(reason.about(claim.function)));
+      clean = false;
+      claim.worker = null;
+      scheduler.later(() -> claim.listener.onRefusal(reason.about(claim.function)));
     }
     claims.clear();
-    retire("it was taken from its sessions");
+    retire("its sessions were failed");
   }
 
   State state() {
@@ -225,16 +225,19 @@ final class Member {
     return claims.isEmpty() ? State.IDLE : State.BUSY;
   }
 
-  /** Reads the books now. The rest comes from the system, so get it once the lock is free. */
+  /**
+   * Reads the pool's state now. The supplier asks the operating system for the rest, so call it
+   * after releasing the lock.
+   */
   Supplier<PoolStatus.Worker> status() {
     Optional<ChildProcess> process = worker.process();
     Optional<WorkerScope> owner = scope;
     State state = state();
     int sessions = claims.size();
     long usesNow = uses;
-    Duration age = fleet.now().minus(born);
+    Duration age = scheduler.now().minus(createdAt);
     return () ->
-        new MemberStatus(
+        new WorkerStatus(
             worker.shortId(),
             process.stream().mapToLong(ChildProcess::pid).findAny(),
             owner,
@@ -247,81 +250,84 @@ final class Member {
             worker.lastOutput());
   }
 
-  private void ready(WorkerConnection link) {
-    connection = link;
-    Duration startTime = fleet.now().minus(born);
-    tenure.begin(startTime);
-    fleet.later(() -> fleet.listener.workerStarted(pool.specification, startTime));
+  private void ready(WorkerConnection connection) {
+    this.connection = connection;
+    Duration startTime = scheduler.now().minus(createdAt);
+    eviction.begin(startTime);
+    scheduler.later(() -> scheduler.listener.workerStarted(pool.specification, startTime));
     pool.started();
-    claims.forEach(claim -> fleet.later(() -> claim.holder.onWorker(worker, link, false)));
+    claims.forEach(
+        claim -> scheduler.later(() -> claim.listener.onWorker(worker, connection, false)));
     if (!retiring && pool.rules().isSet(PoolSetting.MAX_AGE)) {
-      ageTimeout = fleet.after(pool.rules().time(PoolSetting.MAX_AGE), () -> retire("it is old"));
+      ageTimeout =
+          scheduler.after(pool.rules().time(PoolSetting.MAX_AGE), () -> retire("it is old"));
     }
   }
 
   private void failedToStart(Diagnosis diagnosis) {
     if (!stopping) {
       pool.failedToStart(this, diagnosis);
-      record(diagnosis, failure -> Cause.FAILED_TO_START);
-      seize(diagnosis);
+      recordFailure(diagnosis, failure -> Cause.FAILED_TO_START);
+      abort(diagnosis);
     }
   }
 
   private void died(Diagnosis diagnosis, Diagnosis withOutput) {
     if (!stopping) {
       pool.died(this, withOutput);
-      record(withOutput, Obituary::causeOf);
+      recordFailure(withOutput, ExitReport::causeOf);
       claims.forEach(
-          claim -> fleet.later(() -> claim.holder.onDeath(diagnosis.about(claim.function))));
-      trusted = false;
+          claim -> scheduler.later(() -> claim.listener.onDeath(diagnosis.about(claim.function))));
+      clean = false;
       retire("it died");
     }
   }
 
-  private void record(Diagnosis diagnosis, Function<UdfException, Cause> cause) {
+  private void recordFailure(Diagnosis diagnosis, Function<UdfException, Cause> cause) {
     UdfException failure =
         diagnosis.about(claims.isEmpty() ? "no function" : claims.get(0).function);
-    death = obituary(cause.apply(failure), Optional.of(failure));
+    death = exitReport(cause.apply(failure), Optional.of(failure));
     if (claims.isEmpty()) {
-      fleet.later(() -> LOG.warn("[{}] {}", worker.shortId(), failure.getMessage()));
+      scheduler.later(() -> LOG.warn("[{}] {}", worker.shortId(), failure.getMessage()));
     }
   }
 
-  private Obituary obituary(Cause cause, Optional<UdfException> failure) {
-    return new Obituary(worker.shortId(), pool.specification, scope, cause, failure, claims.size());
+  private ExitReport exitReport(Cause cause, Optional<UdfException> failure) {
+    return new ExitReport(
+        worker.shortId(), pool.specification, scope, cause, failure, claims.size());
   }
 
   private void gone() {
-    tenure.end();
-    Obituary end =
+    eviction.end();
+    ExitReport end =
         death != null
             ? death
-            : obituary(trusted ? Cause.RETIRED : Cause.DISCARDED, Optional.empty());
-    fleet.later(() -> fleet.listener.workerEnded(end));
-    fleet.remove(this);
+            : exitReport(clean ? Cause.RETIRED : Cause.DISCARDED, Optional.empty());
+    scheduler.later(() -> scheduler.listener.workerEnded(end));
+    scheduler.remove(this);
   }
 
   private final class Observer implements Worker.Observer {
     @Override
-    public void onReady(WorkerConnection link) {
-      fleet.change(() -> ready(link));
+    public void onReady(WorkerConnection connection) {
+      scheduler.change(() -> ready(connection));
     }
 
     @Override
     public void onStartFailed(Diagnosis diagnosis) {
       Diagnosis withOutput = withOutput(diagnosis);
-      fleet.change(() -> failedToStart(withOutput));
+      scheduler.change(() -> failedToStart(withOutput));
     }
 
     @Override
     public void onDeath(Diagnosis diagnosis) {
       Diagnosis withOutput = withOutput(diagnosis);
-      fleet.change(() -> died(diagnosis, withOutput));
+      scheduler.change(() -> died(diagnosis, withOutput));
     }
 
     @Override
     public void onGone() {
-      fleet.change(Member.this::gone);
+      scheduler.change(PooledWorker.this::gone);
     }
 
     private Diagnosis withOutput(Diagnosis diagnosis) {

@@ -12,7 +12,7 @@ import java.util.Queue;
 import java.util.function.Consumer;
 
 /** A stream's input on its way to the outbox, as credit allows. Guarded by the stream's lock. */
-final class Sending {
+final class SendQueue {
   private final int stream;
   private final Outbox outbox;
   private final Credit credit;
@@ -23,7 +23,7 @@ final class Sending {
 
   private final Queue<EngineEvent> unsent = new ArrayDeque<>();
 
-  Sending(
+  SendQueue(
       int stream, Outbox outbox, Credit credit, StreamListener listener, Consumer<Runnable> later) {
     this.stream = stream;
     this.outbox = outbox;
@@ -52,13 +52,13 @@ final class Sending {
       } else if (event instanceof EngineEvent.PayloadChunk chunk) {
         post(message(event), report(chunk.bytes().remaining(), () -> {}));
       } else {
-        post(message(event), Outbox.Receipt.NONE);
+        post(message(event), Outbox.WriteCallback.NONE);
       }
     }
   }
 
   void discard() {
-    outbox.withdraw(stream).forEach(receipt -> later.accept(() -> receipt.settle(false)));
+    outbox.withdraw(stream).forEach(callback -> later.accept(() -> callback.onDone(false)));
     for (EngineEvent event = unsent.poll(); event != null; event = unsent.poll()) {
       if (event instanceof EngineEvent.Data data) {
         later.accept(data.batch()::release);
@@ -69,28 +69,28 @@ final class Sending {
   private void post(BatchBuffer batch) {
     int size = batch.bytes().remaining();
     credit.onSent(size);
-    if (!(batch instanceof SharedBatches.Room room)) {
+    if (!(batch instanceof SharedBatches.InputSlot slot)) {
       post(new Frame(FrameKind.DATA, stream, batch.bytes()), report(size, batch::release));
       return;
     }
     post(
-        room.lendToWorker(stream),
+        slot.lendToWorker(stream),
         written -> {
           if (!written) {
-            room.recall();
+            slot.recall();
           }
         });
     // The bytes are where the worker wants them, so the caller need not wait for the writer.
     later.accept(() -> listener.onSent(size));
   }
 
-  private void post(Frame frame, Outbox.Receipt receipt) {
-    if (!outbox.add(frame, receipt)) {
-      later.accept(() -> receipt.settle(false));
+  private void post(Frame frame, Outbox.WriteCallback callback) {
+    if (!outbox.add(frame, callback)) {
+      later.accept(() -> callback.onDone(false));
     }
   }
 
-  private Outbox.Receipt report(int size, Runnable release) {
+  private Outbox.WriteCallback report(int size, Runnable release) {
     return written -> {
       release.run();
       if (written) {

@@ -5,14 +5,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Marks what a dispatcher's own code threw by mistake, so that no worker is blamed for it. */
-final class PlugInFault extends RuntimeException {
+final class ConnectorFault extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   interface Call<T> {
     T run() throws IOException;
   }
 
-  private PlugInFault(RuntimeException cause) {
+  private ConnectorFault(RuntimeException cause) {
     super(cause);
   }
 
@@ -22,7 +22,7 @@ final class PlugInFault extends RuntimeException {
     } catch (UdfException | UncheckedIOException meant) {
       throw meant;
     } catch (RuntimeException e) {
-      throw new PlugInFault(e);
+      throw new ConnectorFault(e);
     }
   }
 }

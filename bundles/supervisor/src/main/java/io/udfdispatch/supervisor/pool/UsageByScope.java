@@ -14,33 +14,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Says which scopes hold the most of some workers. Guarded by the fleet's lock. */
-final class Holders {
+/** Describes which scopes use the most workers. Guarded by the scheduler's lock. */
+final class UsageByScope {
   private static final int MOST_LISTED = 3;
   private static final int LONGEST_NAME = 100;
 
-  private final Map<WorkerScope, List<Member>> inUse;
+  private final Map<WorkerScope, List<PooledWorker>> inUse;
 
-  Holders(List<Member> members) {
+  UsageByScope(List<PooledWorker> workers) {
     inUse =
-        members.stream()
-            .filter(Member::isInUse)
+        workers.stream()
+            .filter(PooledWorker::isInUse)
             .collect(
-                groupingBy(member -> member.scope().orElseThrow(), LinkedHashMap::new, toList()));
+                groupingBy(worker -> worker.scope().orElseThrow(), LinkedHashMap::new, toList()));
   }
 
   static String name(WorkerScope scope) {
     return Text.start(scope.toString(), LONGEST_NAME);
   }
 
-  /** A sentence, with a space before it, that names every scope. Empty if no worker is in use. */
+  /** A sentence, with a space before it, that names the scopes. Empty if no worker is in use. */
   String forOperator() {
     return describe(scope -> true);
   }
 
   /**
-   * The same for an error that goes to a scope. A named scope may be a tenant, who must not learn
-   * the names of others. It gets the id of a worker instead, which the operator can look up.
+   * Like {@link #forOperator}, for an error that goes to a scope. A named scope may be a tenant,
+   * who must not learn the names of others. It gets the id of a worker instead, which the operator
+   * can look up.
    */
   String forCaller(WorkerScope caller) {
     return describe(scope -> scope.equals(caller) || caller.equals(WorkerScope.DEFAULT));

@@ -7,8 +7,8 @@ import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import java.util.Optional;
 
-/** How a worker ended, for listeners. */
-record Obituary(
+/** How a worker ended, for activity listeners. */
+record ExitReport(
     String id,
     WorkerSpecification specification,
     Optional<WorkerScope> scope,
@@ -17,7 +17,7 @@ record Obituary(
     int sessions)
     implements ActivityListener.WorkerEnd {
 
-  /** For a worker that had been ready. */
+  /** Why a worker that had been ready ended. */
   static Cause causeOf(UdfException death) {
     return switch (death.kind()) {
       case WORKER_DIED -> death.signal().isPresent() ? Cause.SIGNALLED : Cause.EXITED;

@@ -36,12 +36,12 @@ final class Chains {
   void drainUntil(Collection<InstalledFactory> leaving, Duration end) {
     leases.stream()
         .filter(lease -> leaving.contains(lease.handle.factory()))
-        .forEach(lease -> lease.drainUntil(end));
+        .forEach(lease -> lease.drainEnd = Optional.of(end));
   }
 
   /** Whether a draining session has been found to wait for the caller of this open. */
   boolean include(OpenRequest open) {
-    return candidates(open).stream().anyMatch(Lease::isChainHead);
+    return candidates(open).stream().anyMatch(lease -> lease.chainHead);
   }
 
   private List<Lease> candidates(OpenRequest open) {
@@ -74,7 +74,7 @@ final class Chains {
         for (Lease lease : draining) {
           Long before = lastSeen.put(lease, lease.session.useCount());
           if (before != null && lease.session.isUnusedSince(before)) {
-            lease.markAsChainHead();
+            lease.chainHead = true;
           }
         }
         nextCheck = Optional.of(now.plus(stall(draining, now)));
@@ -89,7 +89,7 @@ final class Chains {
     private Duration stall(List<Lease> draining, Duration now) {
       List<Duration> limits = new ArrayList<>(List.of(drainTime.dividedBy(4), LONGEST_STALL));
       for (Lease lease : draining) {
-        lease.drainEnd().ifPresent(end -> limits.add(end.minus(now).dividedBy(2)));
+        lease.drainEnd.ifPresent(end -> limits.add(end.minus(now).dividedBy(2)));
       }
       return Collections.max(List.of(Collections.min(limits), SHORTEST_STALL));
     }

@@ -1,5 +1,7 @@
 package io.udfdispatch.manager;
 
+import static java.util.Objects.requireNonNull;
+
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.manager.selection.InstalledFactory;
@@ -91,16 +93,15 @@ final class DispatcherTable {
    */
   List<DispatcherHandle> forget(WorkerScope scope) {
     List<DispatcherHandle> used = new ArrayList<>();
-    new LinkedHashMap<>(open)
-        .forEach(
-            (handle, use) -> {
-              if (use.scopes.remove(scope)) {
-                used.add(handle);
-                if (use.scopes.isEmpty()) {
-                  retire(handle, use);
-                }
-              }
-            });
+    for (DispatcherHandle handle : handles()) {
+      Set<WorkerScope> scopes = requireNonNull(open.get(handle)).scopes;
+      if (scopes.remove(scope)) {
+        used.add(handle);
+        if (scopes.isEmpty()) {
+          retire(handle);
+        }
+      }
+    }
     used.retainAll(open.keySet());
     return used;
   }
@@ -111,13 +112,7 @@ final class DispatcherTable {
 
   /** Retires the dispatchers that match, and returns all of them that have not finished closing. */
   List<DispatcherHandle> retireIf(Predicate<DispatcherHandle> condition) {
-    new LinkedHashMap<>(open)
-        .forEach(
-            (handle, use) -> {
-              if (condition.test(handle)) {
-                retire(handle, use);
-              }
-            });
+    handles().stream().filter(condition).forEach(this::retire);
     return Stream.concat(open.keySet().stream(), closing.stream()).filter(condition).toList();
   }
 
@@ -126,14 +121,15 @@ final class DispatcherTable {
    * specifications.
    */
   void handOverIf(Predicate<DispatcherHandle> condition) {
-    List<DispatcherHandle> replaced = open.keySet().stream().filter(condition).toList();
-    replaced.forEach(handle -> handle.expectSuccessor(settings.get().handOverTime()));
-    retireIf(replaced::contains);
+    for (DispatcherHandle handle : handles().stream().filter(condition).toList()) {
+      handle.expectSuccessor(settings.get().handOverTime());
+      retire(handle);
+    }
   }
 
-  private void retire(DispatcherHandle handle, Use use) {
+  private void retire(DispatcherHandle handle) {
     current.remove(keyOf(handle), handle);
-    if (use.sessions == 0) {
+    if (requireNonNull(open.get(handle)).sessions == 0) {
       close(handle);
     }
   }

@@ -183,7 +183,7 @@ final class FactoryTable {
   }
 
   /** Wakes the threads that wait on the lock. Takes the lock. */
-  private void wake() {
+  void wake() {
     synchronized (lock) {
       lock.notifyAll();
     }

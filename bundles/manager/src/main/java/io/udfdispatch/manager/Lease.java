@@ -36,10 +36,16 @@ final class Lease implements DispatcherLease {
   /** For the thread that opens the session. */
   private Timeout creationTimeout = Timeout.NONE;
 
-  // Guarded by the manager's lock.
-  private boolean chainHead;
-  private Optional<Duration> drainEnd = Optional.empty();
-  private Optional<Duration> joinedDrainAt = Optional.empty();
+  // The rest is guarded by the manager's lock.
+
+  /** Whether its caller needs a further session to finish this one. */
+  boolean chainHead;
+
+  /** Empty unless it was open when its factory began to drain. */
+  Optional<Duration> drainEnd = Optional.empty();
+
+  /** Empty unless it was opened on a dispatcher that was draining already. */
+  Optional<Duration> joinedDrainAt = Optional.empty();
 
   Lease(
       OpenRequest request,
@@ -59,33 +65,6 @@ final class Lease implements DispatcherLease {
   /** Makes the session fail if the factory is slow to make its dispatcher. */
   void limitCreationTime(Timer timer) {
     creationTimeout = timer.schedule(CREATION_LIMIT, this::abortIfUncreated);
-  }
-
-  void drainUntil(Duration end) {
-    drainEnd = Optional.of(end);
-  }
-
-  /** Empty unless it was open when its factory began to drain. */
-  Optional<Duration> drainEnd() {
-    return drainEnd;
-  }
-
-  /** Its caller needs a further session to finish this one. */
-  void markAsChainHead() {
-    chainHead = true;
-  }
-
-  boolean isChainHead() {
-    return chainHead;
-  }
-
-  /** It was opened on a dispatcher that was draining already. */
-  void joinDrain(Duration now) {
-    joinedDrainAt = Optional.of(now);
-  }
-
-  Optional<Duration> joinedDrainAt() {
-    return joinedDrainAt;
   }
 
   /** Like {@link Session#open}. */
@@ -133,13 +112,6 @@ final class Lease implements DispatcherLease {
 
   /** Takes the session's lock. */
   Snapshot.Session describe() {
-    return new ManagerSnapshot.OpenSession(
-        request.id,
-        scope,
-        request.function,
-        info(),
-        !session.hasStarted(),
-        request.age(),
-        meter.read());
+    return request.describe(info(), !session.hasStarted(), meter);
   }
 }

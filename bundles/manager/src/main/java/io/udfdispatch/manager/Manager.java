@@ -130,7 +130,7 @@ final class Manager implements DispatcherManager {
               this::onSessionEnded);
       leases.add(lease);
       if (factory.state() == State.DRAINING) {
-        lease.joinDrain(timer.now());
+        lease.joinedDrainAt = Optional.of(timer.now());
       }
       if (!factory.hasSucceeded() && selection.hasFallback()) {
         lease.limitCreationTime(timer);

@@ -5,12 +5,9 @@ import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.Selection;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.Udf;
-import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.manager.selection.FactoryDescription;
 import io.udfdispatch.manager.selection.InstalledFactory;
 import io.udfdispatch.settings.LiveSettings;
 import io.udfdispatch.spi.DispatcherFactory;
@@ -23,19 +20,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.FrameworkListener;
-import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.SynchronousBundleListener;
-import org.osgi.framework.Version;
 import org.osgi.service.component.ComponentServiceObjects;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -135,7 +128,8 @@ public final class ManagerComponent implements DispatcherManager {
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   void addFactory(ComponentServiceObjects<DispatcherFactory> service) {
     ServiceReference<?> reference = service.getServiceReference();
-    InstalledFactory factory = new InstalledFactory(describe(reference), new Activated(service));
+    InstalledFactory factory =
+        new InstalledFactory(FactoryService.describe(reference), new FactoryService(service));
     factories.put(reference, factory);
     manager.add(factory);
   }
@@ -143,7 +137,7 @@ public final class ManagerComponent implements DispatcherManager {
   void updatedFactory(ServiceReference<DispatcherFactory> reference) {
     InstalledFactory factory = factories.get(reference);
     if (factory != null) {
-      manager.update(factory, describe(reference));
+      manager.update(factory, FactoryService.describe(reference));
     }
   }
 
@@ -165,13 +159,6 @@ public final class ManagerComponent implements DispatcherManager {
             .flatMap(other -> Stream.ofNullable(factories.remove(other)))
             .toList();
     manager.remove(leaving);
-  }
-
-  private static FactoryDescription describe(ServiceReference<?> reference) {
-    Bundle bundle = reference.getBundle();
-    return new FactoryDescription(
-        FrameworkUtil.asMap(reference.getProperties()),
-        bundle == null ? Version.emptyVersion : bundle.getVersion());
   }
 
   @Override
@@ -197,32 +184,5 @@ public final class ManagerComponent implements DispatcherManager {
   @Override
   public Snapshot snapshot() {
     return manager.snapshot();
-  }
-
-  /** Gets a factory on first use. Declarative Services gives it back after the unbind. */
-  private static final class Activated implements Supplier<DispatcherFactory> {
-    private final ComponentServiceObjects<DispatcherFactory> service;
-    private volatile @Nullable DispatcherFactory factory;
-
-    Activated(ComponentServiceObjects<DispatcherFactory> service) {
-      this.service = service;
-    }
-
-    @Override
-    public DispatcherFactory get() {
-      DispatcherFactory known = factory;
-      if (known == null) {
-        DispatcherFactory activated = service.getService();
-        if (activated == null) {
-          throw UdfException.of(
-              Kind.DISPATCHER,
-              "The dispatcher %s could not be activated. The container's log has the reason."
-                  .formatted(describe(service.getServiceReference())));
-        }
-        known = new PoolCheck(activated, service.getServiceReference());
-        factory = known;
-      }
-      return known;
-    }
   }
 }

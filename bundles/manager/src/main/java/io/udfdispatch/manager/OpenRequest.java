@@ -1,6 +1,7 @@
 package io.udfdispatch.manager;
 
 import io.udfdispatch.api.ActivityListener;
+import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.api.UdfException;
@@ -66,14 +67,12 @@ final class OpenRequest {
 
   /** How it is listed while it waits for a factory. */
   Snapshot.Session describeWait() {
+    return describe(new ManagerSnapshot.Info(awaited, specification, ""), true, new TrafficMeter());
+  }
+
+  Snapshot.Session describe(DispatcherInfo dispatcher, boolean isWaiting, TrafficMeter meter) {
     return new ManagerSnapshot.OpenSession(
-        id,
-        scope,
-        function,
-        new ManagerSnapshot.Info(awaited, specification, ""),
-        true,
-        age(),
-        new TrafficMeter().read());
+        id, scope, function, dispatcher, isWaiting, age(), meter.read());
   }
 
   /** Keeps the call from getting another dispatcher. */
@@ -100,7 +99,7 @@ final class OpenRequest {
     waited = age();
   }
 
-  Duration age() {
+  private Duration age() {
     return timer.now().minus(began);
   }
 

@@ -58,7 +58,7 @@ final class Teardown {
     if (over.getAsBoolean()) {
       return;
     }
-    Timeout alarm = timer.schedule(limit, this::wake);
+    Timeout alarm = timer.schedule(limit, factories::wake);
     Deadline.after(limit)
         .await(
             nanos -> {
@@ -80,12 +80,12 @@ final class Teardown {
     Duration end;
     synchronized (lock) {
       open = leases.stream().filter(lease -> which.test(lease.handle)).toList();
-      late = open.stream().filter(lease -> lease.joinedDrainAt().isPresent()).toList();
+      late = open.stream().filter(lease -> lease.joinedDrainAt.isPresent()).toList();
       if (late.isEmpty()) {
         return;
       }
       // Leases are in the order of their opening.
-      end = late.get(late.size() - 1).joinedDrainAt().orElseThrow().plus(drainTime);
+      end = late.get(late.size() - 1).joinedDrainAt.orElseThrow().plus(drainTime);
       factories.extendWaits(end.minus(timer.now()));
     }
     open.stream()
@@ -93,12 +93,6 @@ final class Teardown {
         .forEach(lease -> lease.abort(Kind.UNAVAILABLE, reason.apply(lease)));
     synchronized (lock) {
       awaitDrain(late::contains, end.minus(timer.now()));
-    }
-  }
-
-  private void wake() {
-    synchronized (lock) {
-      lock.notifyAll();
     }
   }
 

@@ -8,7 +8,6 @@ import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,14 +26,13 @@ public final class InstalledFactory {
     GONE
   }
 
-  private volatile @Nullable Supplier<DispatcherFactory> service;
+  private volatile @Nullable DispatcherFactory service;
   private volatile FactoryDescription description;
   private State state = State.INSTALLED;
   private boolean succeeded;
   private @Nullable String fault;
 
-  /** The service is fetched only when a dispatcher is needed, since that may activate a bundle. */
-  public InstalledFactory(FactoryDescription description, Supplier<DispatcherFactory> service) {
+  public InstalledFactory(FactoryDescription description, DispatcherFactory service) {
     this.description = description;
     this.service = service;
   }
@@ -89,10 +87,10 @@ public final class InstalledFactory {
 
   /** Runs foreign code, which may be slow or throw. */
   public WorkerDispatcher create(WorkerSpecification specification) {
-    Supplier<DispatcherFactory> source = service;
+    DispatcherFactory source = service;
     if (source == null) {
       throw UdfException.of(Kind.UNAVAILABLE, "The dispatcher " + description + " was removed.");
     }
-    return requireNonNull(source.get().create(specification), "create returned null");
+    return requireNonNull(source.create(specification), "create returned null");
   }
 }

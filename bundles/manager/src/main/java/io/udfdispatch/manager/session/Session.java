@@ -3,6 +3,7 @@ package io.udfdispatch.manager.session;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.DispatcherInfo;
+import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.Input;
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.api.InputSource;
@@ -338,7 +339,13 @@ public final class Session implements WorkerSession {
   }
 
   private void dispatcherThrew(Throwable thrown) {
-    UdfException failure = DispatcherFaults.explain(dispatcher.factory(), thrown);
+    FactoryInfo factory = dispatcher.factory();
+    String summary =
+        "The dispatcher %s %s threw %s".formatted(factory.name(), factory.version(), thrown);
+    UdfException failure =
+        thrown instanceof UdfException deliberate
+            ? deliberate
+            : UdfException.builder(Kind.DISPATCHER, summary).cause(thrown).build();
     monitor.update(() -> machine.fail(failure));
   }
 

@@ -25,7 +25,7 @@ public class FakeFactory implements DispatcherFactory {
   }
 
   public FakeFactory(String name, String version, int ranking, String filter) {
-    installed = new InstalledFactory(describe(name, version, ranking, filter), () -> this);
+    installed = new InstalledFactory(describe(name, version, ranking, filter), this);
   }
 
   public static FactoryDescription describe(String name, String version, int rank, String filter) {

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * An environment, from its first user to its clean-up. Its commands never overlap: each waits for
  * the one before it, and the first waits for any clean-up of an earlier use that is still running.
  */
-final class Environment {
+public final class Environment {
   private static final Logger LOG = LoggerFactory.getLogger(Environment.class);
 
   /** A failed installation, and when it may be tried again. */
@@ -46,10 +46,11 @@ final class Environment {
   }
 
   /**
-   * Callers share the attempt that is running or has succeeded. After a failure they get that
-   * failure for a while, and then a new attempt begins.
+   * Completes when workers may start, or fails with a {@link UdfException}. Callers share the
+   * attempt that is running or has succeeded. After a failure they get that failure for a while,
+   * and then a new attempt begins.
    */
-  synchronized CompletableFuture<?> prepare() {
+  public synchronized CompletableFuture<?> prepare() {
     if (failure != null) {
       Duration left = failure.retryTime().minus(runner.now());
       if (left.compareTo(Duration.ZERO) > 0) {
@@ -74,18 +75,20 @@ final class Environment {
   }
 
   /** Makes the next {@link #prepare} run the verification again, if there is one. */
-  synchronized void verifyAgain() {
+  public synchronized void verifyAgain() {
     needsVerification |= commands.verification().isPresent() && attempt != null && attempt.isDone();
   }
 
-  synchronized boolean isPrepared() {
+  /** Whether it is prepared, and needs no new verification. */
+  public synchronized boolean isPrepared() {
     return attempt != null
         && attempt.isDone()
         && !attempt.isCompletedExceptionally()
         && !needsVerification;
   }
 
-  synchronized int installations() {
+  /** How often it has been installed. */
+  public synchronized int installations() {
     return installations;
   }
 

@@ -1,6 +1,5 @@
 package io.udfdispatch.supervisor.environment;
 
-import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
@@ -107,24 +106,8 @@ public final class Environments {
       this.shared = shared;
     }
 
-    /** Completes when workers may start, or fails with a {@link UdfException}. */
-    public CompletableFuture<?> prepare() {
-      return shared.environment.prepare();
-    }
-
-    /** Says that a worker failed to start, as it would if the environment had been deleted. */
-    public void verifyAgain() {
-      shared.environment.verifyAgain();
-    }
-
-    /** Whether it is prepared, and needs no new verification. */
-    public boolean isPrepared() {
-      return shared.environment.isPrepared();
-    }
-
-    /** How often it has been installed. */
-    public int installations() {
-      return shared.environment.installations();
+    public Environment environment() {
+      return shared.environment;
     }
 
     /**

@@ -6,7 +6,7 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.spi.WorkerStream.Ending;
-import io.udfdispatch.supervisor.environment.Environments;
+import io.udfdispatch.supervisor.environment.Environment;
 import io.udfdispatch.supervisor.worker.Diagnosis;
 import io.udfdispatch.supervisor.worker.Worker;
 import io.udfdispatch.support.Causes;
@@ -47,7 +47,7 @@ public final class Pool {
   private final WorkerScheduler scheduler;
   private final Tuning tuning;
   private final Worker.Context context;
-  private final Environments.Use environment;
+  private final Environment environment;
   private final BackOff starts;
 
   /** The key is the scope, or empty for the spares. */
@@ -69,7 +69,7 @@ public final class Pool {
       WorkerSpecification specification,
       Tuning tuning,
       Worker.Context context,
-      Environments.Use environment) {
+      Environment environment) {
     this.scheduler = scheduler;
     this.specification = specification;
     this.tuning = tuning;
@@ -224,6 +224,7 @@ public final class Pool {
 
   void failedToStart(PooledWorker worker, Diagnosis diagnosis) {
     starts.note(worker, diagnosis);
+    // The environment may have been deleted.
     environment.verifyAgain();
   }
 

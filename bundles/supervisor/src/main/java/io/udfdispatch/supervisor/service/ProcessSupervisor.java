@@ -121,10 +121,9 @@ final class ProcessSupervisor implements Supervisor {
             launcher,
             new Threads("supervisor"),
             timer);
-    Environments.Use environment = environments.use(specification);
-    Pool pool = new Pool(scheduler, specification, tuning, context, environment);
-    SupervisedDispatcher dispatcher =
-        new SupervisedDispatcher(pool, context, environment, () -> settings);
+    Environments.Use use = environments.use(specification);
+    Pool pool = new Pool(scheduler, specification, tuning, context, use.environment());
+    SupervisedDispatcher dispatcher = new SupervisedDispatcher(pool, context, use, () -> settings);
     dispatchers.add(dispatcher);
     var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
     return dispatcher;

@@ -33,9 +33,11 @@ final class Jvm {
     return entries(Files::isRegularFile);
   }
 
+  /** Without the gRPC bundle. No application has it there, and its Netty would be found twice. */
   private static String entries(Predicate<Path> kind) {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(entry -> kind.test(Path.of(entry)))
+        .filter(entry -> !Path.of(entry).getFileName().toString().startsWith("udf-dispatch-grpc-"))
         .collect(Collectors.joining(File.pathSeparator));
   }
 }

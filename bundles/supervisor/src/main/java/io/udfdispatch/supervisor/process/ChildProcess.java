@@ -23,10 +23,10 @@ public final class ChildProcess {
   private static final Logger LOG = LoggerFactory.getLogger(ChildProcess.class);
 
   /** SIGKILL cannot be refused, but a process that is stuck in the kernel outlasts it. */
-  private static final Duration REAPING = Duration.ofSeconds(5);
+  private static final Duration REAP_TIMEOUT = Duration.ofSeconds(5);
 
   /** A descendant may hold the pipe open, so its end is not waited for any longer than this. */
-  private static final Duration LAST_WORDS = Duration.ofMillis(500);
+  private static final Duration LAST_OUTPUT_WAIT = Duration.ofMillis(500);
 
   /** Only a parent is told of an exit, so other descendants have to be polled. */
   private static final long POLL_NANOS = Duration.ofMillis(10).toNanos();
@@ -34,8 +34,8 @@ public final class ChildProcess {
   private final Process process;
   private final boolean piped;
   private final ProcessTree tree;
-  private final Watchdog.Ward ward;
-  private final OutputRation log;
+  private final Watchdog.Registration registration;
+  private final OutputRateLimit log;
   private final OutputTail tail;
   private final CompletableFuture<ExitStatus> exit = new CompletableFuture<>();
 
@@ -43,11 +43,11 @@ public final class ChildProcess {
       Process process,
       Launcher.Stdio stdio,
       ProcessTree tree,
-      Watchdog.Ward ward,
-      OutputRation log) {
+      Watchdog.Registration registration,
+      OutputRateLimit log) {
     this.process = process;
     this.tree = tree;
-    this.ward = ward;
+    this.registration = registration;
     this.log = log;
     piped = stdio == Launcher.Stdio.PIPED;
     tail = new OutputTail(piped ? process.getErrorStream() : process.getInputStream(), log);
@@ -70,7 +70,7 @@ public final class ChildProcess {
   private void awaitExit(Thread reader) {
     try {
       ExitStatus status = new ExitStatus(process.waitFor());
-      Deadline deadline = Deadline.after(LAST_WORDS);
+      Deadline deadline = Deadline.after(LAST_OUTPUT_WAIT);
       tail.catchUp(deadline);
       deadline.join(reader);
       exit.complete(status);
@@ -115,7 +115,7 @@ public final class ChildProcess {
 
   /** Sends SIGURG to the group. A program that has no use for it ignores it. */
   public void askForStack() {
-    ward.signal("URG");
+    registration.signal("URG");
   }
 
   /**
@@ -133,7 +133,7 @@ public final class ChildProcess {
     tree.glance();
   }
 
-  /** For the owner. Like {@link #noteDescendants}, but dearer, and never late. */
+  /** For the owner. Like {@link #noteDescendants}, but slower, and it misses no new one. */
   public void findDescendants() {
     tree.search();
   }
@@ -163,23 +163,23 @@ public final class ChildProcess {
   /** For the owner. Sends SIGTERM to the whole tree, waits for the grace, kills, and reaps. */
   public void stop(Duration grace) {
     try {
-      if (!end(this::terminate, grace) && !end(tree::kill, REAPING)) {
+      if (!end(this::terminate, grace) && !end(tree::kill, REAP_TIMEOUT)) {
         LOG.warn("The process {} or a descendant has outlasted SIGKILL.", process.pid());
       }
       if (process.isAlive() || Shortages.ofDescriptors().isPresent()) {
         // Without descriptors we can neither find nor signal a process. The watchdog needs none.
-        ward.signal("KILL");
+        registration.signal("KILL");
       }
-      Deadline.after(REAPING).await(exit);
+      Deadline.after(REAP_TIMEOUT).await(exit);
     } finally {
-      ward.dismiss();
+      registration.unregister();
     }
   }
 
   private void terminate() {
     tree.terminate();
     // A stopped process handles no signal until it is continued.
-    ward.signal("CONT");
+    registration.signal("CONT");
   }
 
   /** Signals the tree, waits for it, and does the same to whatever it has started meanwhile. */

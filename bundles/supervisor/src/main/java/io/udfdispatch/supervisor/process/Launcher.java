@@ -26,7 +26,7 @@ public final class Launcher {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
 
   /** macOS strips the loader's variables on the way into its own perl, which puts them back. */
-  private static final String SMUGGLED = "UDF_DISPATCH_RESTORE_";
+  private static final String RESTORE_PREFIX = "UDF_DISPATCH_RESTORE_";
 
   private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -65,8 +65,7 @@ public final class Launcher {
     watchdog = new Watchdog(detached(shell), threads);
   }
 
-  // Java cannot call setsid(2). Each of these does, and then becomes the program, with the same
-  // pid.
+  // Java cannot call setsid(2). These two programs call it, and then exec ours under the same pid.
   static Optional<List<String>> bySetsid() {
     return Programs.tool("setsid").map(List::of);
   }
@@ -77,7 +76,7 @@ public final class Launcher {
         for (keys %%ENV) { $ENV{$1} = delete $ENV{$_} if /^%s(.+)/ }
         POSIX::setsid(); exec { $ARGV[0] } @ARGV; warn "$ARGV[0]: $!\\n"; exit 127
         """
-            .formatted(SMUGGLED);
+            .formatted(RESTORE_PREFIX);
     return Programs.tool("perl").map(perl -> List.of(perl, "-MPOSIX", "-e", script, "--"));
   }
 
@@ -110,46 +109,45 @@ public final class Launcher {
       throw new IOException("it would share the host's terminal. Install setsid or perl.");
     }
     Command outermost = surroundings.outermost(command);
+    LocaleCheck.check(outermost);
     ProcessBuilder builder =
-        new ProcessBuilder(detached(ForeignText.words(resolved(outermost))))
+        new ProcessBuilder(detached(resolved(outermost)))
             .redirectErrorStream(stdio == Stdio.LOGGED);
     surroundings.apply(builder.environment(), outermost.environment());
-    if (inNewSession.stream().anyMatch(word -> word.contains(SMUGGLED))) {
+    if (inNewSession.stream().anyMatch(word -> word.contains(RESTORE_PREFIX))) {
       List.copyOf(builder.environment().keySet()).stream()
           .filter(variable -> variable.startsWith("DYLD_"))
           .forEach(
               variable ->
                   builder
                       .environment()
-                      .put(SMUGGLED + variable, builder.environment().remove(variable)));
+                      .put(RESTORE_PREFIX + variable, builder.environment().remove(variable)));
     }
     String mark = Long.toString(launches.incrementAndGet());
     builder.environment().put(markName, mark);
 
-    Watchdog.Ward ward = watchdog.admit();
+    Watchdog.Registration registration = watchdog.register();
     ChildProcess child = null;
     try {
       Process process = builder.start();
       ProcessTree tree = new ProcessTree(process.toHandle(), enclosed, mark, table);
-      child = new ChildProcess(process, stdio, tree, ward, new OutputRation(log, timer));
-      ward.watch(process.pid());
+      child = new ChildProcess(process, stdio, tree, registration, new OutputRateLimit(log, timer));
+      registration.watch(process.pid());
       child.follow(name, threads);
       return child;
     } catch (IOException | RuntimeException | Error e) {
       if (child != null) {
         child.kill();
       }
-      ward.dismiss();
+      registration.unregister();
       throw e;
     }
   }
 
   /** The program that calls setsid would search the child's PATH, and report a failure poorly. */
-  private static Command resolved(Command command) throws IOException {
+  private static List<String> resolved(Command command) throws IOException {
     List<String> words = new ArrayList<>(command.words());
-    if (ForeignText.isSpellable(words.get(0))) {
-      words.set(0, Programs.resolve(words.get(0)));
-    }
-    return Command.of(words).withEnvironment(command.environment());
+    words.set(0, Programs.resolve(words.get(0)));
+    return words;
   }
 }

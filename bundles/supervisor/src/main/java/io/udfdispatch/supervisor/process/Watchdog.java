@@ -29,11 +29,11 @@ final class Watchdog {
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
   private static final Duration QUITTING = Duration.ofSeconds(5);
 
-  private record Shell(Process process, Thread keeper) {}
+  private record Shell(Process process, Thread monitor) {}
 
   private final List<String> command;
   private final Threads threads;
-  private final Set<Ward> wards = new HashSet<>();
+  private final Set<Registration> registrations = new HashSet<>();
   private @Nullable Shell shell;
 
   /** The command must start a shell that reads its stdin, in a session of its own. */
@@ -43,13 +43,13 @@ final class Watchdog {
   }
 
   /** Call before a launch, so that the process is never unguarded. */
-  synchronized Ward admit() {
-    Ward ward = new Ward();
+  synchronized Registration register() {
+    Registration registration = new Registration();
     if (shell == null) {
       start();
     }
-    wards.add(ward);
-    return ward;
+    registrations.add(registration);
+    return registration;
   }
 
   private void start() {
@@ -63,15 +63,17 @@ final class Watchdog {
     try (InputStream resource = requireNonNull(Watchdog.class.getResourceAsStream("watchdog.sh"))) {
       String script = new String(resource.readAllBytes(), US_ASCII);
       Process process = builder.start();
-      shell = new Shell(process, threads.start("watchdog", () -> keep(process)));
-      tell(script);
-      wards.stream().filter(ward -> ward.group != 0).forEach(ward -> ward.call("watch"));
+      shell = new Shell(process, threads.start("watchdog", () -> restartIfKilled(process)));
+      send(script);
+      registrations.stream()
+          .filter(registration -> registration.group != 0)
+          .forEach(registration -> registration.call("watch"));
     } catch (IOException e) {
       LOG.warn("The watchdog cannot start, so workers would outlive a host that is killed.", e);
     }
   }
 
-  private void keep(Process process) {
+  private void restartIfKilled(Process process) {
     ExitStatus status;
     try {
       status = new ExitStatus(process.waitFor());
@@ -82,7 +84,7 @@ final class Watchdog {
     synchronized (this) {
       if (shell != null && shell.process().equals(process)) {
         shell = null;
-        // One that ends by itself would do so again.
+        // A shell that exits by itself would do so again, so only a killed one is restarted now.
         boolean killed = status.signal().isPresent();
         LOG.warn("The watchdog {}. Another starts {}.", status, killed ? "now" : "with a worker");
         if (killed) {
@@ -92,19 +94,19 @@ final class Watchdog {
     }
   }
 
-  private void tell(String line) {
+  private void send(String line) {
     if (shell != null) {
       try {
         shell.process().getOutputStream().write((line + "\n").getBytes(US_ASCII));
         shell.process().getOutputStream().flush();
       } catch (IOException e) {
-        // It has died, and its successor will be told all.
+        // The shell has died. The next one is sent every registration.
       }
     }
   }
 
-  /** One process group under guard. */
-  final class Ward {
+  /** One process group that the watchdog ends if the JVM dies. */
+  final class Registration {
     private long group;
 
     /** Takes the pid of a process that leads its group, or is about to. */
@@ -115,38 +117,38 @@ final class Watchdog {
       }
     }
 
-    /** Sends a signal such as {@code CONT} to the group, unless it has been dismissed. */
+    /** Sends a signal such as {@code CONT} to the group, unless it has been unregistered. */
     void signal(String name) {
       synchronized (Watchdog.this) {
-        if (wards.contains(this)) {
+        if (registrations.contains(this)) {
           call("signal " + name);
         }
       }
     }
 
     private void call(String function) {
-      tell(function + " " + group);
+      send(function + " " + group);
     }
 
-    /** For the last ward, returns when the shell is gone. */
-    void dismiss() {
+    /** For the last registration, returns when the shell is gone. */
+    void unregister() {
       Shell leaving;
       synchronized (Watchdog.this) {
-        if (!wards.remove(this)) {
+        if (!registrations.remove(this)) {
           return;
         }
         call("forget");
-        if (!wards.isEmpty() || shell == null) {
+        if (!registrations.isEmpty() || shell == null) {
           return;
         }
-        tell("quit");
+        send("quit");
         leaving = shell;
         shell = null;
       }
       if (!Deadline.after(QUITTING).await(nanos -> leaving.process().waitFor(nanos, NANOSECONDS))) {
         leaving.process().toHandle().destroyForcibly();
       }
-      Deadline.after(QUITTING).join(leaving.keeper());
+      Deadline.after(QUITTING).join(leaving.monitor());
     }
   }
 }

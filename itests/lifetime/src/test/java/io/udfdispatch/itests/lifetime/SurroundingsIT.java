@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.Udf;
+import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.fixtures.Numbers;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SurroundingsIT extends OnPlatform {
@@ -39,6 +41,8 @@ class SurroundingsIT extends OnPlatform {
     try (Platform platform = Platform.start()) {
       WorkerSession session = platform.manager().open(worker.build(), A, python(body).build());
       System.out.println(drain(session, new Numbers(0, 1, 1)));
+    } catch (UdfException e) {
+      System.out.println(e.summary());
     }
   }
 
@@ -54,11 +58,12 @@ class SurroundingsIT extends OnPlatform {
   }
 
   @Test
-  void accentsSurviveAHostWithoutALocale() throws Exception {
+  @Tag("linux")
+  void aHostWithoutALocaleRefusesAccentsAndNamesTheVariable() throws Exception {
     ProcessBuilder host = accentedHost("true");
     host.environment().keySet().removeIf(name -> name.startsWith("LC_") || name.startsWith("LANG"));
 
-    assertThat(finish(host)).endsWith("[1, 1, 1]\n");
+    assertThat(finish(host)).contains("its command has a character", "LC_ALL=C.UTF-8");
   }
 
   @Test

@@ -7,18 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class OutputRationTest {
+class OutputRateLimitTest {
   @Test
   void aFloodIsCutAndCountedUntilTheNextPeriod() {
     List<String> logged = new ArrayList<>();
     ManualTimer timer = new ManualTimer();
-    OutputRation ration = new OutputRation(logged::add, timer);
-    String line = "x".repeat(1024 - OutputRation.LINE_COST);
+    OutputRateLimit ration = new OutputRateLimit(logged::add, timer);
+    String line = "x".repeat(1024 - OutputRateLimit.LINE_COST);
 
     for (int i = 0; i < 5000; i++) {
       ration.accept(line);
     }
-    timer.advance(OutputRation.PERIOD);
+    timer.advance(OutputRateLimit.PERIOD);
     ration.accept("again");
 
     assertThat(logged)

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Keeps one process from flooding the host's log. Confined to the thread that reads its output. */
-final class OutputRation implements Consumer<String> {
+final class OutputRateLimit implements Consumer<String> {
   static final Duration PERIOD = Duration.ofSeconds(10);
   static final int CHARACTERS = 2 << 20;
 
@@ -19,7 +19,7 @@ final class OutputRation implements Consumer<String> {
   private long left;
   private long dropped;
 
-  OutputRation(Consumer<String> log, Timer timer) {
+  OutputRateLimit(Consumer<String> log, Timer timer) {
     this.log = log;
     this.timer = timer;
   }

@@ -21,6 +21,7 @@
     <module>libs/support</module>
     <module>itests/fixtures</module>
     <module>libs/settings</module>
+    <module>libs/text-files</module>
     <module>libs/frames</module>
     <module>libs/grpc-transport</module>
     <module>libs/arrow-validation</module>
@@ -260,6 +261,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

@@ -46,6 +46,11 @@
       <artifactId>udf-dispatch-support</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-settings</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

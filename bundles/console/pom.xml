@@ -14,7 +14,7 @@
   <description>Shell commands, metrics, a health check and a status page.</description>
 
   <properties>
-    <embedded.licenses>hdrhistogram|metrics|micrometer|prometheus</embedded.licenses>
+    <embedded.licenses>commons|hdrhistogram|metrics|micrometer|prometheus</embedded.licenses>
     <micrometer.version>1.18.0</micrometer.version>
   </properties>
 
@@ -31,6 +31,11 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

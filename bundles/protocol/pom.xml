@@ -14,7 +14,7 @@
   <description>Spark's messages to and from stream events, and specification files. Embeds protobuf privately.</description>
 
   <properties>
-    <embedded.licenses>protobuf|spark</embedded.licenses>
+    <embedded.licenses>commons|protobuf|spark</embedded.licenses>
     <api.sources>io/udfdispatch/protocol/*.java</api.sources>
   </properties>
 
@@ -31,6 +31,11 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.osgi</groupId>

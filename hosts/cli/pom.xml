@@ -50,6 +50,10 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-shuffle-coordinator</artifactId>
     </dependency>
     <dependency>

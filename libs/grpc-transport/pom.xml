@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-grpc-transport</artifactId>
   <name>UDF Dispatch gRPC transport</name>
-  <description>Fits the connections under gRPC to large messages. Not a bundle: the gRPC dispatcher and the Java worker each carry it.</description>
+  <description>Chooses Netty's transport, and fits the connections under gRPC to large messages. Not a bundle: the gRPC dispatcher and the Java worker each carry it.</description>
 
   <dependencies>
     <dependency>
@@ -20,9 +20,19 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-kqueue</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty</artifactId>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>

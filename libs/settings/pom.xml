@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-settings</artifactId>
   <name>UDF Dispatch settings</name>
-  <description>Settings that change while a component runs. Not a bundle: bnd links it into each one that uses it, privately.</description>
+  <description>Checks settings that change while a component runs, and a specification's properties. Not a bundle: bnd links it into each one that uses it, privately.</description>
 
   <dependencies>
     <dependency>

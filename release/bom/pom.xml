@@ -136,6 +136,11 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-text-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-worker-java</artifactId>
         <version>${project.version}</version>
       </dependency>

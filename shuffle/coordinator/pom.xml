@@ -14,6 +14,7 @@
   <description>The driver's end of push-based shuffle: finalizes merges and collects their statuses.</description>
 
   <properties>
+    <embedded.licenses>commons</embedded.licenses>
     <api.sources>io/udfdispatch/shuffle/*.java</api.sources>
   </properties>
 
@@ -21,6 +22,11 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -14,7 +14,7 @@
   <description>A shuffle service for push-based shuffle, whose finalize can be repeated. Embeds Spark's library privately.</description>
 
   <properties>
-    <embedded.licenses>jackson|log4j|metrics|MPL-2.0|netty|spark</embedded.licenses>
+    <embedded.licenses>commons|jackson|log4j|metrics|MPL-2.0|netty|spark</embedded.licenses>
     <api.sources>io/udfdispatch/shuffle/service/*.java</api.sources>
   </properties>
 
@@ -31,6 +31,11 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

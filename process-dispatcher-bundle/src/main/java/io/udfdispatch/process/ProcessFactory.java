@@ -1,15 +1,17 @@
 package io.udfdispatch.process;
 
-import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.process.pipes.Mapping;
 import io.udfdispatch.process.pipes.PipeConnector;
 import io.udfdispatch.settings.LiveSettings;
+import io.udfdispatch.settings.PropertyGroup;
+import io.udfdispatch.settings.Range;
 import io.udfdispatch.settings.Settings;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Supervisor;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;
@@ -64,12 +66,15 @@ public final class ProcessFactory implements DispatcherFactory {
   private static Memory check(ProcessConfiguration given) {
     return new Memory(
         Settings.path("sharedMemoryDirectory", given.sharedMemoryDirectory()),
-        Settings.atLeast(0, "sharedMemoryBytes", given.sharedMemoryBytes()));
+        given.sharedMemoryBytes());
   }
 
   @Override
   public WorkerDispatcher create(WorkerSpecification specification) {
-    long wanted = wantedBytes(specification);
+    long wanted =
+        new PropertyGroup(specification, "process.", List.of(MEMORY_PROPERTY))
+            .number(MEMORY_PROPERTY, new Range(0, Long.MAX_VALUE))
+            .orElse(Long.MAX_VALUE);
     Memory memory = settings.get();
     boolean shares = MemoryFile.isPossible(memory.folder(), Math.min(wanted, memory.bytes()));
     return supervisor.supervise(
@@ -81,22 +86,5 @@ public final class ProcessFactory implements DispatcherFactory {
   private Optional<Mapping> allocate(long wanted) {
     Memory allowed = settings.get();
     return MemoryFile.create(allowed.folder(), (int) Math.min(wanted, allowed.bytes()));
-  }
-
-  private static long wantedBytes(WorkerSpecification specification) {
-    for (String key : specification.properties().keySet()) {
-      if (key.startsWith("process.") && !key.equals(MEMORY_PROPERTY)) {
-        throw invalid("Unknown property " + key + ". The only one is " + MEMORY_PROPERTY + ".");
-      }
-    }
-    String text = specification.properties().get(MEMORY_PROPERTY);
-    if (text != null && !text.matches("[0-9]{1,18}")) {
-      throw invalid(MEMORY_PROPERTY + " must be a number of bytes, not \"" + text + "\".");
-    }
-    return text == null ? Long.MAX_VALUE : Long.parseLong(text);
-  }
-
-  private static UdfException invalid(String summary) {
-    return UdfException.of(UdfException.Kind.INVALID_SPECIFICATION, summary);
   }
 }

@@ -29,10 +29,11 @@ class DependenciesIT {
           entry(API, ""),
           entry("libs/support", "api-bundle"),
           entry("libs/settings", "api-bundle support"),
+          entry("libs/text-files", "support"),
           entry("libs/grpc-transport", ""),
           entry("libs/arrow-validation", ""),
           entry("bundles/manager", "api-bundle support settings"),
-          entry("bundles/protocol", "api-bundle support settings"),
+          entry("bundles/protocol", "api-bundle support text-files settings"),
           entry("bundles/supervisor", "api-bundle support settings"),
           entry("libs/frames", "support"),
           entry(
@@ -45,18 +46,18 @@ class DependenciesIT {
               "bundles/sandbox-dispatcher",
               "api-bundle support settings protocol supervisor frames arrow-validation process-dispatcher-bundle"),
           entry("bundles/arrow", "api-bundle"),
-          entry("bundles/console", "api-bundle support settings"),
-          entry("shuffle/coordinator", "support"),
-          entry("shuffle/service", "api-bundle support settings"),
-          entry("workers/java", "api-bundle support arrow frames grpc-transport"),
+          entry("bundles/console", "api-bundle support text-files settings"),
+          entry("shuffle/coordinator", "support text-files"),
+          entry("shuffle/service", "api-bundle support text-files settings"),
+          entry("workers/java", "api-bundle support text-files arrow frames grpc-transport"),
           entry("hosts/embedded", "api-bundle support"),
-          entry("bundles/container", "api-bundle support"),
+          entry("bundles/container", "api-bundle support text-files"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
           entry("tools/conformance", "api-bundle support arrow supervisor grpc-transport"),
           entry("tools/tables", "api-bundle support arrow"),
           entry(
               "hosts/cli",
-              "api-bundle support arrow embedded conformance tables supervisor coordinator"),
+              "api-bundle support text-files arrow embedded conformance tables supervisor coordinator"),
           entry("hosts/spark", "api-bundle support arrow embedded"));
 
   @Test

@@ -19,7 +19,6 @@ record ConsoleSettings(
   static final String ADDRESS = "consoleAddress";
 
   static ConsoleSettings of(ConsoleConfiguration given) {
-    int port = Settings.port(PORT, given.consolePort());
     for (String name : given.consoleHostNames()) {
       if (!HostNames.isValid(name)) {
         throw Settings.refusal(
@@ -29,14 +28,11 @@ record ConsoleSettings(
       }
     }
     return new ConsoleSettings(
-        new InetSocketAddress(Settings.address(ADDRESS, given.consoleAddress()), port),
+        new InetSocketAddress(
+            Settings.address(ADDRESS, given.consoleAddress()), given.consolePort()),
         new HostNames(List.of(given.consoleHostNames())),
-        Optional.of(given.consoleTokenFile())
-            .filter(name -> !name.isEmpty())
-            .map(name -> Settings.path("consoleTokenFile", name)),
+        Settings.optionalPath("consoleTokenFile", given.consoleTokenFile()),
         new HealthRule(
-            Settings.atLeast(1, "unhealthyAfterFailures", given.unhealthyAfterFailures()),
-            Duration.ofMillis(
-                Settings.atLeast(1, "unhealthyForMillis", given.unhealthyForMillis()))));
+            given.unhealthyAfterFailures(), Duration.ofMillis(given.unhealthyForMillis())));
   }
 }

@@ -34,7 +34,7 @@ public @interface ManagerConfiguration {
 
   @AttributeDefinition(
       min = "1",
-      max = "30000",
+      max = "" + SessionLimits.LONGEST_CANCEL_MILLIS,
       required = false,
       description = "How long a worker has to answer a cancel before it is killed. At most 30 s.")
   long cancelTimeoutMillis() default 2_000;

@@ -1,6 +1,7 @@
 package io.udfdispatch.sandbox;
 
 import io.udfdispatch.api.Command;
+import io.udfdispatch.settings.PropertyGroup;
 import io.udfdispatch.supervisor.Enclosure;
 import java.io.File;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ record Bubblewrap(String program, Path filter, List<Path> visible, long tempByte
   static void checkVariables(Command runner) {
     for (String name : runner.environment().keySet()) {
       if (!name.matches("[A-Za-z_]\\w*") || name.startsWith(CARRIER)) {
-        throw SandboxFactory.invalid(
+        throw PropertyGroup.invalid(
             "The runner's variable \"%s\" cannot be set in the sandbox. Use a name that a shell takes, and that does not start with %s."
                 .formatted(name, CARRIER));
       }

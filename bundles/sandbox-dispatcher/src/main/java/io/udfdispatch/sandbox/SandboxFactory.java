@@ -4,6 +4,7 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.process.pipes.PipeConnector;
 import io.udfdispatch.settings.LiveSettings;
+import io.udfdispatch.settings.PropertyGroup;
 import io.udfdispatch.settings.Settings;
 import io.udfdispatch.spi.DispatcherFactory;
 import io.udfdispatch.spi.WorkerDispatcher;
@@ -74,23 +75,21 @@ public final class SandboxFactory implements DispatcherFactory {
     if (given.sandboxProgram().isEmpty()) {
       throw Settings.refusal("sandboxProgram", "name a program", "nothing");
     }
-    return new Terms(
-        given.sandboxProgram(),
-        runtime,
-        Settings.atLeast(1, "sandboxTempBytes", given.sandboxTempBytes()));
+    return new Terms(given.sandboxProgram(), runtime, given.sandboxTempBytes());
   }
 
   @Override
   public WorkerDispatcher create(WorkerSpecification specification) {
-    Map<String, String> properties = specification.properties();
-    checkProperties(properties);
+    checkPin(specification.properties());
+    PropertyGroup own =
+        new PropertyGroup(specification, "sandbox.", List.of(VisiblePaths.PROPERTY));
     specification.runner().ifPresent(Bubblewrap::checkVariables);
     Terms now = terms.get();
     Bubblewrap bubblewrap =
         new Bubblewrap(
             Bubblewrap.locate(now.program()),
             writeFilter(),
-            VisiblePaths.of(now.runtime(), properties.getOrDefault(VisiblePaths.PROPERTY, "")),
+            VisiblePaths.of(now.runtime(), own.text(VisiblePaths.PROPERTY).orElse("")),
             now.tempBytes());
     BubblewrapCheck.run(bubblewrap);
     // Shared memory could change after it has been validated.
@@ -116,20 +115,11 @@ public final class SandboxFactory implements DispatcherFactory {
     }
   }
 
-  private static void checkProperties(Map<String, String> properties) {
+  private static void checkPin(Map<String, String> properties) {
     if (!"sandbox".equals(properties.get(WorkerSpecification.DISPATCHER))
         || !"stdio".equals(properties.get(WorkerSpecification.TRANSPORT))) {
-      throw invalid(
+      throw PropertyGroup.invalid(
           "A specification with sandbox.paths must have the properties dispatcher=sandbox and transport=stdio. Add them, or remove sandbox.paths to run unconfined.");
     }
-    for (String key : properties.keySet()) {
-      if (key.startsWith("sandbox.") && !key.equals(VisiblePaths.PROPERTY)) {
-        throw invalid("Unknown property " + key + ". The only one is sandbox.paths.");
-      }
-    }
-  }
-
-  static UdfException invalid(String summary) {
-    return UdfException.of(UdfException.Kind.INVALID_SPECIFICATION, summary);
   }
 }

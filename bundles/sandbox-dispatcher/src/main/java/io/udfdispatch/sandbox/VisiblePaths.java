@@ -1,5 +1,6 @@
 package io.udfdispatch.sandbox;
 
+import io.udfdispatch.settings.PropertyGroup;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,6 +98,6 @@ final class VisiblePaths {
   }
 
   private static RuntimeException refusal(String name, String reason) {
-    return SandboxFactory.invalid(PROPERTY + " lists " + name + ", which " + reason);
+    return PropertyGroup.invalid(PROPERTY + " lists " + name + ", which " + reason);
   }
 }

@@ -5,12 +5,12 @@ import io.udfdispatch.grpc.call.Explainer;
 import io.udfdispatch.grpc.call.ScopeBuffers;
 import io.udfdispatch.grpc.call.WorkerChannel;
 import io.udfdispatch.grpc.netty.LoopChannel;
-import io.udfdispatch.grpc.netty.SocketTransport;
 import io.udfdispatch.protocol.ManageCodec;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerStream;
 import io.udfdispatch.supervisor.WorkerConnection;
+import io.udfdispatch.transport.SocketTransport;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 

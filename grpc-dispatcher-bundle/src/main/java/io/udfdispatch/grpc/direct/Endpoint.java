@@ -1,8 +1,8 @@
 package io.udfdispatch.grpc.direct;
 
 import io.grpc.netty.NettyChannelBuilder;
-import io.udfdispatch.grpc.netty.SocketTransport;
 import io.udfdispatch.supervisor.LoopbackPort;
+import io.udfdispatch.transport.SocketTransport;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;

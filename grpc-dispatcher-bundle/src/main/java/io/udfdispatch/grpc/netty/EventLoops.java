@@ -9,6 +9,7 @@ import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.transport.BulkChannels;
+import io.udfdispatch.transport.SocketTransport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ public final class EventLoops {
   private final int size = Math.min(MOST_LOOPS, Runtime.getRuntime().availableProcessors());
   private final List<EventLoop> loops = new ArrayList<>();
   private final Threads threads = new Threads("grpc");
-  private final SocketTransport transport = leavingNoTrace(SocketTransport::best);
+  private final SocketTransport transport = leavingNoTrace(() -> SocketTransport.best(LOG::warn));
   private final ByteBufAllocator allocator = leavingNoTrace(BulkChannels::newAllocator);
   private int turn;
 

@@ -84,6 +84,15 @@ class PoolPropertiesIT {
   }
 
   @Test
+  void aPropertyHasTheMinimumOfItsSetting() {
+    WorkerSpecification.Builder builtIn =
+        mine().property(WorkerSpecification.DISPATCHER, "grpc-direct");
+
+    assertThat(failure(builtIn.property("pool.maxSessionsPerWorker", "0")))
+        .hasMessage("The property pool.maxSessionsPerWorker must be at least 1, not 0.");
+  }
+
+  @Test
   void theRemoteDispatcherRefusesThem(@TempDir Path folder) throws IOException {
     Path token = Files.writeString(folder.resolve("token"), "secret");
     UdfException refusal =

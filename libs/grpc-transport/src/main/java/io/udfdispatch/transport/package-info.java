@@ -1,4 +1,4 @@
-/** What both ends of a gRPC connection set in Netty, where gRPC's builders have no setting. */
+/** How both ends of a gRPC connection use Netty: its transport, its buffers and the peer check. */
 @NullMarked
 package io.udfdispatch.transport;
 

@@ -27,6 +27,7 @@ final class CheckedSettings<C extends Annotation, T> implements Configurable {
   private final Class<C> type;
   private final Function<C, T> check;
   private final Function<String, @Nullable String> frameworkProperties;
+  final Map<String, Range> ranges;
   private final Map<String, Setting> settings = new TreeMap<>();
   private final Map<String, Object> defaults = new HashMap<>();
   private volatile Map<String, Object> values;
@@ -41,8 +42,9 @@ final class CheckedSettings<C extends Annotation, T> implements Configurable {
     this.type = type;
     this.check = check;
     this.frameworkProperties = frameworkProperties;
+    ranges = Metatype.ranges(type);
     for (Method element : type.getDeclaredMethods()) {
-      Setting setting = Setting.of(element);
+      Setting setting = Setting.of(element, requireNonNull(ranges.get(element.getName())));
       settings.put(setting.name(), setting);
       defaults.put(setting.name(), setting.defaultValue());
     }

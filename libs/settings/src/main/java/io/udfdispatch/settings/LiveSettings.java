@@ -27,8 +27,8 @@ public final class LiveSettings<T> implements Supplier<T>, AutoCloseable {
   /**
    * Takes the properties with which the component was activated.
    *
-   * @param check throws what {@link Settings} makes for a value that is out of range. It is called
-   *     often and on trial, so it must have no effects.
+   * @param check throws what {@link Settings} makes for a bad value. It is also called to try a
+   *     value out, so it must have no effects. Numbers are within their {@link Range} already.
    */
   public <C extends Annotation> LiveSettings(
       BundleContext context,
@@ -66,6 +66,11 @@ public final class LiveSettings<T> implements Supplier<T>, AutoCloseable {
     T taken = checked.update(properties);
     checked.refusals().forEach(refusal -> LOG.error("{}", refusal));
     return taken;
+  }
+
+  /** The range of each setting, by name. */
+  public Map<String, Range> ranges() {
+    return checked.ranges;
   }
 
   @Override

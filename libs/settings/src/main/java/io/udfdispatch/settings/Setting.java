@@ -3,7 +3,6 @@ package io.udfdispatch.settings;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Locale;
@@ -13,10 +12,13 @@ import java.util.stream.Stream;
  * One element of a configuration type. It converts strictly: Declarative Services would read
  * "flase" as false, and cut a number that does not fit.
  */
-record Setting(String name, Class<?> type, Object defaultValue) {
-  static Setting of(Method element) {
+record Setting(String name, Class<?> type, Object defaultValue, Range range) {
+  static Setting of(Method element, Range range) {
     return new Setting(
-        element.getName(), element.getReturnType(), requireNonNull(element.getDefaultValue()));
+        element.getName(),
+        element.getReturnType(),
+        requireNonNull(element.getDefaultValue()),
+        range);
   }
 
   /**
@@ -38,10 +40,11 @@ record Setting(String name, Class<?> type, Object defaultValue) {
     if (type == boolean.class) {
       return truth(text);
     }
+    long number = range.parse(text, (rule, value) -> Settings.refusal(name, rule, value));
     if (type == int.class) {
-      return (int) number(text, Integer.MAX_VALUE);
+      return (int) number;
     }
-    return number(text, Long.MAX_VALUE);
+    return number;
   }
 
   static String show(Object value) {
@@ -67,17 +70,5 @@ record Setting(String name, Class<?> type, Object defaultValue) {
       case "false" -> false;
       default -> throw Settings.refusal(name, "be true or false", '"' + text + '"');
     };
-  }
-
-  private long number(String text, long most) {
-    if (!text.matches("-?[0-9]{1,30}")) {
-      throw Settings.refusal(name, "be a whole number with no unit", '"' + text + '"');
-    }
-    BigInteger number = new BigInteger(text);
-    if (number.abs().compareTo(BigInteger.valueOf(most)) > 0) {
-      throw Settings.refusal(
-          name, number.signum() > 0 ? "be at most " + most : "be positive", text);
-    }
-    return number.longValue();
   }
 }

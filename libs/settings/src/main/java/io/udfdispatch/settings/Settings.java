@@ -4,32 +4,17 @@ import io.udfdispatch.support.Addresses;
 import java.net.InetAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Checks on a component's configuration. */
 public final class Settings {
   private Settings() {}
 
   /**
-   * Returns the value.
+   * Reads a path.
    *
-   * @throws IllegalArgumentException naming the setting, if the value is too small
+   * @throws IllegalArgumentException naming the setting, if the text cannot name a file
    */
-  public static <N extends Number> N atLeast(long least, String setting, N value) {
-    if (value.longValue() < least) {
-      throw refusal(setting, "be at least " + least, value);
-    }
-    return value;
-  }
-
-  /** Like {@link #atLeast}, for a value that is too large. */
-  public static <N extends Number> N atMost(long most, String setting, N value) {
-    if (value.longValue() > most) {
-      throw refusal(setting, "be at most " + most, value);
-    }
-    return value;
-  }
-
-  /** Like {@link #atLeast}, for text that cannot name a file. */
   public static Path path(String setting, String value) {
     try {
       return Path.of(value);
@@ -38,9 +23,9 @@ public final class Settings {
     }
   }
 
-  /** Like {@link #atLeast}, for a number that is neither a port nor 0. */
-  public static int port(String setting, int value) {
-    return atMost(65_535, setting, atLeast(0, setting, value));
+  /** Like {@link #path}, for a setting that may be left empty. */
+  public static Optional<Path> optionalPath(String setting, String value) {
+    return value.isEmpty() ? Optional.empty() : Optional.of(path(setting, value));
   }
 
   /** Reads an IP address. No name is looked up, since a check must not block. */

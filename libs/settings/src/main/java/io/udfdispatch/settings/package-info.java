@@ -1,4 +1,4 @@
-/** A component's settings, checked and applied while it runs. Linked privately into each bundle. */
+/** Checks a component's settings and a specification's properties. Linked into each bundle. */
 @NullMarked
 package io.udfdispatch.settings;
 

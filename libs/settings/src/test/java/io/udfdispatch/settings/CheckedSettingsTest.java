@@ -25,11 +25,7 @@ class CheckedSettingsTest {
   record Taken(int count, long bytes, boolean on, List<String> names) {
     static Taken of(Sample given) {
       Settings.path("folder", given.folder());
-      return new Taken(
-          Settings.atLeast(1, "count", given.count()),
-          given.bytes(),
-          given.on(),
-          List.of(given.names()));
+      return new Taken(given.count(), given.bytes(), given.on(), List.of(given.names()));
     }
   }
 
@@ -63,7 +59,7 @@ class CheckedSettingsTest {
         "count|1.5|be a whole number",
         "count|''|be a whole number",
         "count|4294967297|be at most 2147483647",
-        "count|-4294967295|be positive",
+        "count|-4294967295|be at least 1",
         "bytes|9223372036854775808|be at most 9223372036854775807",
         "bytes|16MiB|be a whole number with no unit",
         "on|flase|be true or false, not \"flase\". It stays true."

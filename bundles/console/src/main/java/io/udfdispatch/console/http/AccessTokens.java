@@ -3,7 +3,7 @@ package io.udfdispatch.console.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
-import io.udfdispatch.support.SecretFile;
+import io.udfdispatch.textfiles.SecretFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;

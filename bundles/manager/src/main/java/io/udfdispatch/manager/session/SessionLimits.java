@@ -30,7 +30,9 @@ public record SessionLimits(
     Duration shortestLoadTimeout) {
 
   /** The longest that a session waits for the answer to a cancel, whatever it asks for. */
-  public static final Duration LONGEST_CANCEL = Duration.ofSeconds(30);
+  public static final long LONGEST_CANCEL_MILLIS = 30_000;
+
+  public static final Duration LONGEST_CANCEL = Duration.ofMillis(LONGEST_CANCEL_MILLIS);
 
   /** The limit on a batch that a worker assumes, unless it is told another. */
   public static final int DEFAULT_MESSAGE_BYTES = 128 << 20;

@@ -35,9 +35,8 @@ public final class CatalogComponent implements SpecificationCatalog {
   }
 
   private static Optional<Path> check(CatalogConfiguration given) {
-    return Optional.of(given.specificationDirectory())
-        .filter(name -> !name.isEmpty())
-        .map(name -> Settings.path("specificationDirectory", name).toAbsolutePath());
+    return Settings.optionalPath("specificationDirectory", given.specificationDirectory())
+        .map(Path::toAbsolutePath);
   }
 
   @Modified

@@ -1,7 +1,5 @@
 package io.udfdispatch.protocol.specification;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -11,12 +9,10 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.support.Words;
+import io.udfdispatch.textfiles.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -34,7 +30,6 @@ public final class SpecificationFiles implements SpecificationReader {
   private static final int LIMIT = 1 << 20;
   private static final int SUMMARY_END = 500;
   private static final String PROPERTIES = "properties";
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   @Override
   public WorkerSpecification read(Path file) {
@@ -65,8 +60,7 @@ public final class SpecificationFiles implements SpecificationReader {
 
   private static WorkerSpecification convert(String json) {
     checkSize(json.length());
-    JsonObject root =
-        StrictJson.object(json.startsWith(BYTE_ORDER_MARK) ? json.substring(1) : json);
+    JsonObject root = StrictJson.object(json);
     Map<String, String> properties = properties(root.remove(PROPERTIES));
     FieldCheck.check(root, UDFWorkerSpecification.getDescriptor(), List.of(PROPERTIES));
     UDFWorkerSpecification.Builder message = UDFWorkerSpecification.newBuilder();
@@ -91,16 +85,10 @@ public final class SpecificationFiles implements SpecificationReader {
     }
     checkSize(bytes.length);
     try {
-      return charsetOf(bytes).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return TextFiles.decode(bytes);
     } catch (CharacterCodingException e) {
       throw invalid("The file is not UTF-8 text. Save it as UTF-8.");
     }
-  }
-
-  /** Windows PowerShell saves UTF-16 with a byte order mark, unless it is told otherwise. */
-  private static Charset charsetOf(byte[] bytes) {
-    int mark = bytes.length < 2 ? 0 : Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
-    return mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : UTF_8;
   }
 
   private static void checkSize(int size) {

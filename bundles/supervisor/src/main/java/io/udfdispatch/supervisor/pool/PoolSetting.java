@@ -5,32 +5,26 @@ package io.udfdispatch.supervisor.pool;
  * whose name starts with {@code max} is the operator's cap, and can only be lowered.
  */
 public enum PoolSetting {
-  MAX_WORKERS("maxWorkers", 1),
-  MAX_WORKERS_PER_SCOPE("maxWorkersPerScope", 0),
-  MAX_SESSIONS_PER_WORKER("maxSessionsPerWorker", 1),
-  MAX_WAIT("maxWorkerWaitMillis", 1),
-  MAX_AGE("maxWorkerAgeMillis", 0),
-  MAX_USES("maxWorkerUses", 0),
-  MAX_BYTES("maxWorkerBytes", 0),
-  RETIRE_ABOVE_BYTES("retireAboveBytes", 0),
-  IDLE_TIME("workerIdleMillis", 0),
-  SPARES("spareWorkers", 0),
-  NUMERIC_THREADS("numericThreads", 0);
+  MAX_WORKERS("maxWorkers"),
+  MAX_WORKERS_PER_SCOPE("maxWorkersPerScope"),
+  MAX_SESSIONS_PER_WORKER("maxSessionsPerWorker"),
+  MAX_WAIT("maxWorkerWaitMillis"),
+  MAX_AGE("maxWorkerAgeMillis"),
+  MAX_USES("maxWorkerUses"),
+  MAX_BYTES("maxWorkerBytes"),
+  RETIRE_ABOVE_BYTES("retireAboveBytes"),
+  IDLE_TIME("workerIdleMillis"),
+  SPARES("spareWorkers"),
+  NUMERIC_THREADS("numericThreads");
 
   private final String key;
-  private final long least;
 
-  PoolSetting(String key, long least) {
+  PoolSetting(String key) {
     this.key = key;
-    this.least = least;
   }
 
   public String key() {
     return key;
-  }
-
-  public long least() {
-    return least;
   }
 
   /** What a number means for this setting: a cap of 0 is none. */

@@ -1,12 +1,15 @@
 package io.udfdispatch.supervisor.pool;
 
+import static java.util.Objects.requireNonNull;
+
 import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
-import java.util.Arrays;
+import io.udfdispatch.settings.PropertyGroup;
+import io.udfdispatch.settings.Range;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * What a specification's {@code pool.} properties ask for.
@@ -20,51 +23,23 @@ public record Tuning(Map<PoolSetting, Long> values, boolean inheritsEnvironment)
   /**
    * Reads the properties.
    *
+   * @param ranges those of the host's settings. A property has the same minimum.
    * @throws UdfException naming the one that is unknown or out of range
    */
-  public static Tuning of(WorkerSpecification specification) {
-    Map<PoolSetting, Long> values = new EnumMap<>(PoolSetting.class);
-    specification
-        .properties()
-        .forEach(
-            (property, text) -> {
-              if (property.startsWith(PREFIX) && !property.equals(INHERIT)) {
-                PoolSetting setting = setting(property);
-                values.put(setting, number(setting, text));
-              }
-            });
-    String inherits = specification.properties().getOrDefault(INHERIT, "true");
-    if (!inherits.equals("true") && !inherits.equals("false")) {
-      throw invalid(
-          "The property %s must be true or false, not \"%s\".".formatted(INHERIT, inherits));
-    }
-    return new Tuning(values, inherits.equals("true"));
-  }
-
-  private static PoolSetting setting(String property) {
+  public static Tuning of(WorkerSpecification specification, Map<String, Range> ranges) {
+    List<String> keys = new ArrayList<>();
     for (PoolSetting setting : PoolSetting.values()) {
-      if (property.equals(PREFIX + setting.key())) {
-        return setting;
-      }
+      keys.add(PREFIX + setting.key());
     }
-    String known =
-        Arrays.stream(PoolSetting.values())
-            .map(setting -> PREFIX + setting.key())
-            .collect(Collectors.joining(", "));
-    throw invalid(
-        "Unknown property \"%s\". A pool's are %s and %s.".formatted(property, known, INHERIT));
-  }
-
-  private static long number(PoolSetting setting, String text) {
-    if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < setting.least()) {
-      throw invalid(
-          "The property %s%s must be a whole number of at least %d, not \"%s\"."
-              .formatted(PREFIX, setting.key(), setting.least(), text));
+    keys.add(INHERIT);
+    PropertyGroup properties = new PropertyGroup(specification, PREFIX, keys);
+    Map<PoolSetting, Long> values = new EnumMap<>(PoolSetting.class);
+    for (PoolSetting setting : PoolSetting.values()) {
+      Range range = new Range(requireNonNull(ranges.get(setting.key())).min(), Long.MAX_VALUE);
+      properties
+          .number(PREFIX + setting.key(), range)
+          .ifPresent(value -> values.put(setting, value));
     }
-    return Long.parseLong(text);
-  }
-
-  private static UdfException invalid(String summary) {
-    return UdfException.of(Kind.INVALID_SPECIFICATION, summary);
+    return new Tuning(values, properties.flag(INHERIT, true));
   }
 }

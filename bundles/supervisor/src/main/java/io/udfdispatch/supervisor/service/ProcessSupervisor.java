@@ -6,6 +6,7 @@ import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.settings.Range;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Enclosure;
 import io.udfdispatch.supervisor.Supervisor;
@@ -22,6 +23,7 @@ import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ import org.slf4j.LoggerFactory;
 final class ProcessSupervisor implements Supervisor {
   private static final Logger LOG = LoggerFactory.getLogger(ProcessSupervisor.class);
 
+  private final Map<String, Range> ranges;
   private final Threads threads;
   private final Timer timer;
   private final Launcher launcher;
@@ -42,8 +45,13 @@ final class ProcessSupervisor implements Supervisor {
   private boolean stopped;
 
   ProcessSupervisor(
-      SupervisorSettings settings, ActivityListener listener, Threads threads, Timer timer) {
+      SupervisorSettings settings,
+      Map<String, Range> ranges,
+      ActivityListener listener,
+      Threads threads,
+      Timer timer) {
     this.settings = settings;
+    this.ranges = ranges;
     this.threads = threads;
     this.timer = timer;
     launcher = new Launcher(threads, timer);
@@ -112,7 +120,7 @@ final class ProcessSupervisor implements Supervisor {
           Kind.INVALID_SPECIFICATION,
           "The specification has a sandbox.* property, but this dispatcher would run its worker unconfined. Install the sandbox's bundle and pin dispatcher=sandbox, or remove the property.");
     }
-    Tuning tuning = Tuning.of(specification);
+    Tuning tuning = Tuning.of(specification, ranges);
     Worker.Context context =
         new Worker.Context(
             specification.runner().get(),

@@ -46,7 +46,8 @@ public final class SupervisorComponent implements Supervisor {
             SupervisorConfiguration.class,
             SupervisorSettings::of,
             properties);
-    supervisor = new ProcessSupervisor(settings.get(), listeners, threads, timer);
+    supervisor =
+        new ProcessSupervisor(settings.get(), settings.ranges(), listeners, threads, timer);
   }
 
   @Modified

@@ -17,25 +17,16 @@ record SupervisorSettings(EnvironmentLimits environments, Policy policy) {
   /** What ending a process takes at most, beyond the time-outs that are configured. */
   private static final Duration MARGIN = Duration.ofSeconds(30);
 
-  /**
-   * Checks a configuration.
-   *
-   * @throws IllegalArgumentException naming the setting that is out of range
-   */
   static SupervisorSettings of(SupervisorConfiguration given) {
     Surroundings surroundings =
         new Surroundings(given.inheritEnvironment(), List.of(given.passedVariables()), 0);
     return new SupervisorSettings(
         new EnvironmentLimits(
-            millis("environmentCommandTimeoutMillis", given.environmentCommandTimeoutMillis()),
-            Duration.ofMillis(
-                Settings.atLeast(0, "installationRetryMillis", given.installationRetryMillis())),
+            Duration.ofMillis(given.environmentCommandTimeoutMillis()),
+            Duration.ofMillis(given.installationRetryMillis()),
             surroundings),
         new Policy(
-            poolSettings(given),
-            Settings.atLeast(0, "maxWaitingSessions", given.maxWaitingSessions()),
-            workerLimits(given),
-            surroundings));
+            poolSettings(given), given.maxWaitingSessions(), workerLimits(given), surroundings));
   }
 
   private static Map<PoolSetting, Long> poolSettings(SupervisorConfiguration given) {
@@ -55,19 +46,19 @@ record SupervisorSettings(EnvironmentLimits environments, Policy policy) {
             case SPARES -> given.spareWorkers();
             case NUMERIC_THREADS -> given.numericThreads();
           };
-      values.put(setting, Settings.atLeast(setting.least(), setting.key(), value));
+      values.put(setting, value);
     }
     return values;
   }
 
   private static WorkerLimits workerLimits(SupervisorConfiguration given) {
     return new WorkerLimits(
-        millis("workerStartTimeoutMillis", given.workerStartTimeoutMillis()),
-        millis("shutdownTimeoutMillis", given.shutdownTimeoutMillis()),
-        millis("terminationGraceMillis", given.terminationGraceMillis()),
-        millis("maxSpecificationTimeoutMillis", given.maxSpecificationTimeoutMillis()),
-        millis("heartbeatIntervalMillis", given.heartbeatIntervalMillis()),
-        millis("hungAfterMillis", given.hungAfterMillis()),
+        Duration.ofMillis(given.workerStartTimeoutMillis()),
+        Duration.ofMillis(given.shutdownTimeoutMillis()),
+        Duration.ofMillis(given.terminationGraceMillis()),
+        Duration.ofMillis(given.maxSpecificationTimeoutMillis()),
+        Duration.ofMillis(given.heartbeatIntervalMillis()),
+        Duration.ofMillis(given.hungAfterMillis()),
         candidates(given.socketDirectory()));
   }
 
@@ -88,10 +79,6 @@ record SupervisorSettings(EnvironmentLimits environments, Policy policy) {
   /** The longest that a dispatcher takes to close. */
   Duration closeLimit() {
     return workersEndLimit().plus(cleanUpLimit()).plus(MARGIN);
-  }
-
-  private static Duration millis(String setting, long value) {
-    return Duration.ofMillis(Settings.atLeast(1, setting, value));
   }
 
   private static List<String> candidates(String configured) {

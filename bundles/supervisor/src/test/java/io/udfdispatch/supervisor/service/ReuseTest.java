@@ -210,7 +210,7 @@ class ReuseTest extends SupervisorRig {
 
   @ParameterizedTest
   @CsvSource({
-    "pool.maxWorker, 1, Unknown property \"pool.maxWorker\". A pool's are pool.maxWorkers",
+    "pool.maxWorker, 1, Unknown property \"pool.maxWorker\". Use one of pool.maxWorkers",
     "pool.maxWorkers, 0, at least 1",
     "pool.maxWorkerBytes, 2g, a whole number",
     "pool.inheritEnvironment, no, true or false"

@@ -12,8 +12,10 @@ import io.udfdispatch.fixtures.Activity;
 import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.fixtures.Census;
 import io.udfdispatch.fixtures.ManualTimer;
+import io.udfdispatch.settings.Range;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream.Ending;
+import io.udfdispatch.supervisor.pool.PoolSetting;
 import io.udfdispatch.support.Threads;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -27,6 +29,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,7 +66,7 @@ abstract class SupervisorRig {
     settings.put("shutdownTimeoutMillis", 300);
     settings.put("heartbeatIntervalMillis", HEARTBEAT.toMillis());
     settings.put("hungAfterMillis", HEARTBEAT.multipliedBy(3).toMillis());
-    supervisor = new ProcessSupervisor(settings(), activity, threads, timer);
+    supervisor = new ProcessSupervisor(settings(), ranges(), activity, threads, timer);
   }
 
   void set(String setting, Object value) {
@@ -81,6 +85,15 @@ abstract class SupervisorRig {
     Class<SupervisorConfiguration> type = SupervisorConfiguration.class;
     return SupervisorSettings.of(
         type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, values)));
+  }
+
+  /** The real ones are only in the packaged bundle. */
+  private static Map<String, Range> ranges() {
+    return Stream.of(PoolSetting.values())
+        .collect(
+            Collectors.toMap(
+                PoolSetting::key,
+                setting -> new Range(setting == PoolSetting.MAX_WORKERS ? 1 : 0, Long.MAX_VALUE)));
   }
 
   @AfterEach

@@ -1,7 +1,7 @@
 package io.udfdispatch.grpc.remote.settings;
 
 import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.settings.PropertyGroup;
 
 /** The properties that grpc-remote reads. Each prints as its key. */
 public enum Property {
@@ -25,7 +25,7 @@ public enum Property {
 
   /** A refusal of the specification. The fault continues a sentence that names the property. */
   UdfException invalid(String fault) {
-    return UdfException.of(Kind.INVALID_SPECIFICATION, "The property " + key + " " + fault);
+    return PropertyGroup.invalid("The property " + key + " " + fault);
   }
 
   @Override

@@ -9,12 +9,13 @@ import static io.udfdispatch.grpc.remote.settings.Property.SERVER_NAME;
 import static io.udfdispatch.grpc.remote.settings.Property.SHARED;
 import static io.udfdispatch.grpc.remote.settings.Property.TOKEN_FILE;
 import static io.udfdispatch.grpc.remote.settings.Property.WAIT_MILLIS;
+import static io.udfdispatch.settings.PropertyGroup.invalid;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.primitives.Longs;
 import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.settings.PropertyGroup;
+import io.udfdispatch.settings.Range;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -32,6 +33,7 @@ public final class RemoteSettings {
   private static final long SHORTEST_KEEP_ALIVE_MILLIS = 10_000;
 
   private final WorkerSpecification specification;
+  private final PropertyGroup properties;
   private final List<Address> addresses;
   private final boolean shared;
   private final Duration patience;
@@ -40,10 +42,14 @@ public final class RemoteSettings {
   /** Throws a {@link UdfException} that names the fault. */
   public RemoteSettings(WorkerSpecification specification) {
     this.specification = specification;
-    checkKeys();
+    properties =
+        new PropertyGroup(
+            specification,
+            Property.PREFIX,
+            Arrays.stream(Property.values()).map(Property::toString).toList());
     checkParts();
     addresses = readAddresses();
-    shared = flag(SHARED);
+    shared = properties.flag(SHARED.toString(), false);
     patience = millis(WAIT_MILLIS, 1, 10_000);
     keepAlive = millis(KEEP_ALIVE_MILLIS, SHORTEST_KEEP_ALIVE_MILLIS, 30_000);
     if (usesTls()) {
@@ -104,19 +110,7 @@ public final class RemoteSettings {
   }
 
   Optional<String> value(Property property) {
-    return Optional.ofNullable(specification.properties().get(property.toString()));
-  }
-
-  /** Shows no value, since a mistaken key may hold a secret. */
-  private void checkKeys() {
-    List<String> known = Arrays.stream(Property.values()).map(Property::toString).toList();
-    for (String key : specification.properties().keySet()) {
-      if (key.startsWith(Property.PREFIX) && !known.contains(key)) {
-        throw invalid(
-            "Unknown property \"%s\". Those of grpc-remote are %s."
-                .formatted(key, String.join(", ", known)));
-      }
-    }
+    return properties.text(property.toString());
   }
 
   private void checkParts() {
@@ -174,25 +168,8 @@ public final class RemoteSettings {
     }
   }
 
-  private boolean flag(Property property) {
-    String text = value(property).orElse("false");
-    if (!List.of("true", "false").contains(text)) {
-      throw property.invalid("must be true or false, not \"" + text + "\".");
-    }
-    return text.equals("true");
-  }
-
-  private Duration millis(Property property, long least, long usual) {
-    String text = value(property).orElse(Long.toString(usual));
-    Long millis = Longs.tryParse(text);
-    if (millis == null || millis < least || millis > LONGEST_MILLIS) {
-      throw property.invalid(
-          "must be a number from %s to %s, not \"%s\".".formatted(least, LONGEST_MILLIS, text));
-    }
-    return Duration.ofMillis(millis);
-  }
-
-  private static UdfException invalid(String summary) {
-    return UdfException.of(Kind.INVALID_SPECIFICATION, summary);
+  private Duration millis(Property property, long least, long byDefault) {
+    Range range = new Range(least, LONGEST_MILLIS);
+    return Duration.ofMillis(properties.number(property.toString(), range).orElse(byDefault));
   }
 }

@@ -59,9 +59,9 @@ class RemoteSettingsTest {
           keyFile         | key                   | remote.certificateFile is missing
           serverName      | worker                | remote.serverName is for TLS
           shared          | yes                   | remote.shared must be true or false
-          waitMillis      | 0                     | remote.waitMillis must be a number from 1
-          waitMillis      | 5s                    | remote.waitMillis must be a number
-          keepAliveMillis | 9999                  | remote.keepAliveMillis must be a number from 10000
+          waitMillis      | 0                     | remote.waitMillis must be at least 1
+          waitMillis      | 5s                    | remote.waitMillis must be a whole number
+          keepAliveMillis | 9999                  | remote.keepAliveMillis must be at least 10000
           """)
   void badPropertyIsRefusedByName(String name, String value, String words) {
     assertThat(refusal(valid().property("remote." + name, value))).contains(words);

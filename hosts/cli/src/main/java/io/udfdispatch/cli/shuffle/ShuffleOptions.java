@@ -4,7 +4,7 @@ import io.udfdispatch.cli.arguments.TimeoutConverter;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.shuffle.MergeOptions;
 import io.udfdispatch.shuffle.Merger;
-import io.udfdispatch.support.SecretFile;
+import io.udfdispatch.textfiles.SecretFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** Command lines for child JVMs on the tests' own class path. */
 final class Jvm {
+  /** The gRPC bundle would bring a second Netty, and the Java worker a second SLF4J provider. */
+  private static final String LEFT_OUT = "udf-(dispatch-)?(grpc|worker).*";
+
   private Jvm() {}
 
   static List<String> command(Class<?> main, String... flags) {
@@ -33,11 +36,10 @@ final class Jvm {
     return entries(Files::isRegularFile);
   }
 
-  /** Without the gRPC bundle. No application has it there, and its Netty would be found twice. */
   private static String entries(Predicate<Path> kind) {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(entry -> kind.test(Path.of(entry)))
-        .filter(entry -> !Path.of(entry).getFileName().toString().startsWith("udf-dispatch-grpc-"))
+        .filter(entry -> !Path.of(entry).getFileName().toString().matches(LEFT_OUT))
         .collect(Collectors.joining(File.pathSeparator));
   }
 }

@@ -104,7 +104,7 @@ class RefusalIT extends SandboxCase {
     refuses(
         JAVA.confined().property("sandbox.network", "true"),
         Kind.INVALID_SPECIFICATION,
-        "Unknown property sandbox.network");
+        "Unknown property \"sandbox.network\"");
     refuses(
         JAVA.confined().runner(JAVA.runner().withEnvironment(Map.of("a.b", "c"))),
         Kind.INVALID_SPECIFICATION,

@@ -41,7 +41,7 @@ public sealed interface Endpoint {
    * @throws IllegalArgumentException with a message for the user
    */
   static Path socketPath(String text) {
-    int limit = NettyTransport.isLinux() ? 107 : 103;
+    int limit = System.getProperty("os.name").equals("Linux") ? 107 : 103;
     int bytes = text.getBytes(UTF_8).length;
     if (bytes > limit) {
       throw new IllegalArgumentException(

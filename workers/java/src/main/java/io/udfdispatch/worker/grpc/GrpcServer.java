@@ -6,11 +6,13 @@ import io.grpc.InsecureServerCredentials;
 import io.grpc.Server;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
+import io.udfdispatch.transport.SocketTransport;
 import io.udfdispatch.worker.protocol.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -20,7 +22,7 @@ import java.util.function.Consumer;
 
 /** Serves a worker to the engine that started it, and owns the event loop. */
 public final class GrpcServer {
-  private final NettyTransport transport;
+  private final SocketTransport transport;
   private final EventLoopGroup loop;
   private final Server server;
 
@@ -31,9 +33,9 @@ public final class GrpcServer {
    */
   public GrpcServer(Worker worker, Endpoint endpoint, String token, Consumer<String> warnings)
       throws IOException {
-    transport = NettyTransport.best(warnings);
+    transport = SocketTransport.best(warnings);
     // An engine has one connection to a worker, and a connection has one event loop.
-    loop = transport.newLoops(1);
+    loop = WorkerService.newLoops(1, transport);
     if (endpoint instanceof Endpoint.Port port) {
       server = start(loopback(port.number()), worker, token);
     } else {
@@ -41,7 +43,12 @@ public final class GrpcServer {
       // delete. So Netty binds another name, which is then changed.
       Path path = ((Endpoint.Socket) endpoint).path();
       Path bound = unusedSibling(path);
-      server = start(transport.onSocket(bound, InsecureServerCredentials.create()), worker, token);
+      server =
+          start(
+              transport.serverOn(
+                  UnixDomainSocketAddress.of(bound), InsecureServerCredentials.create()),
+              worker,
+              token);
       try {
         Files.move(bound, path);
       } finally {
@@ -62,7 +69,7 @@ public final class GrpcServer {
 
   private NettyServerBuilder loopback(int port) throws IOException {
     NettyServerBuilder builder =
-        transport.onPort(
+        transport.serverOn(
             new InetSocketAddress(loopbackAddress(4), port), InsecureServerCredentials.create());
     InetAddress version6 = loopbackAddress(16);
     if (NetworkInterface.getByInetAddress(version6) != null) {

@@ -13,6 +13,7 @@ import io.grpc.util.AdvancedTlsX509KeyManager;
 import io.grpc.util.AdvancedTlsX509TrustManager;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.NetUtil;
+import io.udfdispatch.transport.SocketTransport;
 import io.udfdispatch.worker.protocol.Worker;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -60,12 +61,14 @@ public final class StandingServer {
     this.tls = tls;
     this.warnings = warnings;
     tls.ifPresent(files -> files.loadInto(identity, trust));
-    NettyTransport transport = NettyTransport.best(warnings);
-    loops = transport.newLoops(Math.min(MOST_LOOPS, Runtime.getRuntime().availableProcessors()));
-    NettyServerBuilder builder =
-        address instanceof UnixDomainSocketAddress socket
-            ? transport.onSocket(vacate(socket), credentials())
-            : transport.onPort(address, credentials());
+    SocketTransport transport = SocketTransport.best(warnings);
+    loops =
+        WorkerService.newLoops(
+            Math.min(MOST_LOOPS, Runtime.getRuntime().availableProcessors()), transport);
+    if (address instanceof UnixDomainSocketAddress socket) {
+      removeStaleSocket(socket);
+    }
+    NettyServerBuilder builder = transport.serverOn(address, credentials());
     // The sessions of a host that has vanished would otherwise stay for hours.
     builder.keepAliveTime(1, MINUTES).keepAliveTimeout(30, SECONDS);
     server = WorkerService.start(builder, loops, worker, token, ManageCall.Shutdown.REFUSED);
@@ -112,10 +115,10 @@ public final class StandingServer {
   }
 
   /** Removes the socket that a killed worker left. Netty would replace anything at that path. */
-  private static Path vacate(UnixDomainSocketAddress socket) throws IOException {
+  private static void removeStaleSocket(UnixDomainSocketAddress socket) throws IOException {
     Path path = socket.getPath();
     if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-      return path;
+      return;
     }
     if (Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
         .isOther()) {
@@ -123,7 +126,7 @@ public final class StandingServer {
         SocketChannel.open(socket).close();
       } catch (ConnectException e) {
         Files.delete(path);
-        return path;
+        return;
       }
     }
     throw new IOException("the path is in use");

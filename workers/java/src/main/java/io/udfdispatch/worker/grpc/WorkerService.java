@@ -9,7 +9,10 @@ import io.grpc.netty.NettyServerBuilder;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.udfdispatch.transport.BulkChannels;
+import io.udfdispatch.transport.SocketTransport;
 import io.udfdispatch.worker.protocol.Worker;
 import io.udfdispatch.worker.run.MessageLimit;
 import java.io.IOException;
@@ -72,5 +75,10 @@ final class WorkerService {
         .setFullMethodName(MethodDescriptor.generateFullMethodName(SERVICE, name))
         .setType(type)
         .build();
+  }
+
+  static EventLoopGroup newLoops(int count, SocketTransport transport) {
+    return new MultiThreadIoEventLoopGroup(
+        count, new DefaultThreadFactory("udf-worker-io", true), transport.ioHandlers());
   }
 }

@@ -7,6 +7,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
+import io.udfdispatch.textfiles.TextFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.io.OutputStream;
 import java.io.Writer;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,12 +47,13 @@ final class SourceCompiler {
   /** Messages and stack frames call the file {@code name} if it ends in .java. */
   static Archive compile(ByteString payload, String name)
       throws FunctionLoadException, IOException {
-    if (!payload.isValidUtf8()) {
+    Source source;
+    try {
+      source = new Source(TextFiles.decode(payload.toByteArray()));
+    } catch (CharacterCodingException e) {
       throw new FunctionLoadException(
           "The source is not UTF-8 text. Save it as UTF-8, or pass a jar as java-jar.");
     }
-    String text = payload.toStringUtf8();
-    Source source = new Source(text.startsWith("\uFEFF") ? text.substring(1) : text);
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     StandardJavaFileManager files = compiler.getStandardFileManager(diagnostics, null, UTF_8);

@@ -2,7 +2,7 @@ package io.udfdispatch.shuffle.service.component;
 
 import io.udfdispatch.settings.Settings;
 import io.udfdispatch.shuffle.service.net.Server;
-import io.udfdispatch.support.SecretFile;
+import io.udfdispatch.textfiles.SecretFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,20 +25,18 @@ record ServiceSettings(
   static final String SECRET_FILE = "shuffleSecretFile";
 
   static ServiceSettings of(ServiceConfiguration given) {
-    long idleMillis = Settings.atLeast(0, "shuffleIdleMillis", given.shuffleIdleMillis());
     List<Path> directories =
         Stream.of(given.shuffleDirectories()).map(ServiceSettings::directory).toList();
     return new ServiceSettings(
         new InetSocketAddress(
-            Settings.address(ADDRESS, given.shuffleAddress()),
-            Settings.port(PORT, given.shufflePort())),
+            Settings.address(ADDRESS, given.shuffleAddress()), given.shufflePort()),
         secretFile(given.shuffleSecretFile()),
         directories.isEmpty()
             ? List.of(Path.of(System.getProperty("java.io.tmpdir")))
             : directories,
-        Optional.of(Duration.ofMillis(idleMillis)).filter(time -> !time.isZero()),
-        Duration.ofMillis(Settings.atLeast(1, "shuffleStallMillis", given.shuffleStallMillis())),
-        Settings.atLeast(1, "shuffleAnswerBytes", given.shuffleAnswerBytes()));
+        Optional.of(Duration.ofMillis(given.shuffleIdleMillis())).filter(time -> !time.isZero()),
+        Duration.ofMillis(given.shuffleStallMillis()),
+        given.shuffleAnswerBytes());
   }
 
   private static Path directory(String text) {
@@ -50,7 +48,7 @@ record ServiceSettings(
   }
 
   static Optional<Path> secretFile(String text) {
-    return text.isEmpty() ? Optional.empty() : Optional.of(Settings.path(SECRET_FILE, text));
+    return Settings.optionalPath(SECRET_FILE, text);
   }
 
   Server.Terms terms() throws IOException {

@@ -1,20 +1,21 @@
-package io.udfdispatch.support;
+package io.udfdispatch.textfiles;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.udfdispatch.support.Words;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A file that holds one shared secret, which thus stays out of commands and settings. */
 public final class SecretFile {
   private static final int MOST_BYTES = 4096;
+  private static final String ONE_LINE = "must hold one line of text in UTF-8";
 
   private SecretFile() {}
 
   /**
-   * The file's one line of UTF-8, without the spaces around it.
+   * The file's one line, without the spaces around it.
    *
    * @throws IOException with a message that names the file, and quotes nothing of it
    */
@@ -32,13 +33,17 @@ public final class SecretFile {
     if (bytes.length > MOST_BYTES) {
       throw fault(file, "is longer than " + Words.bytes(MOST_BYTES));
     }
-    String secret = new String(bytes, UTF_8).replaceFirst("^\\x{FEFF}", "").strip();
+    String secret;
+    try {
+      secret = TextFiles.decode(bytes).strip();
+    } catch (CharacterCodingException e) {
+      throw fault(file, ONE_LINE);
+    }
     if (secret.isEmpty()) {
       throw fault(file, "is empty");
     }
-    // The decoder puts U+FFFD for what is not UTF-8.
-    if (secret.chars().anyMatch(unit -> Character.isISOControl(unit) || unit == 0xFFFD)) {
-      throw fault(file, "must hold one line of text in UTF-8");
+    if (secret.chars().anyMatch(Character::isISOControl)) {
+      throw fault(file, ONE_LINE);
     }
     return secret;
   }

@@ -1,36 +1,40 @@
-package io.udfdispatch.grpc.netty;
+package io.udfdispatch.transport;
 
+import io.grpc.ServerCredentials;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollDomainSocketChannel;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
+import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.kqueue.KQueue;
 import io.netty.channel.kqueue.KQueueDomainSocketChannel;
 import io.netty.channel.kqueue.KQueueIoHandler;
+import io.netty.channel.kqueue.KQueueServerDomainSocketChannel;
+import io.netty.channel.kqueue.KQueueServerSocketChannel;
 import io.netty.channel.kqueue.KQueueSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.DomainSocketAddress;
-import io.udfdispatch.transport.BulkChannels;
-import io.udfdispatch.transport.PeerGate;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
 
 /** The ways in which Netty can drive a socket. Naming one loads nothing native. */
 public enum SocketTransport {
   EPOLL("native epoll"),
   KQUEUE("native kqueue"),
   NIO("NIO");
-
-  private static final Logger LOG = LoggerFactory.getLogger(SocketTransport.class);
 
   private final String description;
 
@@ -39,18 +43,18 @@ public enum SocketTransport {
   }
 
   /** This system's native transport, or else NIO, with a warning that gives the reason. */
-  static SocketTransport best() {
+  public static SocketTransport best(Consumer<String> warnings) {
     boolean linux = System.getProperty("os.name").equals("Linux");
     SocketTransport wanted = linux ? EPOLL : KQUEUE;
     Throwable obstacle = linux ? Epoll.unavailabilityCause() : KQueue.unavailabilityCause();
     if (obstacle == null) {
       return wanted;
     }
-    LOG.warn("Falling back to NIO, because {} cannot load: {}", wanted, obstacle.toString());
+    warnings.accept("Falling back to NIO, because " + wanted + " cannot load: " + obstacle);
     return NIO;
   }
 
-  IoHandlerFactory ioHandlers() {
+  public IoHandlerFactory ioHandlers() {
     return switch (this) {
       case EPOLL -> EpollIoHandler.newFactory();
       case KQUEUE -> KQueueIoHandler.newFactory();
@@ -83,6 +87,23 @@ public enum SocketTransport {
       case EPOLL -> unix ? EpollDomainSocketChannel.class : EpollSocketChannel.class;
       case KQUEUE -> unix ? KQueueDomainSocketChannel.class : KQueueSocketChannel.class;
       case NIO -> unix ? NioDomainSocketChannel.class : NioSocketChannel.class;
+    };
+  }
+
+  /** Begins a server on a TCP address or a {@link UnixDomainSocketAddress}. */
+  public NettyServerBuilder serverOn(SocketAddress address, ServerCredentials credentials) {
+    boolean unix = address instanceof UnixDomainSocketAddress;
+    NettyServerBuilder builder =
+        NettyServerBuilder.forAddress(convert(address), credentials)
+            .channelFactory(BulkChannels.listening(serverChannelType(unix)));
+    return unix ? builder.withChildOption(ChannelOption.SO_KEEPALIVE, null) : builder;
+  }
+
+  private Class<? extends ServerChannel> serverChannelType(boolean unix) {
+    return switch (this) {
+      case EPOLL -> unix ? EpollServerDomainSocketChannel.class : EpollServerSocketChannel.class;
+      case KQUEUE -> unix ? KQueueServerDomainSocketChannel.class : KQueueServerSocketChannel.class;
+      case NIO -> unix ? NioServerDomainSocketChannel.class : NioServerSocketChannel.class;
     };
   }
 

@@ -1,6 +1,6 @@
-package io.udfdispatch.support;
+package io.udfdispatch.textfiles;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -28,7 +28,7 @@ class SecretFileTest {
     refuses(folder, "is not a plain file");
     refuses(Files.writeString(file, " \n"), "is empty");
     refuses(Files.writeString(file, "hush\nhush"), "must hold one line");
-    refuses(Files.writeString(file, "hush", UTF_16), "in UTF-8");
+    refuses(Files.writeString(file, "hushé", ISO_8859_1), "in UTF-8");
     refuses(Files.writeString(file, "hush".repeat(2000)), "is longer than 4 KiB");
   }
 

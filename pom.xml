@@ -46,6 +46,7 @@
     <module>hosts/spark</module>
     <module>itests/contract</module>
     <module>examples</module>
+    <module>examples/wrapper</module>
     <module>examples/dispatcher</module>
     <module>examples/application</module>
     <module>tools/benchmarks</module>

@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-examples</artifactId>
   <name>UDF Dispatch examples</name>
-  <description>Functions for bin/udf run. They need no build: this module only checks them, and the code of the two projects here, whose poms inherit no checks.</description>
+  <description>Functions for bin/udf run. They need no build: this module only checks them, and the code of the projects here, whose poms inherit no checks.</description>
 
   <properties>
     <!-- The functions are in no package. NullAway matches this pattern against their class names. -->

@@ -60,9 +60,22 @@ class ArtifactsIT {
   }
 
   @Test
+  @Tag("python")
+  void theManualsWrapperLowersThePriorityOfItsWorkers() throws IOException {
+    String script = Page.named("docs/writing-a-dispatcher.md").blocks("sh").get(0);
+
+    Script.Output output = author().run(script + "nice nice");
+
+    List<String> lines = output.out().lines().toList();
+    String underNice = lines.get(lines.size() - 1);
+    assertThat(lines).containsSequence("priority", underNice, underNice);
+    assertThat(output.err()).contains("8 rows", "through nice");
+  }
+
+  @Test
   void theManualLeadsFromAnEmptyFolderToARunOnADispatcherOfOnesOwn() throws IOException {
     Script.Output output =
-        author().run(Page.named("docs/writing-a-dispatcher.md").blocks("sh").get(0));
+        author().run(Page.named("docs/writing-a-dispatcher.md").blocks("sh").get(1));
 
     assertThat(output.out()).containsPattern("mine +1.0.0").contains("credit card,Manhattan");
     assertThat(output.err()).contains("8 rows", "through mine");

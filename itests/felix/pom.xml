@@ -285,44 +285,55 @@
             <framework>org.apache.felix.framework</framework>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <!-- Pax Exam starts whichever framework is on the class path. -->
-          <execution>
-            <id>equinox</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/ApplicationIT.java</include>
-                <include>**/StreamingIT.java</include>
-                <include>**/SwapUnderLoadIT.java</include>
-              </includes>
-              <classpathDependencyExcludes>
-                <exclude>org.apache.felix:org.apache.felix.framework</exclude>
-              </classpathDependencyExcludes>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>org.eclipse.platform</groupId>
-                  <artifactId>org.eclipse.osgi</artifactId>
-                  <version>3.24.300</version>
-                </dependency>
-              </additionalClasspathDependencies>
-              <reportsDirectory>${project.build.directory}/equinox-reports</reportsDirectory>
-              <summaryFile>${project.build.directory}/equinox-reports/failsafe-summary.xml</summaryFile>
-              <systemPropertyVariables>
-                <framework>org.eclipse.osgi</framework>
-                <swaps>1</swaps>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- bin/test turns this on for its full run. -->
+    <profile>
+      <id>equinox</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <!-- Pax Exam starts whichever framework is on the class path. -->
+              <execution>
+                <id>equinox</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/ApplicationIT.java</include>
+                    <include>**/StreamingIT.java</include>
+                    <include>**/SwapUnderLoadIT.java</include>
+                  </includes>
+                  <classpathDependencyExcludes>
+                    <exclude>org.apache.felix:org.apache.felix.framework</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.eclipse.platform</groupId>
+                      <artifactId>org.eclipse.osgi</artifactId>
+                      <version>3.24.300</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                  <reportsDirectory>${project.build.directory}/equinox-reports</reportsDirectory>
+                  <summaryFile>${project.build.directory}/equinox-reports/failsafe-summary.xml</summaryFile>
+                  <systemPropertyVariables>
+                    <framework>org.eclipse.osgi</framework>
+                    <swaps>1</swaps>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>quiet-unsafe</id>
       <activation>

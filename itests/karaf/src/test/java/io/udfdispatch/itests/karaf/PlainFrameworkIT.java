@@ -14,10 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
@@ -41,10 +40,18 @@ class PlainFrameworkIT {
         .containsExactlyInAnyOrderElementsOf(Manual.matches("mvn:io.udfdispatch/(.*?)/", features));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"felix.jar", "equinox.jar"})
-  void theListedBundlesAreAllThatAFrameworkNeeds(String jar, @TempDir Path storage)
-      throws Exception {
+  @Test
+  void theListedBundlesAreAllThatFelixNeeds(@TempDir Path storage) throws Exception {
+    assertListedBundlesWork("felix.jar", storage);
+  }
+
+  @Test
+  @Tag("slow")
+  void theListedBundlesAreAllThatEquinoxNeeds(@TempDir Path storage) throws Exception {
+    assertListedBundlesWork("equinox.jar", storage);
+  }
+
+  private void assertListedBundlesWork(String jar, Path storage) throws Exception {
     int port = Karaf.freePort();
     URL[] classPath = {JARS.resolve(jar).toUri().toURL()};
     try (URLClassLoader loader = new URLClassLoader(classPath, getClass().getClassLoader())) {

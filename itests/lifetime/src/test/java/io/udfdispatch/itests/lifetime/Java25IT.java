@@ -26,7 +26,9 @@ class Java25IT extends OnPlatform {
   @Test
   void theEmbeddedPlatformPrintsNoWarningWithTheFlagsOfTheManual() throws Exception {
     String home = System.getenv("JAVA25_HOME");
-    assertThat(home).as("JAVA25_HOME. Run bin/test, or exclude the group java25").isNotEmpty();
+    assertThat(home)
+        .as("JAVA25_HOME. Run bin/test --all, or exclude the group java25")
+        .isNotEmpty();
     List<String> words = new ArrayList<>(List.of(home + "/bin/java"));
     Files.readAllLines(Workers.checkout().resolve("docs/embedding.md")).stream()
         .filter(line -> line.startsWith("java --"))

@@ -10,14 +10,16 @@ import io.udfdispatch.fixtures.Numbers;
 import java.nio.LongBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** -Dgibibytes=10 is the full amount. */
+/** The default amount makes one stream pass 2^32 bytes. -Dgibibytes=2 is quicker. */
+@Tag("slow")
 class VolumeIT extends OnPlatform {
-  /** Python gets half, which is still twice the worker's cap and eight times the host's heap. */
-  private static final int GIBIBYTES = Integer.getInteger("gibibytes", 2);
+  /** Python gets half, which is still far above the worker's cap and the host's heap. */
+  private static final int GIBIBYTES = Integer.getInteger("gibibytes", 10);
 
   private static final int MEBIBYTE_ROWS = 1 << 17;
 

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.fixtures.Background;
 import io.udfdispatch.manager.fakes.FakeStream;
 import io.udfdispatch.spi.StaleWorkerException;
 import io.udfdispatch.spi.WorkerStream.Ending;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A session whose warm worker turns out to be dead starts again on a new one. */
@@ -186,6 +188,27 @@ class RetryTest {
     assertThat(rig.pullFailure().kind()).isEqualTo(Kind.CANCELLED);
     assertThat(rig.stream.sent).isEmpty();
     rig.assertEnded(Ending.BROKEN);
+  }
+
+  @Test
+  void whicheverWinsARaceOfTheRetryAndACloseEachStreamIsClosedOnce() {
+    for (int run = 0; run < 500; run++) {
+      SessionRig rig = SessionRig.opened();
+      rig.stream.answeringCancel();
+      rig.dispatcher.onOpen = stream -> stream.answeringCancel().listener.onReady();
+
+      Background<?> loss = Background.run(() -> rig.stream.listener.onFailure(stale()));
+      IntStream.range(0, run).forEach(i -> Thread.yield());
+      rig.session.close();
+      loss.get();
+
+      assertThat(rig.pullFailure().kind()).isEqualTo(Kind.CANCELLED);
+      assertThat(rig.releases).hasValue(1);
+      for (FakeStream stream : rig.dispatcher.streams) {
+        assertThat(stream.endings).hasSize(1);
+        assertThat(stream.breaches).isEmpty();
+      }
+    }
   }
 
   @Test

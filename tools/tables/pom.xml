@@ -48,6 +48,11 @@
       <artifactId>jackson-core</artifactId>
       <version>${jackson.version}</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
+    </dependency>
     <!-- Without its native libraries, which it would otherwise unpack on every run. -->
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -10,6 +10,7 @@ import org.apache.arrow.vector.dictionary.DictionaryProvider;
 public final class DecodedBatches implements Batches {
   private final BatchReader reader;
   private final Supplier<OptionalDouble> progress;
+  private Runnable listener = () -> {};
 
   public DecodedBatches(BatchReader reader) {
     this(reader, OptionalDouble::empty);
@@ -18,6 +19,12 @@ public final class DecodedBatches implements Batches {
   DecodedBatches(BatchReader reader, Supplier<OptionalDouble> progress) {
     this.reader = reader;
     this.progress = progress;
+  }
+
+  /** Has {@link #next} call the listener for each batch that it finds. */
+  public DecodedBatches onEachBatch(Runnable listener) {
+    this.listener = listener;
+    return this;
   }
 
   /** The number of rows so far. */
@@ -37,7 +44,11 @@ public final class DecodedBatches implements Batches {
 
   @Override
   public boolean next() {
-    return reader.next();
+    boolean found = reader.next();
+    if (found) {
+      listener.run();
+    }
+    return found;
   }
 
   @Override

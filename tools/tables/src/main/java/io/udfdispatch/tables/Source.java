@@ -1,6 +1,5 @@
 package io.udfdispatch.tables;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -13,10 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's bytes come from: a file, or a pipe, which can be read only once. */
@@ -81,9 +77,7 @@ record Source(Path path, boolean isPipe) {
     try {
       FileChannel spool =
           FileChannel.open(
-              folder.resolve("udf-input-" + UUID.randomUUID()),
-              Set.of(CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE),
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+              Files.createTempFile(folder, "udf-input-", null), READ, WRITE, DELETE_ON_CLOSE);
       try {
         ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
         while (pipe.read(buffer) >= 0 || buffer.position() > 0) {

@@ -93,6 +93,7 @@ class SavedFilesTest extends TableCase {
     "UTF-16LE,true,0",
     "UTF-16BE,true,0",
     "UTF-32LE,true,0",
+    "GB18030,true,0",
     "UTF-16LE,false,1",
     "UTF-16BE,false,1",
     "windows-1252,false,1"
@@ -105,6 +106,28 @@ class SavedFilesTest extends TableCase {
     assertThat(read(Files.writeString(folder.resolve("T.JSONL"), lines, charset)).rows())
         .containsExactly("é€", "null");
     assertThat(notes).hasSize(2 * notesForEach);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UTF-8,utf-8",
+    "UTF-16LE,utf-16le",
+    "UTF-16LE,utf-16",
+    "UTF-16BE,utf-16",
+    "UTF-32LE,utf-32",
+    "UTF-32BE,utf-32be",
+    "GB18030,gb18030"
+  })
+  void aMarkIsDroppedWhenTheEncodingIsGivenToo(Charset saved, String given) throws IOException {
+    Path file = Files.writeString(folder.resolve("t.csv"), "\uFEFF" + CLEAN, saved);
+    assertThat(read(file, "--encoding", given)).isEqualTo(TABLE);
+  }
+
+  @Test
+  void theBytesOfAMarkAreTextInAnotherEncoding() throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("t.csv"), "яю\n1\n", Charset.forName("windows-1251"));
+    assertThat(read(file, "--encoding", "windows-1251").names()).containsExactly("яю");
   }
 
   @Test

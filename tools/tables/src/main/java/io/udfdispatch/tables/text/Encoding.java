@@ -12,9 +12,10 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the encoding in which every byte of a file is valid. */
@@ -25,20 +26,26 @@ final class Encoding {
   /** Western words have an accent here and there; other scripts have nothing else. */
   private static final int LONGEST_WESTERN_RUN = 3;
 
-  /** UTF-32's little-endian mark starts with UTF-16's, so it comes first. */
-  private static final List<Charset> MARKED =
-      List.of(UTF_8, Charset.forName("UTF-32LE"), Charset.forName("UTF-32BE"), UTF_16LE, UTF_16BE);
+  private static final ByteOrderMark[] MARKS = {
+    ByteOrderMark.UTF_8,
+    ByteOrderMark.UTF_16LE,
+    ByteOrderMark.UTF_16BE,
+    ByteOrderMark.UTF_32LE,
+    ByteOrderMark.UTF_32BE,
+    new ByteOrderMark("GB18030", 0x84, 0x31, 0x95, 0x33)
+  };
 
   private static final Pattern BINARY =
       Pattern.compile(
           "(?s)(PAR1\\x15|ARROW1\\x00|\\xFF{4}|PK\\x03\\x04|\\x1F\\x8B|\\x28\\xB5\\x2F\\xFD|\\xD0\\xCF\\x11\\xE0|\\x00{4}).*");
 
   /** How a file fares in one encoding. The faulty line is the first, or 0. */
-  private record Trial(long faultyLine, boolean beyondAscii, int longestFaultyRun) {}
+  private record Decoding(long faultyLine, boolean beyondAscii, int longestFaultyRun) {}
 
   private Encoding() {}
 
-  static Charset of(FileChannel file, @Nullable Charset given, Notes notes) throws IOException {
+  /** The text of the file, without its byte-order mark. */
+  static Text textOf(FileChannel file, @Nullable Charset given, Notes notes) throws IOException {
     ByteBuffer first = ByteBuffer.allocate(64);
     file.read(first, 0);
     String start = new String(first.array(), 0, first.position(), ISO_8859_1);
@@ -46,31 +53,40 @@ final class Encoding {
       throw new TextException(
           "it is not text. Unpack an archive, save a workbook as CSV, or give a Parquet or Arrow file its own extension.");
     }
+    // A mark of another encoding than the given one is ordinary text.
+    Optional<ByteOrderMark> mark =
+        markOf(start).filter(found -> given == null || given.name().equals(found.getCharsetName()));
     Optional<Charset> known =
-        Optional.ofNullable(given).or(() -> marked(start)).or(() -> unmarkedUtf16(start, notes));
-    Trial trial = attempt(file, known.orElse(UTF_8));
-    if (trial.faultyLine() == 0) {
-      return known.orElse(UTF_8);
+        Optional.ofNullable(given)
+            .or(() -> mark.map(found -> Charset.forName(found.getCharsetName())))
+            .or(() -> unmarkedUtf16(start, notes));
+    Decoding decoding = attempt(file, known.orElse(UTF_8));
+    if (decoding.faultyLine() == 0) {
+      return new Text(file, mark.map(ByteOrderMark::length).orElse(0), known.orElse(UTF_8));
     }
     if (known.isEmpty()
-        && !trial.beyondAscii()
-        && trial.longestFaultyRun() <= LONGEST_WESTERN_RUN
+        && !decoding.beyondAscii()
+        && decoding.longestFaultyRun() <= LONGEST_WESTERN_RUN
         && attempt(file, WINDOWS_1252).faultyLine() == 0) {
       notes.add(
           "line %d is not UTF-8, so the file is read as Windows-1252. --encoding names another."
-              .formatted(trial.faultyLine()));
-      return WINDOWS_1252;
+              .formatted(decoding.faultyLine()));
+      return new Text(file, 0, WINDOWS_1252);
     }
     throw TextException.at(
-        trial.faultyLine(),
+        decoding.faultyLine(),
         "is not %s text. Name the file's encoding, as in --encoding windows-1251, or save it as UTF-8."
             .formatted(known.orElse(UTF_8)));
   }
 
-  private static Optional<Charset> marked(String start) {
-    return MARKED.stream()
-        .filter(charset -> start.startsWith(new String("\uFEFF".getBytes(charset), ISO_8859_1)))
-        .findFirst();
+  private static Optional<ByteOrderMark> markOf(String start) throws IOException {
+    try (BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setByteArray(start.getBytes(ISO_8859_1))
+            .setByteOrderMarks(MARKS)
+            .get()) {
+      return Optional.ofNullable(bytes.getBOM());
+    }
   }
 
   /** In UTF-16, a zero byte goes with each ASCII character. */
@@ -87,7 +103,7 @@ final class Encoding {
     return Optional.of(charset);
   }
 
-  private static Trial attempt(FileChannel file, Charset charset) throws IOException {
+  private static Decoding attempt(FileChannel file, Charset charset) throws IOException {
     CharsetDecoder decoder = charset.newDecoder();
     ByteBuffer bytes = ByteBuffer.allocate(BUFFER_SIZE);
     CharBuffer text = CharBuffer.allocate(BUFFER_SIZE);
@@ -120,6 +136,6 @@ final class Encoding {
         }
       } while (!result.isUnderflow());
     }
-    return new Trial(faultyLine, allBits > 0x7F, longestRun);
+    return new Decoding(faultyLine, allBits > 0x7F, longestRun);
   }
 }

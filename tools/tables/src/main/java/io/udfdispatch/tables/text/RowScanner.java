@@ -32,7 +32,6 @@ final class RowScanner {
     input = text.fromStart();
     this.delimiter = delimiter;
     this.quotes = quotes;
-    skip('\uFEFF');
   }
 
   /** Each line is a row of one field. */

@@ -18,10 +18,7 @@ public interface TextTable {
     Notes notes = new Notes();
     try {
       return new CsvTable(
-          new Text(file, Encoding.of(file, options.encoding, notes)),
-          usualDelimiter,
-          options,
-          notes);
+          Encoding.textOf(file, options.encoding, notes), usualDelimiter, options, notes);
     } finally {
       // What was inferred may be the reason for a failure.
       notes.lines().forEach(listener);
@@ -33,8 +30,7 @@ public interface TextTable {
       throws IOException {
     Notes notes = new Notes();
     try {
-      return new JsonTable(
-          new Text(file, Encoding.of(file, options.encoding, notes)), options, notes);
+      return new JsonTable(Encoding.textOf(file, options.encoding, notes), options, notes);
     } finally {
       notes.lines().forEach(listener);
     }

@@ -4,11 +4,11 @@ import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.conformance.process.SupervisedLauncher;
-import io.udfdispatch.conformance.rules.Examiner;
 import io.udfdispatch.conformance.rules.Finding;
 import io.udfdispatch.conformance.rules.Finding.Verdict;
-import io.udfdispatch.conformance.rules.Patience;
 import io.udfdispatch.conformance.rules.Rule;
+import io.udfdispatch.conformance.rules.RuleRunner;
+import io.udfdispatch.conformance.rules.Timeouts;
 import io.udfdispatch.conformance.wire.Launcher;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.supervisor.Supervisor;
@@ -33,7 +33,7 @@ public final class Conformance {
   public record Result(Status status, String message) {}
 
   private final List<String> names;
-  private final Patience patience;
+  private final Timeouts timeouts;
 
   /**
    * Chooses the rules. The echo rule is always among them.
@@ -43,10 +43,10 @@ public final class Conformance {
    * @throws IllegalArgumentException if a name is no rule's
    */
   public Conformance(List<String> names, Duration timeout) {
-    this(names, new Patience(timeout, PAUSE));
+    this(names, new Timeouts(timeout, PAUSE));
   }
 
-  Conformance(List<String> names, Patience patience) {
+  Conformance(List<String> names, Timeouts timeouts) {
     List<String> known = Rule.all().stream().map(Rule::name).toList();
     for (String name : names) {
       if (!known.contains(name)) {
@@ -55,7 +55,7 @@ public final class Conformance {
       }
     }
     this.names = List.copyOf(names);
-    this.patience = patience;
+    this.timeouts = timeouts;
   }
 
   /**
@@ -74,10 +74,9 @@ public final class Conformance {
             .property("pool.maxWorkerUses", "1")
             .property("pool.spareWorkers", "0")
             .build();
-    WorkerDispatcher dispatcher =
-        supervisor.supervise(unpooled, Transports.connectorFor(specification));
-    try (SupervisedLauncher launcher = new SupervisedLauncher(dispatcher, echo.name())) {
-      return check(launcher, specification, echo, lines);
+    try (WorkerDispatcher dispatcher =
+        supervisor.supervise(unpooled, Transports.connectorFor(specification))) {
+      return check(new SupervisedLauncher(dispatcher, echo.name()), specification, echo, lines);
     }
   }
 
@@ -85,22 +84,22 @@ public final class Conformance {
       Launcher launcher, WorkerSpecification specification, Udf echo, Consumer<String> lines)
       throws InterruptedException {
     Report report = new Report(lines);
-    try (Examiner examiner = new Examiner(launcher, specification, echo, patience)) {
+    try (RuleRunner runner = new RuleRunner(launcher, specification, echo, timeouts)) {
       for (Rule rule : rulesFor(specification)) {
-        Finding finding = examiner.examine(rule);
-        // Ctrl-C reaches the worker too, and what it then does is no finding.
+        Finding finding = runner.run(rule);
+        // Ctrl-C reaches the worker too, so its behaviour afterwards must not be reported.
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
-        boolean hopeless = isEcho(rule) && finding.verdict() == Verdict.FAIL;
-        if (hopeless && !finding.doubtAboutPayload().isEmpty()) {
+        boolean echoFailed = isEcho(rule) && finding.verdict() == Verdict.FAIL;
+        if (echoFailed && !finding.payloadProblem().isEmpty()) {
           return new Result(
               Status.UNFIT_PAYLOAD,
               "%s %s\nThe check needs a function that returns its input, one text column named _0."
-                  .formatted(echo.name(), finding.doubtAboutPayload().stripTrailing()));
+                  .formatted(echo.name(), finding.payloadProblem().stripTrailing()));
         }
         report.add(finding);
-        if (hopeless) {
+        if (echoFailed) {
           return new Result(
               Status.BROKEN, "The worker fails the plainest session, so no other rule was tried.");
         }
@@ -110,9 +109,9 @@ public final class Conformance {
         report.count(Verdict.FAIL) == 0 ? Status.CONFORMS : Status.BROKEN, report.summary());
   }
 
-  /** The rules of frames are no news about a gRPC worker, unless they were asked for. */
+  /** A gRPC worker's report leaves out the rules about frames, unless they were asked for. */
   private List<Rule> rulesFor(WorkerSpecification specification) {
-    boolean frames = Examiner.speaksFrames(specification);
+    boolean frames = RuleRunner.speaksFrames(specification);
     return Rule.all().stream()
         .filter(
             rule ->

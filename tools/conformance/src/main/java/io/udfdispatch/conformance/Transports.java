@@ -4,7 +4,7 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.conformance.grpc.GrpcConnector;
-import io.udfdispatch.conformance.rules.Examiner;
+import io.udfdispatch.conformance.rules.RuleRunner;
 import io.udfdispatch.conformance.stdio.StdioConnector;
 import io.udfdispatch.supervisor.WorkerConnector;
 import java.util.Map;
@@ -14,8 +14,8 @@ final class Transports {
   private Transports() {}
 
   /**
-   * Chooses the connector. Another dispatcher may confine its workers, so a pin is never passed
-   * over.
+   * Chooses the connector. A pin to another dispatcher is refused, since that one may confine its
+   * workers.
    *
    * @throws UdfException if the worker cannot be checked, with what to do instead
    */
@@ -27,7 +27,7 @@ final class Transports {
           "The specification has worker=%s, so there is nothing to launch, and the check must start and stop the worker itself. Check the same program with a specification that has its command as the runner, and no property \"worker\"."
               .formatted(worker));
     }
-    boolean frames = Examiner.speaksFrames(specification);
+    boolean frames = RuleRunner.speaksFrames(specification);
     String own = frames ? "process" : "grpc-direct";
     String pinned = properties.getOrDefault(WorkerSpecification.DISPATCHER, own);
     if (pinned.equals("sandbox")

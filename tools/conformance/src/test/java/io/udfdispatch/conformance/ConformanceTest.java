@@ -105,7 +105,7 @@ class ConformanceTest {
     TestWorkers workers =
         new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, TestWorkers.Style.STRICT, defects);
     try {
-      return new Conformance(rules, TestWorkers.PATIENCE)
+      return new Conformance(rules, TestWorkers.TIMEOUTS)
           .check(workers, TestWorkers.specification(true, true), echo, reader);
     } finally {
       workers.close();

@@ -5,8 +5,8 @@ import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
-import io.udfdispatch.conformance.wire.Arrival;
 import io.udfdispatch.conformance.wire.Call;
+import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.io.IOException;
 import java.util.Optional;
@@ -26,19 +26,20 @@ import org.jspecify.annotations.Nullable;
  */
 record GrpcWire(Channel channel, String token, @Nullable Channel ipv6) implements Wire {
   @Override
-  public Call execute(Consumer<Arrival> listener) {
+  public Call execute(Consumer<StreamEvent> listener) {
     ClientCall<UdfRequest, UdfResponse> call =
         channel.newCall(Methods.EXECUTE, CallOptions.DEFAULT);
     call.start(
         new ClientCall.Listener<>() {
           @Override
           public void onMessage(UdfResponse response) {
-            listener.accept(new Arrival.Message(response));
+            listener.accept(new StreamEvent.Message(response));
           }
 
           @Override
           public void onClose(Status status, Metadata trailers) {
-            listener.accept(status.isOk() ? new Arrival.End() : new Arrival.Broken(words(status)));
+            listener.accept(
+                status.isOk() ? new StreamEvent.End() : new StreamEvent.Broken(words(status)));
           }
         },
         headers());

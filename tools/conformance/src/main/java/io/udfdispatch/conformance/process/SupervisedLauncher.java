@@ -6,7 +6,7 @@ import io.udfdispatch.conformance.wire.RunningWorker;
 import io.udfdispatch.spi.WorkerDispatcher;
 
 /** Has the supervisor start each worker. The environment is prepared once for them all. */
-public final class SupervisedLauncher implements Launcher, AutoCloseable {
+public final class SupervisedLauncher implements Launcher {
   /** The most that a transport need take in one message. No batch of the check comes near it. */
   public static final int MAX_MESSAGE_BYTES = 64 << 20;
 
@@ -14,7 +14,7 @@ public final class SupervisedLauncher implements Launcher, AutoCloseable {
   private final String function;
   private int launched;
 
-  /** Takes over a dispatcher whose connections are all {@link WireConnection}s. */
+  /** The dispatcher's connections must all be {@link WireConnection}s. */
   public SupervisedLauncher(WorkerDispatcher dispatcher, String function) {
     this.dispatcher = dispatcher;
     this.function = function;
@@ -27,11 +27,5 @@ public final class SupervisedLauncher implements Launcher, AutoCloseable {
     SupervisedWorker worker = new SupervisedWorker(function, scope);
     worker.start(dispatcher);
     return worker;
-  }
-
-  /** Returns when every process, thread and file is gone. */
-  @Override
-  public void close() {
-    dispatcher.close();
   }
 }

@@ -70,7 +70,7 @@ final class SupervisedWorker implements RunningWorker, StreamOptions {
 
   @Override
   public void close() {
-    // Whether it heeds Shutdown is among the things in question, so it gets a signal.
+    // The worker may not obey Shutdown, which is one of the rules, so it gets a signal.
     requireNonNull(lease).close(WorkerStream.Ending.BROKEN);
   }
 

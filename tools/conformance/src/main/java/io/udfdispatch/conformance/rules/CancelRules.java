@@ -13,7 +13,7 @@ final class CancelRules {
         Rule.must(
             "cancel-before-init",
             "Cancel as the first message gets CancelResponse",
-            probe -> probe.open().cancel()),
+            context -> context.open().cancel()),
         Rule.must(
             "cancel-between-chunks",
             "Cancel between chunks gets CancelResponse",
@@ -21,15 +21,15 @@ final class CancelRules {
         Rule.must(
             "cancel-during-init",
             "Cancel straight after Init gets CancelResponse",
-            probe -> probe.open(probe.requests().init(), "").cancel()),
+            context -> context.open(context.init(), "").cancel()),
         Rule.must(
             "cancel-before-finish",
             "Cancel in place of Finish gets CancelResponse",
-            probe -> probe.session().sendRows(3).sendRows(3).cancel().requireEcho(false)),
+            context -> context.session().sendRows(3).sendRows(3).cancel().requireEcho(false)),
         Rule.must(
             "cancel-closes",
             "The stream is closed after CancelResponse",
-            probe -> probe.session().cancel().awaitClose()),
+            context -> context.session().cancel().awaitClose()),
         Rule.must(
             "cancel-after-finish",
             "Finish and then Cancel get one terminator, of either kind",
@@ -37,17 +37,18 @@ final class CancelRules {
         Rule.must(
             "cancel-too-late",
             "Cancel after FinishResponse is ignored",
-            probe -> probe.session().finish().send(Requests.CANCEL).awaitClose()));
+            context -> context.session().finish().send(Requests.CANCEL).awaitClose()));
   }
 
-  private static void chunks(Probe probe) throws InterruptedException {
-    List<UdfRequest> start = probe.requests().unfinishedHandshake();
-    Dialogue dialogue = probe.open().send(start).cancel();
-    Breach.unless(!dialogue.order().accepted(), "no acceptance of half a payload");
+  private static void chunks(RuleContext context) throws InterruptedException {
+    List<UdfRequest> start = context.requests().unfinishedHandshake();
+    CheckedStream stream = context.open().send(start).cancel();
+    RuleViolation.unless(!stream.order().accepted(), "no acceptance of half a payload");
   }
 
-  private static void afterFinish(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3).send(Requests.FINISH).send(Requests.CANCEL);
+  private static void afterFinish(RuleContext context) throws InterruptedException {
+    CheckedStream session =
+        context.session().sendRows(3).send(Requests.FINISH).send(Requests.CANCEL);
     UdfControlResponse terminator = session.awaitTerminator();
     session.requireEcho(terminator.hasFinish() && !terminator.getFinish().hasError());
   }

@@ -1,6 +1,6 @@
 package io.udfdispatch.conformance.rules;
 
-import io.udfdispatch.conformance.wire.FramedCall;
+import io.udfdispatch.conformance.stdio.StdioCall;
 import java.util.List;
 
 /** Frames: credit. The wire itself finds a batch that is sent without any. */
@@ -27,7 +27,7 @@ final class CreditRules {
         Rule.must(
             "credit-large-batch",
             "A batch that is larger than all credit passes",
-            probe -> probe.session().sendRows(3).sendLongRows(BEYOND_ALL_CREDIT).finish()),
+            context -> context.session().sendRows(3).sendLongRows(BEYOND_ALL_CREDIT).finish()),
         Rule.must("credit-after-end", "CREDIT counts after the host's END", CreditRules::afterEnd),
         Rule.must(
             "cancel-without-credit",
@@ -39,51 +39,55 @@ final class CreditRules {
             CreditRules::heartbeat));
   }
 
-  private static void kept(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendBulk().send(Requests.FINISH);
-    probe.pipes().requireBlocked(session);
-    probe.pipes().idle();
+  private static void kept(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendBulk().send(Requests.FINISH);
+    context.frameSteps().requireBlocked(session);
+    context.frameSteps().idle();
     session.awaitFinishResponse();
   }
 
   /** The second batch can be sent once the first is dealt with, and its output finds no credit. */
-  private static void afterEnd(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendLongRows(BEYOND_ALL_CREDIT).sendRows(3);
+  private static void afterEnd(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendLongRows(BEYOND_ALL_CREDIT).sendRows(3);
     session.send(Requests.FINISH).halfClose();
-    probe.sent().add("END");
-    probe.pipes().requireBlocked(session);
+    context.sent().add("END");
+    context.frameSteps().requireBlocked(session);
     // Until then the END waits behind that batch.
-    probe.pipes().wire().await(probe.patience().ending(), () -> owesLittle(session));
+    context.frameSteps().wire().await(context.timeouts().ending(), () -> owesLittle(session));
     session.awaitFinishResponse();
   }
 
   /** Only a batch whose rows have come back is known to have been dealt with. */
-  private static void returned(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendLongRows(150).sendLongRows(150);
-    if (session.listen(probe.patience().ending(), session::hasAllRows)) {
-      probe.pipes().await("CREDIT, since the worker owes 1 MiB or more", () -> owesLittle(session));
+  private static void returned(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendLongRows(150).sendLongRows(150);
+    if (session.listen(context.timeouts().ending(), session::hasAllRows)) {
+      context
+          .frameSteps()
+          .await("CREDIT, since the worker owes 1 MiB or more", () -> owesLittle(session));
     }
     session.sendBulk().finish();
   }
 
-  private static boolean owesLittle(Dialogue session) {
-    return session.frames().workerOwes() < FramedCall.MOST_SAVED_UP;
+  private static boolean owesLittle(CheckedStream session) {
+    return session.frames().workerOwes() < StdioCall.MOST_SAVED_UP;
   }
 
   /** A worker that joins batches never runs out of credit here, and need not. */
-  private static void small(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session();
+  private static void small(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session();
     for (int batch = 0; batch < SMALL_BATCHES; batch++) {
       session.sendRows(1);
     }
-    if (probe.pipes().runsOutOfCredit(session.send(Requests.FINISH), probe.patience().answer())) {
-      probe.pipes().idle();
+    if (context
+        .frameSteps()
+        .runsOutOfCredit(session.send(Requests.FINISH), context.timeouts().answer())) {
+      context.frameSteps().idle();
     }
     session.awaitFinishResponse();
   }
 
-  private static void cancel(Probe probe) throws InterruptedException {
-    Dialogue session = probe.pipes().blockedSession();
+  private static void cancel(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.frameSteps().blockedSession();
     session.frames().withholdCredit();
     session.send(Requests.CANCEL);
     session.await(
@@ -92,10 +96,10 @@ final class CreditRules {
     session.requireEcho(session.order().terminator().orElseThrow().hasFinish());
   }
 
-  private static void heartbeat(Probe probe) throws InterruptedException {
-    Dialogue session = probe.pipes().blockedSession();
-    probe.pipes().idle();
-    probe.heartbeat();
+  private static void heartbeat(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.frameSteps().blockedSession();
+    context.frameSteps().idle();
+    context.heartbeat();
     session.send(Requests.CANCEL).awaitTerminator();
   }
 }

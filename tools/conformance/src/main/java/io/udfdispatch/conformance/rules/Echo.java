@@ -37,7 +37,7 @@ final class Echo {
   void returned(ByteString message) {
     returned.add(message);
     returnedBytes += message.size();
-    Breach.unless(
+    RuleViolation.unless(
         returned.size() <= MAX_MESSAGES && returnedBytes <= MAX_BYTES,
         "output of about the input's size");
   }

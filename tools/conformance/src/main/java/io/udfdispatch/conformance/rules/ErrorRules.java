@@ -18,23 +18,23 @@ final class ErrorRules {
         Rule.must(
             "error-in-band",
             "Undecodable data gets an error with a kind and a message, not a broken stream",
-            probe -> provoke(probe.session().sendRows(3)).awaitClose()),
+            context -> provoke(context.session().sendRows(3)).awaitClose()),
         Rule.must(
             "error-once",
             "There is one ErrorResponse, however many batches fail",
-            probe -> finishInError(probe.session().send(UNDECODABLE).send(UNDECODABLE))),
+            context -> finishInError(context.session().send(UNDECODABLE).send(UNDECODABLE))),
         Rule.must(
             "error-ends-output",
             "Batches in flight behind an error give no output after it",
-            probe -> finishInError(probe.session().send(UNDECODABLE).sendRows(3).sendRows(3))),
+            context -> finishInError(context.session().send(UNDECODABLE).sendRows(3).sendRows(3))),
         Rule.must(
             "error-outranks-finish",
             "After ErrorResponse the terminator is CancelResponse, even if Finish was sent",
-            probe -> finishInError(probe.session().send(UNDECODABLE))));
+            context -> finishInError(context.session().send(UNDECODABLE))));
   }
 
   /** Makes the session fail, and ends it. A worker may put off all decoding until Finish. */
-  static Dialogue provoke(Dialogue session) throws InterruptedException {
+  static CheckedStream provoke(CheckedStream session) throws InterruptedException {
     session.send(UNDECODABLE);
     if (session.pause(() -> session.order().error().isPresent())) {
       session.cancel();
@@ -44,7 +44,7 @@ final class ErrorRules {
     return session;
   }
 
-  private static void finishInError(Dialogue session) throws InterruptedException {
+  private static void finishInError(CheckedStream session) throws InterruptedException {
     UdfControlResponse terminator = session.send(Requests.FINISH).awaitTerminator();
     if (session.order().error().isEmpty() && Errors.in(terminator).isEmpty()) {
       throw new NotApplicable("the worker took undecodable data without an error");

@@ -6,9 +6,9 @@ import java.util.List;
  * The outcome of one rule.
  *
  * @param details for a person: the evidence for a failure, or the reason for a skip
- * @param doubtAboutPayload empty, unless a payload that is no echo would explain the failure
+ * @param payloadProblem empty, unless a function that is not an echo would explain the failure
  */
-public record Finding(Rule rule, Verdict verdict, List<Detail> details, String doubtAboutPayload) {
+public record Finding(Rule rule, Verdict verdict, List<Detail> details, String payloadProblem) {
   /** Only a broken MUST is a {@code FAIL}. */
   public enum Verdict {
     PASS,

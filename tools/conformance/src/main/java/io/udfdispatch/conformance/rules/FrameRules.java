@@ -2,7 +2,7 @@ package io.udfdispatch.conformance.rules;
 
 import com.google.protobuf.ByteString;
 import io.udfdispatch.conformance.rules.Rule.Need;
-import io.udfdispatch.conformance.wire.Greeting;
+import io.udfdispatch.conformance.stdio.HelloVariant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -21,7 +21,7 @@ final class FrameRules {
         Rule.should(
             "end-unprompted",
             "END follows the terminator without waiting for the host's",
-            probe -> probe.session().sendRows(3).finish().awaitEnd()),
+            context -> context.session().sendRows(3).finish().awaitEnd()),
         Rule.must(
             "late-frames",
             "Frames for a stream that has ended are ignored",
@@ -31,10 +31,13 @@ final class FrameRules {
         Rule.must(
             "manage-unknown", "A MANAGE of an unknown kind gets an empty one", FrameRules::unknown),
         Rule.must("reset", "After RESET nothing is sent on the stream", FrameRules::reset),
-        Rule.must("hello-version", "An offer of a higher version gets version=1", Probe::heartbeat)
-            .after(Greeting.HIGHER_VERSION),
-        Rule.must("hello-unknown-keys", "Unknown keys in HELLO are ignored", Probe::heartbeat)
-            .after(Greeting.UNKNOWN_KEYS),
+        Rule.must(
+                "hello-version",
+                "An offer of a higher version gets version=1",
+                RuleContext::heartbeat)
+            .after(HelloVariant.HIGHER_VERSION),
+        Rule.must("hello-unknown-keys", "Unknown keys in HELLO are ignored", RuleContext::heartbeat)
+            .after(HelloVariant.UNKNOWN_KEYS),
         Rule.must(
             "stdout-clean",
             "Nothing but frames reaches stdout, through an error and up to the exit",
@@ -48,25 +51,25 @@ final class FrameRules {
         Rule.must(
             "stdin-ends-blocked",
             "The process exits when stdin ends while its output waits for credit",
-            probe -> {
-              probe.pipes().blockedSession();
-              exitsWithStdin(probe);
+            context -> {
+              context.frameSteps().blockedSession();
+              exitsWithStdin(context);
             },
             Need.OWN_PROCESS),
         Rule.should(
             "bad-frame-kind",
             "A frame of an unknown kind ends the process, with a word on stderr",
-            probe -> exitsOn(probe, "a frame of the kind 99", UNKNOWN_KIND, 0),
+            context -> exitsOn(context, "a frame of the kind 99", UNKNOWN_KIND, 0),
             Need.OWN_PROCESS),
         Rule.should(
             "bad-frame-size",
             "A body of the wrong size ends the process, with a word on stderr",
-            probe -> exitsOn(probe, "CREDIT with a body of 5 bytes", CREDIT, 5),
+            context -> exitsOn(context, "CREDIT with a body of 5 bytes", CREDIT, 5),
             Need.OWN_PROCESS));
   }
 
-  private static void late(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3).finish();
+  private static void late(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendRows(3).finish();
     // No request may follow the host's END, which the worker may be waiting for.
     boolean takesRequests = session.pause(session::isClosed);
     if (!takesRequests) {
@@ -77,77 +80,77 @@ final class FrameRules {
           if (takesRequests) {
             session.sendRows(3).send(Requests.CANCEL).halfClose();
           }
-          probe.sent().add("CREDIT, RESET");
+          context.sent().add("CREDIT, RESET");
           session.frames().giveCredit();
           session.frames().reset();
         };
-    probe.pipes().requireSilence(session, "no answer on a stream that has ended", frames);
-    probe.heartbeat();
+    context.frameSteps().requireSilence(session, "no answer on a stream that has ended", frames);
+    context.heartbeat();
   }
 
   /** A pause first, so that no frame can cross the RESET. */
-  private static void reset(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session();
+  private static void reset(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session();
     session.pause(() -> false);
     Runnable frames =
         () -> {
           session.drop();
           session.sendRows(3).send(Requests.FINISH);
         };
-    probe.pipes().requireSilence(session, "nothing on a stream that has been reset", frames);
+    context.frameSteps().requireSilence(session, "nothing on a stream that has been reset", frames);
   }
 
   /** One id is an open stream's too, and one has its highest bit set. */
-  private static void ids(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session();
+  private static void ids(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session();
     List<CompletableFuture<WorkerResponse>> calls =
         IntStream.of(70_000, session.frames().id(), 0xfffffff0)
-            .mapToObj(id -> heartbeat(probe, id))
+            .mapToObj(id -> heartbeat(context, id))
             .toList();
     for (CompletableFuture<WorkerResponse> call : calls) {
-      probe.awaitHeartbeat(call);
+      context.awaitHeartbeat(call);
     }
     session.sendRows(3).finish();
   }
 
-  private static CompletableFuture<WorkerResponse> heartbeat(Probe probe, int id) {
-    probe.sent().add("Heartbeat with the id " + Integer.toUnsignedString(id));
-    return probe.pipes().wire().manage(id, Requests.HEARTBEAT);
+  private static CompletableFuture<WorkerResponse> heartbeat(RuleContext context, int id) {
+    context.sent().add("Heartbeat with the id " + Integer.toUnsignedString(id));
+    return context.frameSteps().wire().manage(id, Requests.HEARTBEAT);
   }
 
-  private static void unknown(Probe probe) throws InterruptedException {
+  private static void unknown(RuleContext context) throws InterruptedException {
     String expected = "MANAGE with an empty body";
     WorkerRequest request =
         WorkerRequest.newBuilder().setUnknownFields(InitRules.UNKNOWN_FIELD).build();
-    Breach.unless(
-        probe
-            .answer(probe.ask(request), expected)
+    RuleViolation.unless(
+        context
+            .answer(context.ask(request), expected)
             .filter(answer -> answer.getSerializedSize() == 0)
             .isPresent(),
         expected);
-    probe.heartbeat();
+    context.heartbeat();
   }
 
   /** The wire finds the stray bytes. Those in a buffer come out only at the exit. */
-  private static void clean(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3).send(ErrorRules.UNDECODABLE);
+  private static void clean(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendRows(3).send(ErrorRules.UNDECODABLE);
     session.send(Requests.FINISH).awaitTerminator();
-    session.conclude();
-    probe.pipes().closeStdin();
-    probe.pipes().wire().await(probe.patience().answer(), () -> false);
+    session.finishUp();
+    context.frameSteps().closeStdin();
+    context.frameSteps().wire().await(context.timeouts().answer(), () -> false);
   }
 
-  private static void exitsWithStdin(Probe probe) throws InterruptedException {
-    probe.pipes().closeStdin();
-    probe.awaitExit();
+  private static void exitsWithStdin(RuleContext context) throws InterruptedException {
+    context.frameSteps().closeStdin();
+    context.awaitExit();
   }
 
-  private static void exitsOn(Probe probe, String description, int kind, int length)
+  private static void exitsOn(RuleContext context, String description, int kind, int length)
       throws InterruptedException {
-    String before = probe.lastOutput();
-    probe.sent().add(description);
-    probe.pipes().wire().sendUnchecked(kind, ByteString.copyFrom(new byte[length]));
-    probe.awaitExit();
-    Breach.unless(!probe.lastOutput().equals(before), "a word on stderr before the exit");
+    String before = context.lastOutput();
+    context.sent().add(description);
+    context.frameSteps().wire().sendUnchecked(kind, ByteString.copyFrom(new byte[length]));
+    context.awaitExit();
+    RuleViolation.unless(!context.lastOutput().equals(before), "a word on stderr before the exit");
   }
 }

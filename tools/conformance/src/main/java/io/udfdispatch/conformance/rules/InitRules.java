@@ -24,38 +24,35 @@ final class InitRules {
         Rule.should(
             "version-unset",
             "An Init without protocol_version is taken as version 1",
-            probe ->
-                echoes(
-                    probe, probe.requests().init().clearProtocolVersion(), "no protocol_version")),
+            context ->
+                echoes(context, context.init().clearProtocolVersion(), "no protocol_version")),
         Rule.should(
             "version-unsupported",
             "An unknown protocol_version is a ProtocolError",
-            probe ->
-                probe
+            context ->
+                context
                     .open(
-                        probe.requests().init().setProtocolVersion(UNKNOWN_NUMBER),
+                        context.init().setProtocolVersion(UNKNOWN_NUMBER),
                         "protocol_version " + UNKNOWN_NUMBER)
                     .awaitProtocolError()),
         Rule.must(
             "format-unspecified",
             "An Init without data_format is refused",
-            probe ->
-                probe
-                    .open(probe.requests().init().clearDataFormat(), "no data_format")
-                    .awaitRefusal()),
+            context ->
+                context.open(context.init().clearDataFormat(), "no data_format").awaitRefusal()),
         Rule.must(
             "format-unknown",
             "An unknown data_format is refused",
-            probe ->
-                probe
+            context ->
+                context
                     .open(
-                        probe.requests().init().setDataFormatValue(UNKNOWN_NUMBER),
+                        context.init().setDataFormatValue(UNKNOWN_NUMBER),
                         "data_format " + UNKNOWN_NUMBER)
                     .awaitRefusal()),
         Rule.should(
             "udf-missing",
             "An Init without a function is refused",
-            probe -> probe.open(probe.requests().init().clearUdf(), "no udf").awaitRefusal()),
+            context -> context.open(context.init().clearUdf(), "no udf").awaitRefusal()),
         Rule.must(
             "init-failure",
             "A payload that does not load is reported in InitResponse, and Cancel is answered",
@@ -67,41 +64,41 @@ final class InitRules {
         Rule.should("unknown-fields", "Unknown fields are ignored", InitRules::unknownFields));
   }
 
-  static void echoes(Probe probe, Init.Builder init, String remark) throws InterruptedException {
-    probe.open(init, remark).awaitAcceptance().sendRows(3).finish();
+  static void echoes(RuleContext context, Init.Builder init, String remark)
+      throws InterruptedException {
+    context.open(init, remark).awaitAcceptance().sendRows(3).finish();
   }
 
-  private static void failure(Probe probe) throws InterruptedException {
+  private static void failure(RuleContext context) throws InterruptedException {
     UdfPayload.Builder nonsense =
         UdfPayload.newBuilder()
             .setFormat("no-such-format")
             .setPayload(ByteString.fromHex("ff00ff"));
-    Dialogue dialogue =
-        probe
-            .open(probe.requests().init().setUdf(nonsense), "a payload of no known format")
+    CheckedStream stream =
+        context
+            .open(context.init().setUdf(nonsense), "a payload of no known format")
             .awaitInitResponse("InitResponse")
             .cancel();
-    if (dialogue.order().accepted()) {
+    if (stream.order().accepted()) {
       throw new NotApplicable("the worker accepted a payload of nonsense");
     }
   }
 
-  private static void context(Probe probe) throws InterruptedException {
+  private static void context(RuleContext context) throws InterruptedException {
     Init.Builder init =
-        probe
-            .requests()
+        context
             .init()
             .setTimezone("America/Los_Angeles")
             .putSessionConf("udfdispatch.check.unknown", "1")
             .putTaskContext("udfdispatch.check.unknown", "1");
-    echoes(probe, init, "timezone, session_conf and task_context");
+    echoes(context, init, "timezone, session_conf and task_context");
   }
 
-  private static void unknownFields(Probe probe) throws InterruptedException {
+  private static void unknownFields(RuleContext context) throws InterruptedException {
     String remark = "an unknown field";
-    Init.Builder init = probe.requests().init().setUnknownFields(UNKNOWN_FIELD);
+    Init.Builder init = context.init().setUnknownFields(UNKNOWN_FIELD);
     init.getUdfBuilder().setUnknownFields(UNKNOWN_FIELD);
-    Dialogue session = probe.open(init, remark).awaitAcceptance();
+    CheckedStream session = context.open(init, remark).awaitAcceptance();
     UdfRequest.Builder batch = session.batch(3).toBuilder().setUnknownFields(UNKNOWN_FIELD);
     batch.getDataBuilder().setUnknownFields(UNKNOWN_FIELD);
     session.send(List.of(batch.build()), remark).finish();

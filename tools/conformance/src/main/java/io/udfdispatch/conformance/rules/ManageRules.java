@@ -18,7 +18,7 @@ final class ManageRules {
 
   static List<Rule> all() {
     return List.of(
-        Rule.must("heartbeat", "Heartbeat gets HeartbeatResponse", Probe::heartbeat),
+        Rule.must("heartbeat", "Heartbeat gets HeartbeatResponse", RuleContext::heartbeat),
         Rule.must(
             "heartbeat-while-blocked",
             "Heartbeat is answered while a session's output is not being read",
@@ -41,7 +41,7 @@ final class ManageRules {
         Rule.should(
             "shutdown-settled",
             "With no stream open, sessions_settled is true",
-            probe -> requireSettled(shutDown(probe)),
+            context -> requireSettled(shutDown(context)),
             Need.OWN_PROCESS),
         Rule.should(
             "shutdown-exits",
@@ -60,83 +60,84 @@ final class ManageRules {
             Need.OWN_PROCESS));
   }
 
-  private static void whileBlocked(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendBulk();
-    probe.idle();
-    probe.heartbeat();
+  private static void whileBlocked(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendBulk();
+    context.idle();
+    context.heartbeat();
     session.cancel();
   }
 
   /** The streams wait for chunks, so none costs the loading of a function. */
-  private static void manyStreams(Probe probe) throws InterruptedException {
-    List<UdfRequest> init = probe.requests().unfinishedHandshake().subList(0, 1);
+  private static void manyStreams(RuleContext context) throws InterruptedException {
+    List<UdfRequest> init = context.requests().unfinishedHandshake().subList(0, 1);
     for (int stream = 0; stream < MANY_STREAMS; stream++) {
-      probe.open().send(init);
+      context.open().send(init);
     }
-    probe.idle();
-    probe.heartbeat();
+    context.idle();
+    context.heartbeat();
   }
 
-  private static void ipv6(Probe probe) throws InterruptedException {
-    Wire wire = route(probe, Wire.Route.IPV6, "it takes TCP, and a machine with ::1");
-    probe.sent().add("Heartbeat to ::1");
-    probe.awaitHeartbeat(wire.manage(Requests.HEARTBEAT));
+  private static void ipv6(RuleContext context) throws InterruptedException {
+    Wire wire = route(context, Wire.Route.IPV6, "it takes TCP, and a machine with ::1");
+    context.sent().add("Heartbeat to ::1");
+    context.awaitHeartbeat(wire.manage(Requests.HEARTBEAT));
   }
 
-  private static void token(Probe probe) throws InterruptedException {
-    Wire wire = route(probe, Wire.Route.WITHOUT_TOKEN, "it takes TCP");
+  private static void token(RuleContext context) throws InterruptedException {
+    Wire wire = route(context, Wire.Route.WITHOUT_TOKEN, "it takes TCP");
     String expected = "gRPC status UNAUTHENTICATED";
-    probe.sent().add("Heartbeat without the token");
-    Breach.unless(probe.answer(wire.manage(Requests.HEARTBEAT), expected).isEmpty(), expected);
-    probe.open(wire).send(List.of(Requests.CANCEL), "no token").awaitRejection(expected);
+    context.sent().add("Heartbeat without the token");
+    RuleViolation.unless(
+        context.answer(wire.manage(Requests.HEARTBEAT), expected).isEmpty(), expected);
+    context.open(wire).send(List.of(Requests.CANCEL), "no token").awaitRejection(expected);
   }
 
-  private static Wire route(Probe probe, Wire.Route route, String otherwise) {
-    return probe.wire().via(route).orElseThrow(() -> new NotApplicable(otherwise));
+  private static Wire route(RuleContext context, Wire.Route route, String otherwise) {
+    return context.wire().via(route).orElseThrow(() -> new NotApplicable(otherwise));
   }
 
-  private static ShutdownResponse shutDown(Probe probe) throws InterruptedException {
-    return probe.awaitShutdown(probe.ask(Requests.shutdown(false)));
+  private static ShutdownResponse shutDown(RuleContext context) throws InterruptedException {
+    return context.awaitShutdown(context.ask(Requests.shutdown(false)));
   }
 
   private static void requireSettled(ShutdownResponse response) {
-    Breach.unless(response.getSessionsSettled(), "ShutdownResponse with sessions_settled");
+    RuleViolation.unless(response.getSessionsSettled(), "ShutdownResponse with sessions_settled");
   }
 
-  private static void exits(Probe probe) throws InterruptedException {
-    shutDown(probe);
-    Breach.unless(probe.awaitExit().exitCode().equals(OptionalInt.of(0)), "exit code 0");
+  private static void exits(RuleContext context) throws InterruptedException {
+    shutDown(context);
+    RuleViolation.unless(context.awaitExit().exitCode().equals(OptionalInt.of(0)), "exit code 0");
   }
 
   /** The worker may answer at once, or only when the session has ended. */
-  private static void drains(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3);
-    CompletableFuture<WorkerResponse> call = probe.ask(Requests.shutdown(false));
-    boolean answeredEarly = Probe.completes(call, probe.patience().ending());
+  private static void drains(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendRows(3);
+    CompletableFuture<WorkerResponse> call = context.ask(Requests.shutdown(false));
+    boolean answeredEarly = RuleContext.completes(call, context.timeouts().ending());
     if (answeredEarly) {
-      Breach.unless(
-          !probe.awaitShutdown(call).getSessionsSettled(),
+      RuleViolation.unless(
+          !context.awaitShutdown(call).getSessionsSettled(),
           "sessions_settled to be false while a session is open");
       session.pause(() -> false);
     }
-    session.sendRows(3).finish().conclude();
+    session.sendRows(3).finish().finishUp();
     if (!answeredEarly) {
-      probe.awaitShutdown(call);
+      context.awaitShutdown(call);
     }
   }
 
-  private static void cancels(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session();
-    CompletableFuture<WorkerResponse> call = probe.ask(Requests.shutdown(true));
+  private static void cancels(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session();
+    CompletableFuture<WorkerResponse> call = context.ask(Requests.shutdown(true));
     String expected = "ErrorResponse with a WorkerError";
     session.await(expected, () -> session.order().error().isPresent());
-    Breach.unless(session.order().error().orElseThrow().hasWorker(), expected);
+    RuleViolation.unless(session.order().error().orElseThrow().hasWorker(), expected);
     // A write to a process that has exited could cost us what it sent last.
     if (!session.pause(() -> session.order().terminator().isPresent())) {
       session.cancel();
     }
-    session.conclude();
-    requireSettled(probe.awaitShutdown(call));
-    probe.awaitExit();
+    session.finishUp();
+    requireSettled(context.awaitShutdown(call));
+    context.awaitExit();
   }
 }

@@ -1,6 +1,6 @@
 package io.udfdispatch.conformance.rules;
 
-/** The case that a rule is about cannot be brought about. The message says why. */
+/** The situation that a rule checks cannot be created on this worker. The message says why. */
 final class NotApplicable extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -19,11 +19,11 @@ final class PayloadRules {
         Rule.must(
             "payload-many-chunks",
             "Chunks are joined in order",
-            probe -> echoesChunked(probe, 0, Math.max(2, Math.min(16, size(probe))))),
+            context -> echoesChunked(context, 0, Math.max(2, Math.min(16, size(context))))),
         Rule.must(
             "payload-inline-and-chunks",
             "Chunks are appended to the inline bytes",
-            probe -> echoesChunked(probe, 1, 1)),
+            context -> echoesChunked(context, 1, 1)),
         Rule.must(
             "payload-last-awaited",
             "InitResponse waits for the last chunk",
@@ -31,68 +31,70 @@ final class PayloadRules {
         Rule.must(
             "size-inline",
             "A wrong payload_size is a ProtocolError",
-            probe -> probe.open(resized(probe, 1), "payload_size too high").awaitProtocolError()),
+            context ->
+                context.open(resized(context, 1), "payload_size too high").awaitProtocolError()),
         Rule.must(
             "size-chunked",
             "A wrong payload_size is a ProtocolError when chunks exceed it",
-            probe -> refusesChunked(probe, resized(probe, -1), "payload_size too low")),
+            context -> refusesChunked(context, resized(context, -1), "payload_size too low")),
         Rule.must(
             "crc-inline",
             "A wrong payload_crc32 is a ProtocolError",
-            probe -> probe.open(wrongCrc(probe), "a wrong payload_crc32").awaitProtocolError()),
+            context ->
+                context.open(wrongCrc(context), "a wrong payload_crc32").awaitProtocolError()),
         Rule.must(
             "crc-chunked",
             "A wrong payload_crc32 is a ProtocolError for chunks too",
-            probe -> refusesChunked(probe, wrongCrc(probe), "a wrong payload_crc32")));
+            context -> refusesChunked(context, wrongCrc(context), "a wrong payload_crc32")));
   }
 
-  private static void unverified(Probe probe) throws InterruptedException {
-    Init.Builder init = probe.requests().init();
+  private static void unverified(RuleContext context) throws InterruptedException {
+    Init.Builder init = context.init();
     init.getUdfBuilder().clearPayloadSize().clearPayloadCrc32();
-    InitRules.echoes(probe, init, "neither payload_size nor payload_crc32");
+    InitRules.echoes(context, init, "neither payload_size nor payload_crc32");
   }
 
-  private static void oneChunk(Probe probe) throws InterruptedException {
-    if (size(probe) > Requests.MAX_PIECE_BYTES) {
+  private static void oneChunk(RuleContext context) throws InterruptedException {
+    if (size(context) > Requests.MAX_PIECE_BYTES) {
       throw new NotApplicable("the payload exceeds " + Words.bytes(Requests.MAX_PIECE_BYTES));
     }
-    echoesChunked(probe, 0, 1);
+    echoesChunked(context, 0, 1);
   }
 
-  private static void lastAwaited(Probe probe) throws InterruptedException {
-    List<UdfRequest> handshake = Requests.chunked(probe.requests().init(), 0, 2);
+  private static void lastAwaited(RuleContext context) throws InterruptedException {
+    List<UdfRequest> handshake = Requests.chunked(context.init(), 0, 2);
     int last = handshake.size() - 1;
-    Dialogue dialogue = probe.open().send(handshake.subList(0, last));
-    Breach.unless(
-        !dialogue.pause(dialogue.order()::initAnswered), "no InitResponse before the last chunk");
-    dialogue.send(handshake.get(last)).awaitAcceptance().finish();
+    CheckedStream stream = context.open().send(handshake.subList(0, last));
+    RuleViolation.unless(
+        !stream.pause(stream.order()::initAnswered), "no InitResponse before the last chunk");
+    stream.send(handshake.get(last)).awaitAcceptance().finish();
   }
 
-  private static void echoesChunked(Probe probe, int inlineBytes, int chunks)
+  private static void echoesChunked(RuleContext context, int inlineBytes, int chunks)
       throws InterruptedException {
-    List<UdfRequest> handshake = Requests.chunked(probe.requests().init(), inlineBytes, chunks);
+    List<UdfRequest> handshake = Requests.chunked(context.init(), inlineBytes, chunks);
     String remark = inlineBytes == 0 ? "" : "the payload's start inline";
-    probe.open().send(handshake, remark).awaitAcceptance().sendRows(3).finish();
+    context.open().send(handshake, remark).awaitAcceptance().sendRows(3).finish();
   }
 
-  private static void refusesChunked(Probe probe, Init.Builder init, String remark)
+  private static void refusesChunked(RuleContext context, Init.Builder init, String remark)
       throws InterruptedException {
     List<UdfRequest> handshake = Requests.chunked(init, 0, 2);
-    probe.open().send(handshake, remark).awaitProtocolError();
+    context.open().send(handshake, remark).awaitProtocolError();
   }
 
-  private static int size(Probe probe) {
-    return probe.requests().init().getUdf().getPayload().size();
+  private static int size(RuleContext context) {
+    return context.init().getUdf().getPayload().size();
   }
 
-  private static Init.Builder resized(Probe probe, long change) {
-    Init.Builder init = probe.requests().init();
-    init.getUdfBuilder().setPayloadSize(size(probe) + change);
+  private static Init.Builder resized(RuleContext context, long change) {
+    Init.Builder init = context.init();
+    init.getUdfBuilder().setPayloadSize(size(context) + change);
     return init;
   }
 
-  private static Init.Builder wrongCrc(Probe probe) {
-    Init.Builder init = probe.requests().init();
+  private static Init.Builder wrongCrc(RuleContext context) {
+    Init.Builder init = context.init();
     init.getUdfBuilder().setPayloadCrc32(~init.getUdf().getPayloadCrc32());
     return init;
   }

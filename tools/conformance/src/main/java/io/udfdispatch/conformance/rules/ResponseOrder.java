@@ -24,9 +24,9 @@ final class ResponseOrder {
     cancelSent |= request.getControl().hasCancel();
   }
 
-  /** Throws {@link Breach} for a response that may not come now. */
+  /** Throws {@link RuleViolation} for a response that may not come now. */
   void received(UdfResponse response) {
-    Breach.unless(terminator.isEmpty(), "nothing after the terminator");
+    RuleViolation.unless(terminator.isEmpty(), "nothing after the terminator");
     if (response.hasData()) {
       requireRunning("DataResponse");
       return;
@@ -36,7 +36,7 @@ final class ResponseOrder {
     carried.ifPresent(ResponseOrder::requireWellFormed);
     switch (control.getControlCase()) {
       case INIT -> {
-        Breach.unless(!initAnswered, "only one InitResponse");
+        RuleViolation.unless(!initAnswered, "only one InitResponse");
         initAnswered = true;
         accepted = carried.isEmpty();
         error = carried;
@@ -46,30 +46,30 @@ final class ResponseOrder {
         error = carried;
       }
       case FINISH -> {
-        Breach.unless(finishSent, "no FinishResponse unless Finish was sent");
+        RuleViolation.unless(finishSent, "no FinishResponse unless Finish was sent");
         requireRunning("FinishResponse");
         terminator = Optional.of(control);
       }
       case CANCEL -> {
-        Breach.unless(
+        RuleViolation.unless(
             cancelSent || error.isPresent() || carried.isPresent(),
             "no CancelResponse without a Cancel or an error");
         terminator = Optional.of(control);
       }
       case CONTROL_NOT_SET ->
-          Breach.unless(isNewer(response) || isNewer(control), "no empty response");
+          RuleViolation.unless(isNewer(response) || isNewer(control), "no empty response");
     }
   }
 
   private void requireRunning(String response) {
-    Breach.unless(initAnswered, "InitResponse before any " + response);
-    Breach.unless(error.isEmpty(), "only CancelResponse after an error");
+    RuleViolation.unless(initAnswered, "InitResponse before any " + response);
+    RuleViolation.unless(error.isEmpty(), "only CancelResponse after an error");
   }
 
   private static void requireWellFormed(ExecutionError error) {
     boolean ofNewerKind =
         error.getKindCase() == ExecutionError.KindCase.KIND_NOT_SET && isNewer(error);
-    Breach.unless(
+    RuleViolation.unless(
         ofNewerKind || !Errors.message(error).isEmpty(), "an error with a kind and a message");
   }
 

@@ -1,12 +1,22 @@
 package io.udfdispatch.conformance.rules;
 
-import io.udfdispatch.conformance.wire.Greeting;
+import io.udfdispatch.conformance.stdio.HelloVariant;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One thing that the protocol asks of a worker, and the way to find out. */
-public final class Rule {
+/**
+ * One thing that the protocol asks of a worker, and the code that checks it.
+ *
+ * @param variant the HELLO that a worker on frames must have been sent
+ */
+public record Rule(
+    String name,
+    Level level,
+    String statement,
+    Check check,
+    Set<Need> needs,
+    HelloVariant variant) {
   /** How firmly the protocol asks. */
   public enum Level {
     MUST,
@@ -21,40 +31,26 @@ public final class Rule {
     OWN_PROCESS
   }
 
-  /** Returns if the worker keeps the rule; else throws {@link Breach} or {@link NotApplicable}. */
+  /**
+   * Returns if the worker keeps the rule; else throws {@link RuleViolation} or {@link
+   * NotApplicable}.
+   */
   @FunctionalInterface
-  interface Trial {
-    void run(Probe probe) throws InterruptedException;
+  interface Check {
+    void run(RuleContext context) throws InterruptedException;
   }
 
-  private final String name;
-  private final Level level;
-  private final String statement;
-  private final Trial trial;
-  private final Set<Need> needs;
-  private final Greeting greeting;
-
-  private Rule(
-      String name, Level level, String statement, Trial trial, Set<Need> needs, Greeting greeting) {
-    this.name = name;
-    this.level = level;
-    this.statement = statement;
-    this.trial = trial;
-    this.needs = needs;
-    this.greeting = greeting;
+  static Rule must(String name, String statement, Check check, Need... needs) {
+    return new Rule(name, Level.MUST, statement, check, Set.of(needs), HelloVariant.PLAIN);
   }
 
-  static Rule must(String name, String statement, Trial trial, Need... needs) {
-    return new Rule(name, Level.MUST, statement, trial, Set.of(needs), Greeting.PLAIN);
+  static Rule should(String name, String statement, Check check, Need... needs) {
+    return new Rule(name, Level.SHOULD, statement, check, Set.of(needs), HelloVariant.PLAIN);
   }
 
-  static Rule should(String name, String statement, Trial trial, Need... needs) {
-    return new Rule(name, Level.SHOULD, statement, trial, Set.of(needs), Greeting.PLAIN);
-  }
-
-  /** The same rule, on a process that has been greeted so. */
-  Rule after(Greeting hello) {
-    return new Rule(name, level, statement, trial, needs, hello);
+  /** The same rule, on a process that has been sent this HELLO. */
+  Rule after(HelloVariant hello) {
+    return new Rule(name, level, statement, check, needs, hello);
   }
 
   /** Every rule, in the order in which they are tried. The first is {@link #echo}. */
@@ -82,21 +78,9 @@ public final class Rule {
         .toList();
   }
 
-  /** The plainest session. Where it fails, the other rules can tell nothing. */
+  /** The simplest session. If it fails, the results of the other rules would mean nothing. */
   public static Rule echo() {
     return SessionRules.ECHO;
-  }
-
-  public String name() {
-    return name;
-  }
-
-  public Level level() {
-    return level;
-  }
-
-  public String statement() {
-    return statement;
   }
 
   /** Whether it comes from the frame format, and so says nothing of a gRPC worker. */
@@ -104,16 +88,8 @@ public final class Rule {
     return ofFrames().stream().anyMatch(rule -> rule.name.equals(name));
   }
 
-  Greeting greeting() {
-    return greeting;
-  }
-
   boolean needs(Need need) {
     return needs.contains(need);
-  }
-
-  Trial trial() {
-    return trial;
   }
 
   @Override

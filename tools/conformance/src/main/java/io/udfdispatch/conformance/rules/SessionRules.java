@@ -8,7 +8,7 @@ final class SessionRules {
       Rule.must(
           "echo",
           "Init, a batch and Finish get InitResponse, the rows and FinishResponse",
-          probe -> probe.session().sendRows(6).finish());
+          context -> context.session().sendRows(6).finish());
 
   private SessionRules() {}
 
@@ -19,8 +19,8 @@ final class SessionRules {
         Rule.must(
             "empty-batch",
             "Batches without rows are taken first, between and last",
-            probe ->
-                probe
+            context ->
+                context
                     .session()
                     .sendRows(0)
                     .sendRows(3)
@@ -31,7 +31,7 @@ final class SessionRules {
         Rule.must(
             "finish-without-input",
             "Finish straight after InitResponse gets FinishResponse",
-            probe -> probe.session().finish()),
+            context -> context.session().finish()),
         Rule.must("finish-awaited", "No terminator comes before Finish", SessionRules::awaited),
         Rule.must(
             "finish-drains",
@@ -40,11 +40,11 @@ final class SessionRules {
         Rule.must(
             "finish-closes",
             "The stream is closed after FinishResponse",
-            probe -> probe.session().sendRows(3).finish().awaitClose()));
+            context -> context.session().sendRows(3).finish().awaitClose()));
   }
 
-  private static void order(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session();
+  private static void order(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session();
     for (int batch = 0; batch < 50; batch++) {
       // Large before small, so that a worker with a thread for each batch finishes them out of
       // turn.
@@ -53,15 +53,15 @@ final class SessionRules {
     session.finish();
   }
 
-  private static void awaited(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3);
+  private static void awaited(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendRows(3);
     session.pause(() -> false);
     session.sendRows(3).finish();
   }
 
-  private static void drains(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendBulk().send(Requests.FINISH);
-    probe.idle();
+  private static void drains(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendBulk().send(Requests.FINISH);
+    context.idle();
     session.awaitFinishResponse();
   }
 }

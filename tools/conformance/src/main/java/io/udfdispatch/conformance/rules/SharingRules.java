@@ -12,12 +12,12 @@ final class SharingRules {
         Rule.must(
             "reuse",
             "A session follows a finished one",
-            probe -> follow(probe, probe.session().sendRows(3).finish()),
+            context -> follow(context, context.session().sendRows(3).finish()),
             Need.REUSE),
         Rule.must(
             "reuse-after-cancel",
             "A session follows a cancelled one, and gets none of its rows",
-            probe -> follow(probe, probe.session().sendRows(3).cancel()),
+            context -> follow(context, context.session().sendRows(3).cancel()),
             Need.REUSE),
         Rule.should(
             "reuse-after-error",
@@ -41,30 +41,31 @@ final class SharingRules {
             Need.CONCURRENCY));
   }
 
-  private static void follow(Probe probe, Dialogue earlier) throws InterruptedException {
-    earlier.conclude();
-    probe.session().sendRows(3).finish();
+  private static void follow(RuleContext context, CheckedStream earlier)
+      throws InterruptedException {
+    earlier.finishUp();
+    context.session().sendRows(3).finish();
   }
 
-  private static void afterError(Probe probe) throws InterruptedException {
-    Dialogue failed = probe.session();
+  private static void afterError(RuleContext context) throws InterruptedException {
+    CheckedStream failed = context.session();
     ErrorRules.provoke(failed);
-    follow(probe, failed);
+    follow(context, failed);
   }
 
   /**
    * The protocol asks only for clean-up, which an exit achieves too. No session follows, because
    * nothing tells when the worker has finished cleaning up.
    */
-  private static void dropped(Probe probe) throws InterruptedException {
-    probe.session().sendRows(3).drop();
-    probe.idle();
-    probe.heartbeat();
+  private static void dropped(RuleContext context) throws InterruptedException {
+    context.session().sendRows(3).drop();
+    context.idle();
+    context.heartbeat();
   }
 
-  private static void concurrent(Probe probe) throws InterruptedException {
-    Dialogue first = probe.session();
-    Dialogue second = probe.session();
+  private static void concurrent(RuleContext context) throws InterruptedException {
+    CheckedStream first = context.session();
+    CheckedStream second = context.session();
     for (int round = 0; round < 3; round++) {
       first.sendRows(2);
       second.sendRows(3);
@@ -73,9 +74,9 @@ final class SharingRules {
     first.finish();
   }
 
-  private static void concurrentCancel(Probe probe) throws InterruptedException {
-    Dialogue kept = probe.session().sendRows(3);
-    probe.session().sendRows(3).cancel();
+  private static void concurrentCancel(RuleContext context) throws InterruptedException {
+    CheckedStream kept = context.session().sendRows(3);
+    context.session().sendRows(3).cancel();
     kept.sendRows(3).finish();
   }
 }

@@ -19,35 +19,35 @@ final class ViolationRules {
         Rule.must(
             "data-before-init",
             "A batch before Init is a ProtocolError in InitResponse",
-            probe -> probe.open().sendRows(3).awaitProtocolError()),
+            context -> context.open().sendRows(3).awaitProtocolError()),
         Rule.must(
             "chunk-before-init",
             "A chunk before Init is a ProtocolError in InitResponse",
-            probe -> probe.open().send(CHUNK).awaitProtocolError()),
+            context -> context.open().send(CHUNK).awaitProtocolError()),
         Rule.must(
             "finish-before-init",
             "Finish before Init is a ProtocolError in InitResponse",
-            probe -> probe.open().send(Requests.FINISH).awaitProtocolError()),
+            context -> context.open().send(Requests.FINISH).awaitProtocolError()),
         Rule.must(
             "init-between-chunks",
             "An Init between chunks is a ProtocolError in InitResponse",
-            probe -> betweenChunks(probe, dialogue -> init(probe))),
+            context -> betweenChunks(context, stream -> init(context))),
         Rule.must(
             "data-between-chunks",
             "A batch between chunks is a ProtocolError in InitResponse",
-            probe -> betweenChunks(probe, dialogue -> dialogue.batch(3))),
+            context -> betweenChunks(context, stream -> stream.batch(3))),
         Rule.must(
             "finish-between-chunks",
             "Finish between chunks is a ProtocolError in InitResponse",
-            probe -> betweenChunks(probe, dialogue -> Requests.FINISH)),
+            context -> betweenChunks(context, stream -> Requests.FINISH)),
         Rule.must(
             "second-init",
             "A second Init is a ProtocolError in ErrorResponse",
-            probe -> probe.session().send(init(probe)).awaitProtocolError()),
+            context -> context.session().send(init(context)).awaitProtocolError()),
         Rule.must(
             "chunk-after-init",
             "A chunk after InitResponse is a ProtocolError in ErrorResponse",
-            probe -> probe.session().send(CHUNK).awaitProtocolError()),
+            context -> context.session().send(CHUNK).awaitProtocolError()),
         Rule.must(
             "data-after-finish",
             "A batch after Finish is a ProtocolError, or comes too late to matter",
@@ -58,31 +58,33 @@ final class ViolationRules {
             ViolationRules::unknownRequest));
   }
 
-  private static UdfRequest init(Probe probe) {
-    return Requests.handshake(probe.requests().init()).get(0);
+  private static UdfRequest init(RuleContext context) {
+    return Requests.handshake(context.init()).get(0);
   }
 
   /** The last chunk follows, since a worker may hold even this InitResponse back until then. */
-  private static void betweenChunks(Probe probe, Function<Dialogue, UdfRequest> intruder)
+  private static void betweenChunks(
+      RuleContext context, Function<CheckedStream, UdfRequest> intruder)
       throws InterruptedException {
-    List<UdfRequest> handshake = Requests.chunked(probe.requests().init(), 0, 2);
-    Dialogue dialogue = probe.open().send(handshake.subList(0, 2));
-    dialogue.send(intruder.apply(dialogue)).send(handshake.subList(2, handshake.size()));
-    dialogue.awaitProtocolError();
+    List<UdfRequest> handshake = Requests.chunked(context.init(), 0, 2);
+    CheckedStream stream = context.open().send(handshake.subList(0, 2));
+    stream.send(intruder.apply(stream)).send(handshake.subList(2, handshake.size()));
+    stream.awaitProtocolError();
   }
 
-  private static void dataAfterFinish(Probe probe) throws InterruptedException {
-    Dialogue session = probe.session().sendRows(3).send(Requests.FINISH);
+  private static void dataAfterFinish(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendRows(3).send(Requests.FINISH);
     // Not among the rows that may come back.
     session.send(Requests.data(Rows.encode(List.of(Optional.of("after Finish")))));
     UdfControlResponse terminator = session.awaitTerminator();
     Optional<ExecutionError> error = session.order().error().or(() -> Errors.in(terminator));
-    Breach.unless(error.map(ExecutionError::hasProtocol).orElse(true), "a ProtocolError, if any");
+    RuleViolation.unless(
+        error.map(ExecutionError::hasProtocol).orElse(true), "a ProtocolError, if any");
     session.requireEcho(error.isEmpty());
   }
 
-  private static void unknownRequest(Probe probe) throws InterruptedException {
+  private static void unknownRequest(RuleContext context) throws InterruptedException {
     UdfRequest unknown = UdfRequest.newBuilder().setUnknownFields(InitRules.UNKNOWN_FIELD).build();
-    probe.session().send(unknown).send(Requests.FINISH).awaitTerminator();
+    context.session().send(unknown).send(Requests.FINISH).awaitTerminator();
   }
 }

@@ -35,7 +35,7 @@ public final class FrameInput {
     ByteString rest = readWhole(2 * Integer.BYTES);
     long length = Frame.unpack(rest, 1);
     if (!kind.get().allows(length) || length > SupervisedLauncher.MAX_MESSAGE_BYTES) {
-      throw new FaultException(
+      throw new FrameException(
           "a body of the right size",
           "%s with a length of %s, in the header %s"
               .formatted(kind.get(), Words.bytes(length), hex(start.concat(rest))));
@@ -43,9 +43,9 @@ public final class FrameInput {
     return Optional.of(new Frame(kind.get(), (int) Frame.unpack(rest, 0), readWhole((int) length)));
   }
 
-  private FaultException stray(ByteString start) throws IOException {
+  private FrameException stray(ByteString start) throws IOException {
     ByteString bytes = start.concat(read(Math.min(in.available(), SHOWN_BYTES - start.size())));
-    return new FaultException(
+    return new FrameException(
         "nothing but frames on stdout; text belongs on stderr",
         quote(bytes) + " where a frame should begin");
   }

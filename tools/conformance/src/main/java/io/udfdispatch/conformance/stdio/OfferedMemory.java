@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import io.udfdispatch.conformance.wire.Greeting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * mapped, so a worker that shrinks it cannot crash the check. Guarded by the wire.
  */
 final class OfferedMemory implements Closeable {
-  /** A quarter of a rule's bulk fills a half. */
+  /** Each side's half of the file holds a quarter of the data that sendBulk sends. */
   private static final long SIZE = 4 << 20;
 
   private static final long MIDDLE = SIZE / 2;
@@ -48,9 +47,9 @@ final class OfferedMemory implements Closeable {
   }
 
   /** Makes the file, and returns the lines of a HELLO that offer it, truthfully or not. */
-  String offer(Greeting greeting) throws IOException {
+  String offer(HelloVariant variant) throws IOException {
     String key = UUID.randomUUID().toString().replace("-", "");
-    if (greeting != Greeting.MISSING_FILE) {
+    if (variant != HelloVariant.MISSING_FILE) {
       file = new RandomAccessFile(path.toFile(), "rw");
       write(0, new byte[(int) SIZE]);
       write(0, key.getBytes(US_ASCII));
@@ -58,8 +57,8 @@ final class OfferedMemory implements Closeable {
     return String.join(
         "\n",
         "memory.path=" + path,
-        "memory.size=" + (greeting == Greeting.WRONG_SIZE ? 2 * SIZE : SIZE),
-        "memory.key=" + (greeting == Greeting.WRONG_KEY ? key.substring(0, 31) + "x" : key),
+        "memory.size=" + (variant == HelloVariant.WRONG_SIZE ? 2 * SIZE : SIZE),
+        "memory.key=" + (variant == HelloVariant.WRONG_KEY ? key.substring(0, 31) + "x" : key),
         "");
   }
 
@@ -103,12 +102,12 @@ final class OfferedMemory implements Closeable {
     return (offset + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   }
 
-  /** Wipes the room, so that a worker that still reads there is found out. */
+  /** Wipes the room, so that a worker that still reads there returns wrong rows. */
   void onFree(Frame free) throws IOException {
     long offset = free.number(0);
     Long end = lent.remove(offset);
     if (end == null) {
-      throw new FaultException("FREE only for an offset that is lent", "FREE of " + offset);
+      throw new FrameException("FREE only for an offset that is lent", "FREE of " + offset);
     }
     write(offset, new byte[(int) (end - offset)]);
   }
@@ -119,16 +118,16 @@ final class OfferedMemory implements Closeable {
     long end = offset + shared.number(1);
     String found =
         "%s with the offset %s and the length %s".formatted(shared, offset, end - offset);
-    FaultException.unless(end > offset, "room that is not empty", found);
-    FaultException.unless(offset % ALIGNMENT == 0, "an offset that is a multiple of 64", found);
-    FaultException.unless(
+    FrameException.unless(end > offset, "room that is not empty", found);
+    FrameException.unless(offset % ALIGNMENT == 0, "an offset that is a multiple of 64", found);
+    FrameException.unless(
         offset >= MIDDLE && end <= SIZE,
         "room in the worker's half, from " + MIDDLE + " to " + SIZE,
         found);
     Map.Entry<Long, Long> before = borrowed.lowerEntry(end);
-    FaultException.unless(
+    FrameException.unless(
         before == null || before.getValue() <= offset, "room that the host has freed", found);
-    FaultException.unless(isIntact(), "the memory's file to keep its size", found);
+    FrameException.unless(isIntact(), "the memory's file to keep its size", found);
     borrowed.put(offset, end);
     byte[] bytes = new byte[(int) (end - offset)];
     at(offset).readFully(bytes);

@@ -3,8 +3,8 @@ package io.udfdispatch.conformance.stdio;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.udfdispatch.conformance.process.SupervisedLauncher;
-import io.udfdispatch.conformance.wire.Arrival;
-import io.udfdispatch.conformance.wire.FramedCall;
+import io.udfdispatch.conformance.wire.Call;
+import io.udfdispatch.conformance.wire.StreamEvent;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -13,19 +13,26 @@ import org.apache.spark.udf.worker.UdfControlResponse;
 import org.apache.spark.udf.worker.UdfRequest;
 import org.apache.spark.udf.worker.UdfResponse;
 
-/** One stream and its credit in both directions. Guarded by the wire. */
-final class StdioCall implements FramedCall {
+/**
+ * A stream of frames, with its credit in both directions. The worker gets its credit back as its
+ * batches are asked for. What is sent after the stream's end is still written, and the worker must
+ * ignore it. Guarded by the wire.
+ */
+public final class StdioCall implements Call {
+  /** Either side must give credit back when it owes this much. */
+  public static final int MOST_SAVED_UP = 1 << 20;
+
   private static final long WINDOW = 4 << 20;
   private static final int SURCHARGE = 512;
 
   private final StdioWire wire;
   private final int id;
-  private final Consumer<Arrival> listener;
+  private final Consumer<StreamEvent> listener;
 
   /** Begins with a batch that waits for credit, unless it is empty. */
   private final Queue<Frame> unsent = new ArrayDeque<>();
 
-  private final Queue<Arrival> unread = new ArrayDeque<>();
+  private final Queue<StreamEvent> unread = new ArrayDeque<>();
   private long unreadBytes;
   private long requested;
   private long ownCredit = WINDOW;
@@ -38,13 +45,12 @@ final class StdioCall implements FramedCall {
   private boolean endedByWorker;
   private boolean ended;
 
-  StdioCall(StdioWire wire, int id, Consumer<Arrival> listener) {
+  StdioCall(StdioWire wire, int id, Consumer<StreamEvent> listener) {
     this.wire = wire;
     this.id = id;
     this.listener = listener;
   }
 
-  @Override
   public int id() {
     return id;
   }
@@ -53,7 +59,7 @@ final class StdioCall implements FramedCall {
   public void send(UdfRequest request) {
     synchronized (wire) {
       if (request.getControl().hasCancel()) {
-        // A Finish goes too, which would otherwise vouch for input that has been cut short.
+        // A queued Finish is dropped too, since it would claim that the input is complete.
         unsent.clear();
       }
       queue(
@@ -102,18 +108,18 @@ final class StdioCall implements FramedCall {
     }
   }
 
-  @Override
+  /** Sends RESET, even if the worker has ended the stream. */
   public void reset() {
     synchronized (wire) {
       wire.send(Frame.of(Kind.RESET, id));
-      end(new Arrival.Broken("the stream was reset"));
+      end(new StreamEvent.Broken("the stream was reset"));
     }
   }
 
   /** The body is the frame's own, or the batch that a SHARED names. */
-  void receive(Frame frame, ByteString body) throws FaultException {
+  void receive(Frame frame, ByteString body) throws FrameException {
     if (endedByWorker && frame.kind() == Kind.CREDIT) {
-      // Another thread of the worker may still be settling up, which the format does not forbid.
+      // Another thread of the worker may still return credit, which the format allows.
       return;
     }
     endedByWorker |= frame.kind() == Kind.END;
@@ -123,15 +129,15 @@ final class StdioCall implements FramedCall {
       return;
     }
     switch (frame.kind()) {
-      case END -> end(new Arrival.End());
+      case END -> end(new StreamEvent.End());
       case CREDIT -> onCredit(frame.number(0));
       case MESSAGE -> onResponse(parse(frame));
       default -> onBatch(frame, body);
     }
   }
 
-  private void onCredit(long bytes) throws FaultException {
-    FaultException.unless(
+  private void onCredit(long bytes) throws FrameException {
+    FrameException.unless(
         bytes <= workerOwes(),
         "no more credit than the batches cost",
         "CREDIT %s of %s bytes, while it owed %s".formatted(id, bytes, workerOwes()));
@@ -139,8 +145,8 @@ final class StdioCall implements FramedCall {
     flush();
   }
 
-  private void onBatch(Frame frame, ByteString batch) throws FaultException {
-    FaultException.unless(
+  private void onBatch(Frame frame, ByteString batch) throws FrameException {
+    FrameException.unless(
         workerCredit > 0,
         "a batch only while the worker's credit is above 0",
         frame + " at a credit of " + workerCredit);
@@ -148,32 +154,32 @@ final class StdioCall implements FramedCall {
     onResponse(UdfResponse.newBuilder().setData(DataResponse.newBuilder().setData(batch)).build());
   }
 
-  private static UdfResponse parse(Frame frame) throws FaultException {
+  private static UdfResponse parse(Frame frame) throws FrameException {
     try {
       UdfResponse response = UdfResponse.parseFrom(frame.body());
-      FaultException.unless(
+      FrameException.unless(
           !response.hasData(), "batches only in DATA or SHARED", frame + " with a DataResponse");
       return response;
     } catch (InvalidProtocolBufferException e) {
-      throw new FaultException(
+      throw new FrameException(
           "a UdfResponse in each MESSAGE", frame + " with " + FrameInput.quote(frame.body()));
     }
   }
 
-  private void onResponse(UdfResponse response) throws FaultException {
+  private void onResponse(UdfResponse response) throws FrameException {
     unreadBytes += cost(response.getSerializedSize());
-    FaultException.unless(
+    FrameException.unless(
         unreadBytes <= 2L * SupervisedLauncher.MAX_MESSAGE_BYTES,
         "output of about the input's size",
         "MESSAGE " + id + " without end");
     UdfControlResponse control = response.getControl();
     outputOver |= control.hasError() || control.hasFinish() || control.hasCancel();
-    unread.add(new Arrival.Message(response));
+    unread.add(new StreamEvent.Message(response));
     deliver();
   }
 
   /** The listener hears of it after the messages that came before. */
-  void end(Arrival last) {
+  void end(StreamEvent last) {
     if (!ended) {
       ended = true;
       outputOver = true;
@@ -185,7 +191,7 @@ final class StdioCall implements FramedCall {
 
   private void deliver() {
     while (!unread.isEmpty()) {
-      if (unread.element() instanceof Arrival.Message message) {
+      if (unread.element() instanceof StreamEvent.Message message) {
         if (requested == 0) {
           return;
         }
@@ -206,7 +212,7 @@ final class StdioCall implements FramedCall {
     }
   }
 
-  @Override
+  /** Sends a CREDIT for all that is owed to the worker. */
   public void giveCredit() {
     synchronized (wire) {
       wire.send(Frame.of(Kind.CREDIT, id, savedUp));
@@ -215,42 +221,42 @@ final class StdioCall implements FramedCall {
     }
   }
 
-  @Override
+  /** From now on, the worker gets no credit back. */
   public void withholdCredit() {
     synchronized (wire) {
       withholding = true;
     }
   }
 
-  @Override
+  /** Whether the worker may send a batch. */
   public boolean workerHasCredit() {
     synchronized (wire) {
       return workerCredit > 0;
     }
   }
 
-  @Override
+  /** The credit that the worker has not given back. */
   public long workerOwes() {
     synchronized (wire) {
       return WINDOW - ownCredit;
     }
   }
 
-  @Override
+  /** Whether an error, a terminator or the end has come, asked for or not. */
   public boolean isOutputOver() {
     synchronized (wire) {
       return outputOver;
     }
   }
 
-  @Override
+  /** How many frames the worker has sent, even after a reset or, but for CREDIT, its END. */
   public long framesReceived() {
     synchronized (wire) {
       return framesReceived;
     }
   }
 
-  @Override
+  /** The kind of the last of them. */
   public String lastFrame() {
     synchronized (wire) {
       return lastFrame;

@@ -16,13 +16,13 @@ import java.util.concurrent.CompletionStage;
 public final class StdioConnection extends WireConnection {
   private final StandardStreams pipes;
   private final Threads threads;
-  private final Outbox outbox = new Outbox();
+  private final FrameQueue outgoing = new FrameQueue();
   private final StdioWire wire;
 
   StdioConnection(StandardStreams pipes, Path memory, Threads threads) {
     this.pipes = pipes;
     this.threads = threads;
-    wire = new StdioWire(outbox, new OfferedMemory(memory));
+    wire = new StdioWire(outgoing, new OfferedMemory(memory));
   }
 
   @Override
@@ -30,12 +30,12 @@ public final class StdioConnection extends WireConnection {
     return "stdio";
   }
 
-  /** Completes at once: what is said in HELLO, and whether it is answered, is a rule's affair. */
+  /** Completes at once: the rules send HELLO themselves, and check its answer. */
   @Override
   public CompletionStage<?> connect() {
     OutputStream stdin = pipes.stdin();
     InputStream stdout = pipes.stdout();
-    threads.start("stdin", () -> outbox.writeTo(stdin));
+    threads.start("stdin", () -> outgoing.writeTo(stdin));
     threads.start("stdout", () -> read(stdout));
     return CompletableFuture.completedFuture(wire);
   }

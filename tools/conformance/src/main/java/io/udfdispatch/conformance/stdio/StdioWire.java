@@ -4,11 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.udfdispatch.conformance.wire.Arrival;
-import io.udfdispatch.conformance.wire.Fault;
-import io.udfdispatch.conformance.wire.FramedCall;
-import io.udfdispatch.conformance.wire.FramedWire;
-import io.udfdispatch.conformance.wire.Greeting;
+import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,9 +18,12 @@ import java.util.function.Consumer;
 import org.apache.spark.udf.worker.WorkerRequest;
 import org.apache.spark.udf.worker.WorkerResponse;
 
-/** The state of one worker's frames. Its monitor guards its calls and its memory too. */
-final class StdioWire implements FramedWire {
-  private final Outbox outbox;
+/**
+ * A wire of frames on stdin and stdout. It checks the format of each frame from the worker. Its
+ * monitor also guards its calls and its memory.
+ */
+public final class StdioWire implements Wire {
+  private final FrameQueue outgoing;
   private final OfferedMemory memory;
 
   /** Ended streams stay, since a rule may ask what came on them afterwards. */
@@ -32,36 +31,36 @@ final class StdioWire implements FramedWire {
 
   private final Map<Integer, CompletableFuture<WorkerResponse>> unanswered = new HashMap<>();
 
-  /** Clear of the streams' ids, which a rule may choose for a call. */
+  /** Starts far above the streams' ids, since a rule may use those for a Manage call. */
   private int lastManageId = 1_000_000;
 
   private boolean offered;
   private boolean keeping;
   private Optional<Map<String, String>> hello = Optional.empty();
-  private Optional<Fault> fault = Optional.empty();
+  private Optional<FrameException> fault = Optional.empty();
   private Optional<String> end = Optional.empty();
 
-  StdioWire(Outbox outbox, OfferedMemory memory) {
-    this.outbox = outbox;
+  StdioWire(FrameQueue outgoing, OfferedMemory memory) {
+    this.outgoing = outgoing;
     this.memory = memory;
   }
 
-  @Override
-  public synchronized void greet(Greeting greeting) {
-    offered = greeting == Greeting.MEMORY;
+  /** Sends HELLO. Called once, and nothing is written before it. */
+  public synchronized void sendHello(HelloVariant variant) {
+    offered = variant == HelloVariant.MEMORY;
     try {
-      outbox.open(Hellos.write(greeting, memory));
+      outgoing.open(Hellos.write(variant, memory));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   @Override
-  public synchronized FramedCall execute(Consumer<Arrival> listener) {
+  public synchronized StdioCall execute(Consumer<StreamEvent> listener) {
     StdioCall call = new StdioCall(this, calls.size() + 1, listener);
     calls.put(call.id(), call);
     send(Frame.of(Kind.OPEN, call.id()));
-    end.ifPresent(reason -> call.end(new Arrival.Broken(reason)));
+    end.ifPresent(reason -> call.end(new StreamEvent.Broken(reason)));
     return call;
   }
 
@@ -70,7 +69,7 @@ final class StdioWire implements FramedWire {
     return manage(++lastManageId, request);
   }
 
-  @Override
+  /** Makes a Manage call with this id. */
   public synchronized CompletableFuture<WorkerResponse> manage(int id, WorkerRequest request) {
     if (end.isPresent()) {
       return CompletableFuture.failedFuture(new IOException(end.get()));
@@ -85,20 +84,20 @@ final class StdioWire implements FramedWire {
   synchronized void send(Frame frame) {
     boolean shares = frame.kind() == Kind.DATA && sharesMemory() && end.isEmpty();
     try {
-      outbox.add(shares ? memory.lend(frame.stream(), frame.body()).orElse(frame) : frame);
+      outgoing.add(shares ? memory.lend(frame.stream(), frame.body()).orElse(frame) : frame);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  @Override
+  /** Sends a frame on stream 0, whether the format allows it or not. */
   public void sendUnchecked(int kind, ByteString body) {
-    outbox.add(Frame.bytes(kind, 0, body));
+    outgoing.add(Frame.bytes(kind, 0, body));
   }
 
-  @Override
+  /** Takes effect after the frames that have been sent. */
   public void closeStdin() {
-    outbox.close();
+    outgoing.close();
   }
 
   /** Returns when no more frames come. */
@@ -108,8 +107,8 @@ final class StdioWire implements FramedWire {
         receive(next.get());
       }
       endWith("the end of stdout");
-    } catch (FaultException e) {
-      onFault(e.fault());
+    } catch (FrameException e) {
+      onFault(e);
     } catch (IOException | UncheckedIOException e) {
       endWith("the end of stdout (" + e.getMessage() + ")");
     }
@@ -120,18 +119,18 @@ final class StdioWire implements FramedWire {
       return;
     }
     notifyAll();
-    FaultException.unless(!outbox.isOverfull(), "the worker to keep reading stdin", frame);
+    FrameException.unless(!outgoing.isOverfull(), "the worker to keep reading stdin", frame);
     if (frame.kind() == Kind.HELLO || frame.kind() == Kind.FREE) {
-      FaultException.unless(frame.stream() == 0, frame.kind() + " on stream 0", frame);
+      FrameException.unless(frame.stream() == 0, frame.kind() + " on stream 0", frame);
     }
     if (hello.isEmpty()) {
       hello = Optional.of(Hellos.read(frame));
       return;
     }
     switch (frame.kind()) {
-      case HELLO -> throw new FaultException("only one HELLO", "a second HELLO");
+      case HELLO -> throw new FrameException("only one HELLO", "a second HELLO");
       case OPEN, RESET ->
-          throw new FaultException("no OPEN or RESET, which are the host's", frame.toString());
+          throw new FrameException("no OPEN or RESET, which are the host's", frame.toString());
       case MANAGE -> onAnswer(frame);
       case FREE -> agreedMemory(frame).onFree(frame);
       case SHARED -> {
@@ -142,40 +141,40 @@ final class StdioWire implements FramedWire {
     }
   }
 
-  private void onAnswer(Frame frame) throws FaultException {
+  private void onAnswer(Frame frame) throws FrameException {
     CompletableFuture<WorkerResponse> answer = unanswered.get(frame.stream());
     if (answer == null) {
-      throw new FaultException("one MANAGE for each call, with the call's id", frame.toString());
+      throw new FrameException("one MANAGE for each call, with the call's id", frame.toString());
     }
     try {
       answer.complete(WorkerResponse.parseFrom(frame.body()));
       unanswered.remove(frame.stream());
     } catch (InvalidProtocolBufferException e) {
-      throw new FaultException(
+      throw new FrameException(
           "a WorkerResponse in each MANAGE", frame + " with " + FrameInput.quote(frame.body()));
     }
   }
 
-  private StdioCall callOf(Frame frame) throws FaultException {
+  private StdioCall callOf(Frame frame) throws FrameException {
     StdioCall call = calls.get(frame.stream());
     if (call == null) {
-      throw new FaultException("the id of a stream that the host has opened", frame.toString());
+      throw new FrameException("the id of a stream that the host has opened", frame.toString());
     }
     return call;
   }
 
-  private OfferedMemory agreedMemory(Frame frame) throws FaultException {
-    FaultException.unless(sharesMemory(), "no SHARED or FREE unless memory is agreed", frame);
+  private OfferedMemory agreedMemory(Frame frame) throws FrameException {
+    FrameException.unless(sharesMemory(), "no SHARED or FREE unless memory is agreed", frame);
     return memory;
   }
 
   private void freeUnlessKept() {
     if (!keeping) {
-      memory.giveBack().forEach(outbox::add);
+      memory.giveBack().forEach(outgoing::add);
     }
   }
 
-  private synchronized void onFault(Fault found) {
+  private synchronized void onFault(FrameException found) {
     if (end.isEmpty()) {
       fault = Optional.of(found);
       endWith(found.found());
@@ -185,7 +184,7 @@ final class StdioWire implements FramedWire {
   private synchronized void endWith(String reason) {
     if (end.isEmpty()) {
       end = Optional.of(reason);
-      calls.values().forEach(call -> call.end(new Arrival.Broken(reason)));
+      calls.values().forEach(call -> call.end(new StreamEvent.Broken(reason)));
       unanswered.values().forEach(answer -> answer.completeExceptionally(new IOException(reason)));
       notifyAll();
     }
@@ -193,11 +192,14 @@ final class StdioWire implements FramedWire {
 
   synchronized void close() throws IOException {
     endWith("the end of the connection");
-    outbox.close();
+    outgoing.close();
     memory.close();
   }
 
-  @Override
+  /**
+   * Blocks until a condition about this wire or its calls holds, no more frames come, or the time
+   * is up. Returns whether it holds.
+   */
   public synchronized boolean await(Duration limit, BooleanSupplier condition)
       throws InterruptedException {
     long deadline = System.nanoTime() + limit.toNanos();
@@ -207,38 +209,37 @@ final class StdioWire implements FramedWire {
     return condition.getAsBoolean();
   }
 
-  @Override
+  /** While this is on, no batch of the worker's is freed. */
   public synchronized void keepBatches(boolean keep) {
     keeping = keep;
     freeUnlessKept();
   }
 
-  @Override
+  /** The keys and values of the worker's HELLO, once it has come. */
   public synchronized Optional<Map<String, String>> hello() {
     return hello;
   }
 
-  @Override
+  /** Whether the worker has accepted a sound offer. Batches then go there while there is room. */
   public synchronized boolean sharesMemory() {
     return offered && hello.filter(values -> "yes".equals(values.get("memory"))).isPresent();
   }
 
-  @Override
+  /** Whether the offered file has been neither created nor resized. */
   public synchronized boolean isOfferIntact() {
     return memory.isIntact();
   }
 
-  @Override
+  /** How many of the host's batches the worker has not freed. */
   public synchronized int lentBatches() {
     return memory.lentBatches();
   }
 
-  @Override
-  public synchronized Optional<Fault> fault() {
+  public synchronized Optional<FrameException> fault() {
     return fault;
   }
 
-  @Override
+  /** Why no more frames come, once that is so. */
   public synchronized Optional<String> end() {
     return end;
   }

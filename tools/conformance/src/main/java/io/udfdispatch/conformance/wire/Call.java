@@ -7,7 +7,7 @@ public interface Call {
   /** Queues a message. It is lost if the stream has ended. */
   void send(UdfRequest request);
 
-  /** Allows one more {@link Arrival.Message}. */
+  /** Allows one more {@link StreamEvent.Message}. */
   void request();
 
   /** Says that nothing more will be sent. */

@@ -13,7 +13,7 @@ public interface RunningWorker extends AutoCloseable {
   /** The end of what it has printed. */
   String lastOutput();
 
-  /** Has the worker ended, and need not wait for that. */
+  /** Starts to end the worker, and may return before it has ended. */
   @Override
   void close();
 }

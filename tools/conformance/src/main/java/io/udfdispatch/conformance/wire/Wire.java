@@ -15,7 +15,7 @@ public interface Wire {
   }
 
   /** Opens an Execute stream. The listener must not block, and hears of the stream's end once. */
-  Call execute(Consumer<Arrival> listener);
+  Call execute(Consumer<StreamEvent> listener);
 
   /** Makes a Manage call. A failure's message is the transport's own account of it. */
   CompletableFuture<WorkerResponse> manage(WorkerRequest request);

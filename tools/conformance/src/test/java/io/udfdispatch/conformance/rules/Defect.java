@@ -90,10 +90,10 @@ public enum Defect {
     /** Silent, in a state that is reached during a pause, which that cuts short. */
     STUCK(Duration.ofSeconds(2), Duration.ofSeconds(15));
 
-    final Patience patience;
+    final Timeouts timeouts;
 
     Timing(Duration answer, Duration pause) {
-      patience = new Patience(answer, pause);
+      timeouts = new Timeouts(answer, pause);
     }
   }
 

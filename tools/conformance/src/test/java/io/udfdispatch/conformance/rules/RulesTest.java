@@ -33,10 +33,10 @@ class RulesTest {
   @BeforeAll
   static void warmUp() throws Exception {
     try (TestWorkers workers = new TestWorkers(Connection.TCP, Style.STRICT)) {
-      examine(workers, SHARED, TestWorkers.ECHO, TestWorkers.PATIENCE, List.of(Rule.echo()));
+      run(workers, SHARED, TestWorkers.ECHO, TestWorkers.TIMEOUTS, List.of(Rule.echo()));
     }
     try (TestWorkers workers = new TestWorkers(Style.STRICT)) {
-      examine(workers, FRAMED, TestWorkers.ECHO, TestWorkers.PATIENCE, List.of(Rule.echo()));
+      run(workers, FRAMED, TestWorkers.ECHO, TestWorkers.TIMEOUTS, List.of(Rule.echo()));
     }
   }
 
@@ -67,7 +67,7 @@ class RulesTest {
     Rule rule = rule(defect.rule);
     try (TestWorkers workers = new TestWorkers(Connection.TCP, Style.STRICT, defect)) {
       assertBroken(
-          examine(workers, SHARED, TestWorkers.ECHO, defect.timing.patience, List.of(rule)).get(0),
+          run(workers, SHARED, TestWorkers.ECHO, defect.timing.timeouts, List.of(rule)).get(0),
           rule.level() == Rule.Level.MUST && defect != Defect.DIES_AFTER_A_SESSION,
           defect.evidence);
     }
@@ -79,7 +79,7 @@ class RulesTest {
     Rule rule = rule(defect.rule);
     try (TestWorkers workers = new TestWorkers(Style.STRICT, defect)) {
       assertBroken(
-          examine(workers, FRAMED, TestWorkers.ECHO, defect.timing.patience, List.of(rule)).get(0),
+          run(workers, FRAMED, TestWorkers.ECHO, defect.timing.timeouts, List.of(rule)).get(0),
           rule.level() == Rule.Level.MUST,
           defect.evidence);
     }
@@ -89,9 +89,9 @@ class RulesTest {
   void aBrokenFrameFailsEvenUnderAShould() throws Exception {
     try (TestWorkers workers = new TestWorkers(Style.STRICT, FrameDefect.END_WITH_A_BODY)) {
       List<Rule> should = List.of(rule("version-unset"));
-      Patience patience = Defect.Timing.UNASKED.patience;
+      Timeouts timeouts = Defect.Timing.UNASKED.timeouts;
       assertBroken(
-          examine(workers, FRAMED, TestWorkers.ECHO, patience, should).get(0),
+          run(workers, FRAMED, TestWorkers.ECHO, timeouts, should).get(0),
           true,
           "a body of the right size");
     }
@@ -102,7 +102,7 @@ class RulesTest {
     List<Rule> rules =
         Stream.of("finish-closes", "cancel-closes", "late-frames").map(RulesTest::rule).toList();
     try (TestWorkers workers = new TestWorkers(Style.STRICT, FrameDefect.END_WAITS_FOR_THE_HOST)) {
-      assertThat(examine(workers, FRAMED, TestWorkers.ECHO, TestWorkers.PATIENCE, rules))
+      assertThat(run(workers, FRAMED, TestWorkers.ECHO, TestWorkers.TIMEOUTS, rules))
           .allMatch(finding -> finding.verdict() == Verdict.PASS);
     }
   }
@@ -115,7 +115,7 @@ class RulesTest {
   void aSoundWorkerPassesEveryRuleInFrames(Style style, String skipped) throws Exception {
     try (TestWorkers workers = new TestWorkers(style)) {
       assertOnlySkipped(
-          examine(workers, FRAMED, TestWorkers.ECHO, TestWorkers.PATIENCE, Rule.all()),
+          run(workers, FRAMED, TestWorkers.ECHO, TestWorkers.TIMEOUTS, Rule.all()),
           List.of(skipped.split(" ")));
     }
   }
@@ -126,7 +126,7 @@ class RulesTest {
     List<Rule> rules = Rule.all().stream().filter(Rule::isAboutFrames).toList();
     try (TestWorkers workers = new TestWorkers(Style.STRICT)) {
       assertOnlySkipped(
-          examine(workers, modest, TestWorkers.ECHO, TestWorkers.PATIENCE, rules),
+          run(workers, modest, TestWorkers.ECHO, TestWorkers.TIMEOUTS, rules),
           List.of("late-frames", "memory-freed", "memory-ignored-freed"));
       assertThat(workers.launched).hasValue(rules.size() - 3);
       assertThat(workers.mostStreamsAtOnce).hasValue(1);
@@ -142,7 +142,7 @@ class RulesTest {
             : hasIpv6() ? List.of() : List.of("tcp-ipv6");
     try (TestWorkers workers = new TestWorkers(connection, style)) {
       assertOnlySkipped(
-          examine(workers, SHARED, TestWorkers.ECHO, TestWorkers.PATIENCE, OF_GRPC), unreachable);
+          run(workers, SHARED, TestWorkers.ECHO, TestWorkers.TIMEOUTS, OF_GRPC), unreachable);
     }
   }
 
@@ -152,7 +152,7 @@ class RulesTest {
     try (TestWorkers workers =
         new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.LENIENT, Defect.SERVES_ONCE)) {
       List<Finding> findings =
-          examine(workers, modest, TestWorkers.ECHO, TestWorkers.PATIENCE, OF_GRPC);
+          run(workers, modest, TestWorkers.ECHO, TestWorkers.TIMEOUTS, OF_GRPC);
 
       List<String> needPromises =
           List.of(
@@ -176,7 +176,7 @@ class RulesTest {
     WorkerSpecification serial = TestWorkers.specification(true, false);
     try (TestWorkers workers = new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.LENIENT)) {
       assertOnlySkipped(
-          examine(workers, serial, TestWorkers.ECHO, TestWorkers.PATIENCE, OF_GRPC),
+          run(workers, serial, TestWorkers.ECHO, TestWorkers.TIMEOUTS, OF_GRPC),
           List.of(
               "concurrent",
               "concurrent-cancel",
@@ -197,7 +197,7 @@ class RulesTest {
     Udf echo = Udf.builder(TestWorkers.FORMAT, new byte[bytes]).build();
     try (TestWorkers workers = new TestWorkers(Connection.UNIX_DOMAIN_SOCKET, Style.STRICT)) {
       assertOnlySkipped(
-          examine(workers, SHARED, echo, TestWorkers.PATIENCE, PayloadRules.all()),
+          run(workers, SHARED, echo, TestWorkers.TIMEOUTS, PayloadRules.all()),
           List.of(skipped.split(" ")));
     }
   }
@@ -230,21 +230,21 @@ class RulesTest {
         .containsExactlyInAnyOrderElementsOf(names);
   }
 
-  private static List<Finding> examine(
-      Launcher workers, WorkerSpecification worker, Udf echo, Patience patience, List<Rule> rules)
+  private static List<Finding> run(
+      Launcher workers, WorkerSpecification worker, Udf echo, Timeouts timeouts, List<Rule> rules)
       throws InterruptedException {
     List<Finding> findings = new ArrayList<>();
-    try (Examiner examiner = new Examiner(workers, worker, echo, patience)) {
+    try (RuleRunner runner = new RuleRunner(workers, worker, echo, timeouts)) {
       for (Rule rule : rules) {
-        findings.add(examiner.examine(rule));
+        findings.add(runner.run(rule));
       }
     }
     return findings;
   }
 
   private static boolean hasIpv6() {
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName("::1"))) {
-      return probe.isBound();
+    try (ServerSocket context = new ServerSocket(0, 1, InetAddress.getByName("::1"))) {
+      return context.isBound();
     } catch (IOException e) {
       return false;
     }

@@ -74,7 +74,7 @@ final class StdioTestWorker extends TestWorker {
   private void receive(Frame frame) throws IOException {
     TestStream stream = streams.get(frame.stream());
     switch (frame.kind()) {
-      case HELLO -> greet(frame.body().toStringUtf8());
+      case HELLO -> sendHello(frame.body().toStringUtf8());
       case OPEN -> streams.put(frame.stream(), new TestStream(this, frame.stream()));
       case MANAGE -> manage(frame.stream(), WorkerRequest.parseFrom(frame.body()));
       case FREE -> {
@@ -100,7 +100,7 @@ final class StdioTestWorker extends TestWorker {
     }
   }
 
-  private void greet(String text) throws IOException {
+  private void sendHello(String text) throws IOException {
     Map<String, String> hello =
         text.lines()
             .map(line -> line.split("=", 2))

@@ -46,7 +46,7 @@ public final class TestWorkers implements Launcher, AutoCloseable {
       Udf.builder(FORMAT, "a payload that may be cut in many places".getBytes(UTF_8))
           .name("echo.txt")
           .build();
-  public static final Patience PATIENCE = Defect.Timing.PROMPT.patience;
+  public static final Timeouts TIMEOUTS = Defect.Timing.PROMPT.timeouts;
 
   /** Two sound workers, which make opposite choices wherever the protocol leaves one. */
   public enum Style {
@@ -132,8 +132,8 @@ public final class TestWorkers implements Launcher, AutoCloseable {
       implements WorkerSite {
     @Override
     public LoopbackPort loopbackPort() throws IOException {
-      try (ServerSocket probe = new ServerSocket(0)) {
-        return new OwnPort(probe.getLocalPort(), ipv6IsTaken);
+      try (ServerSocket context = new ServerSocket(0)) {
+        return new OwnPort(context.getLocalPort(), ipv6IsTaken);
       }
     }
   }

@@ -3,7 +3,6 @@ package io.udfdispatch.conformance.stdio;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import io.udfdispatch.conformance.wire.Greeting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +17,7 @@ class OfferedMemoryTest {
   void aFreedRoomStaysWipedWhileOtherRoomIsLeft() throws IOException {
     Path file = folder.resolve("memory");
     try (OfferedMemory memory = new OfferedMemory(file)) {
-      memory.offer(Greeting.MEMORY);
+      memory.offer(HelloVariant.MEMORY);
       int first = lend(memory, 100);
       memory.onFree(Frame.of(Kind.FREE, 0, first));
 
@@ -31,7 +30,7 @@ class OfferedMemoryTest {
   @Test
   void aFreedRoomIsLentAgainWhenNoOtherIsLeft() throws IOException {
     try (OfferedMemory memory = new OfferedMemory(folder.resolve("memory"))) {
-      memory.offer(Greeting.MEMORY);
+      memory.offer(HelloVariant.MEMORY);
       int first = lend(memory, 1_000_000);
       lend(memory, 1_000_000);
       assertThat(memory.lend(1, batch(1_000_000))).isEmpty();

@@ -2,9 +2,9 @@ package io.udfdispatch.conformance.rules;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.udfdispatch.conformance.wire.Arrival;
+import io.udfdispatch.conformance.stdio.StdioCall;
 import io.udfdispatch.conformance.wire.Call;
-import io.udfdispatch.conformance.wire.FramedCall;
+import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.time.Duration;
 import java.util.List;
@@ -20,27 +20,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One Execute stream, as the steps that rules are made of. It reads only while a step waits, and
- * every step throws {@link Breach} if the worker does not do its part in time.
+ * every step throws {@link RuleViolation} if the worker does not do its part in time.
  */
-final class Dialogue {
+final class CheckedStream {
   /** The one message that was asked for, and the stream's end. */
-  private final BlockingQueue<Arrival> arrivals = new ArrayBlockingQueue<>(2);
+  private final BlockingQueue<StreamEvent> events = new ArrayBlockingQueue<>(2);
 
   private final ResponseOrder order = new ResponseOrder();
-  private final Probe probe;
+  private final RuleContext context;
   private final String prefix;
   private final Echo echo;
   private final Call call;
   private boolean requested;
   private boolean sending = true;
-  private @Nullable Arrival end;
+  private @Nullable StreamEvent end;
 
   /** The number tells the streams of one rule apart. */
-  Dialogue(Probe probe, Wire wire, int number) {
-    this.probe = probe;
+  CheckedStream(RuleContext context, Wire wire, int number) {
+    this.context = context;
     prefix = number == 1 ? "" : "[stream " + number + "] ";
     echo = new Echo("stream " + number);
-    call = wire.execute(arrivals::add);
+    call = wire.execute(events::add);
   }
 
   ResponseOrder order() {
@@ -48,31 +48,31 @@ final class Dialogue {
   }
 
   /** Only for a rule about frames. */
-  FramedCall frames() {
-    return (FramedCall) call;
+  StdioCall frames() {
+    return (StdioCall) call;
   }
 
   boolean isClosed() {
-    return end instanceof Arrival.End;
+    return end instanceof StreamEvent.End;
   }
 
   boolean hasAllRows() {
     return echo.difference(true).isEmpty();
   }
 
-  Dialogue send(UdfRequest request) {
+  CheckedStream send(UdfRequest request) {
     return send(List.of(request));
   }
 
-  Dialogue send(List<UdfRequest> requests) {
+  CheckedStream send(List<UdfRequest> requests) {
     return send(requests, "");
   }
 
   /** The remark says what is special about the first message. */
-  Dialogue send(List<UdfRequest> requests, String remark) {
+  CheckedStream send(List<UdfRequest> requests, String remark) {
     String suffix = remark.isEmpty() ? "" : " with " + remark;
     for (UdfRequest request : requests) {
-      probe.sent().add(prefix + Descriptions.of(request) + suffix);
+      context.sent().add(prefix + Descriptions.of(request) + suffix);
       suffix = "";
       order.sent(request);
       call.send(request);
@@ -85,12 +85,12 @@ final class Dialogue {
     return Requests.data(echo.batch(rows, 0));
   }
 
-  Dialogue sendRows(int rows) {
+  CheckedStream sendRows(int rows) {
     return send(List.of(batch(rows)), rows == 0 ? "no rows" : "");
   }
 
   /** Sends 8 MB in 16 batches: more than a transport holds for a slow reader. */
-  Dialogue sendBulk() {
+  CheckedStream sendBulk() {
     for (int batch = 0; batch < 16; batch++) {
       sendLongRows(125);
     }
@@ -98,16 +98,16 @@ final class Dialogue {
   }
 
   /** Sends a batch with 4 kB for each row. */
-  Dialogue sendLongRows(int rows) {
+  CheckedStream sendLongRows(int rows) {
     return send(Requests.data(echo.batch(rows, 5_000)));
   }
 
-  Dialogue awaitInitResponse(String expected) throws InterruptedException {
+  CheckedStream awaitInitResponse(String expected) throws InterruptedException {
     await(expected, order::initAnswered);
     return this;
   }
 
-  Dialogue awaitAcceptance() throws InterruptedException {
+  CheckedStream awaitAcceptance() throws InterruptedException {
     String expected = "InitResponse without an error";
     awaitInitResponse(expected);
     requireNoError(order.error(), expected, "does not load");
@@ -118,7 +118,7 @@ final class Dialogue {
   void awaitRefusal() throws InterruptedException {
     String expected = "InitResponse with an error";
     awaitInitResponse(expected);
-    Breach.unless(!order.accepted(), expected);
+    RuleViolation.unless(!order.accepted(), expected);
     cancel();
   }
 
@@ -127,27 +127,27 @@ final class Dialogue {
     boolean running = order.accepted();
     String expected = (running ? "ErrorResponse" : "InitResponse") + " with a ProtocolError";
     await(expected, () -> order.error().isPresent() || order.accepted() != running);
-    Breach.unless(order.error().filter(ExecutionError::hasProtocol).isPresent(), expected);
+    RuleViolation.unless(order.error().filter(ExecutionError::hasProtocol).isPresent(), expected);
     cancel();
   }
 
   /** Sends Finish, and expects all rows back and then FinishResponse. */
-  Dialogue finish() throws InterruptedException {
+  CheckedStream finish() throws InterruptedException {
     return send(Requests.FINISH).awaitFinishResponse();
   }
 
-  Dialogue awaitFinishResponse() throws InterruptedException {
+  CheckedStream awaitFinishResponse() throws InterruptedException {
     String expected = "the rows that were sent, then FinishResponse without an error";
     await(expected, () -> order.terminator().isPresent() || order.error().isPresent());
     requireNoError(order.error(), expected, "fails");
     UdfControlResponse terminator = order.terminator().orElseThrow();
-    Breach.unless(terminator.hasFinish(), expected);
+    RuleViolation.unless(terminator.hasFinish(), expected);
     requireNoError(Errors.in(terminator), expected, "fails");
     return requireEcho(true);
   }
 
   /** Sends Cancel, and expects CancelResponse. After an error, that may have come already. */
-  Dialogue cancel() throws InterruptedException {
+  CheckedStream cancel() throws InterruptedException {
     send(Requests.CANCEL);
     await("CancelResponse", () -> order.terminator().filter(each -> each.hasCancel()).isPresent());
     return this;
@@ -164,12 +164,12 @@ final class Dialogue {
     return order.terminator().orElseThrow();
   }
 
-  /** Compares values, so that batch boundaries and encodings are the worker's own affair. */
-  Dialogue requireEcho(boolean whole) {
+  /** Compares values, since the worker may change batch boundaries and encodings. */
+  CheckedStream requireEcho(boolean whole) {
     Optional<String> difference = echo.difference(whole);
     if (difference.isPresent()) {
-      probe.received().add(prefix + "where " + difference.get());
-      throw new Breach(
+      context.received().add(prefix + "where " + difference.get());
+      throw new RuleViolation(
           whole ? "all rows back, unchanged and in order" : "only rows that were sent, in order",
           "does not echo: " + difference.get() + ".");
     }
@@ -185,40 +185,40 @@ final class Dialogue {
   /** After the terminator: expects the worker to close its side. */
   void awaitEnd() throws InterruptedException {
     String expected = "the stream to be closed in good order after the terminator";
-    if (!listen(probe.patience().answer(), () -> false) && end == null) {
-      throw probe.silence(expected);
+    if (!listen(context.timeouts().answer(), () -> false) && end == null) {
+      throw context.timedOut(expected);
     }
-    Breach.unless(isClosed(), expected);
+    RuleViolation.unless(isClosed(), expected);
   }
 
   /** Expects the transport to turn the stream away. */
   void awaitRejection(String expected) throws InterruptedException {
-    await(expected, () -> end instanceof Arrival.Broken);
+    await(expected, () -> end instanceof StreamEvent.Broken);
   }
 
   /** Gives the worker a moment to send what it may or should not, or until the condition holds. */
   boolean pause(BooleanSupplier until) throws InterruptedException {
-    return listen(probe.patience().pause(), until);
+    return listen(context.timeouts().pause(), until);
   }
 
   void await(String expected, BooleanSupplier condition) throws InterruptedException {
     BooleanSupplier decided = () -> condition.getAsBoolean() || order.terminator().isPresent();
-    if (!listen(probe.patience().answer(), decided) && end == null) {
-      throw probe.silence(expected);
+    if (!listen(context.timeouts().answer(), decided) && end == null) {
+      throw context.timedOut(expected);
     }
-    Breach.unless(condition.getAsBoolean(), expected);
+    RuleViolation.unless(condition.getAsBoolean(), expected);
   }
 
   void drop() {
-    probe.sent().add(prefix + "a reset of the stream");
+    context.sent().add(prefix + "a reset of the stream");
     abandon();
   }
 
   /** Ends the stream as an engine would, and returns whether the worker has closed it too. */
-  boolean conclude() throws InterruptedException {
+  boolean finishUp() throws InterruptedException {
     if (order.terminator().isPresent()) {
       halfClose();
-      listen(probe.patience().ending(), () -> false);
+      listen(context.timeouts().ending(), () -> false);
     }
     return isClosed();
   }
@@ -247,36 +247,36 @@ final class Dialogue {
         requested = true;
         call.request();
       }
-      Arrival arrival = arrivals.poll(left, NANOSECONDS);
-      if (arrival != null) {
-        receive(arrival);
+      StreamEvent event = events.poll(left, NANOSECONDS);
+      if (event != null) {
+        receive(event);
       }
     }
     return true;
   }
 
-  private void receive(Arrival arrival) {
-    if (arrival instanceof Arrival.Message message) {
+  private void receive(StreamEvent event) {
+    if (event instanceof StreamEvent.Message message) {
       requested = false;
       UdfResponse response = message.response();
-      probe.received().add(prefix + Descriptions.of(response));
+      context.received().add(prefix + Descriptions.of(response));
       order.received(response);
       if (response.hasData()) {
         echo.returned(response.getData().getData());
       }
       return;
     }
-    end = arrival;
-    if (arrival instanceof Arrival.Broken broken) {
-      probe.transportFailed(prefix + broken.reason());
+    end = event;
+    if (event instanceof StreamEvent.Broken broken) {
+      context.transportFailed(prefix + broken.reason());
     } else {
-      probe.received().add(prefix + "the end of the stream");
+      context.received().add(prefix + "the end of the stream");
     }
   }
 
-  private static void requireNoError(Optional<ExecutionError> error, String expected, String deed) {
+  private static void requireNoError(Optional<ExecutionError> error, String expected, String verb) {
     if (error.isPresent()) {
-      throw new Breach(expected, deed + ": " + Errors.message(error.get()));
+      throw new RuleViolation(expected, verb + ": " + Errors.message(error.get()));
     }
   }
 }

@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
-import io.udfdispatch.conformance.wire.Fault;
-import io.udfdispatch.conformance.wire.FramedWire;
+import io.udfdispatch.conformance.stdio.FrameException;
+import io.udfdispatch.conformance.stdio.StdioWire;
 import io.udfdispatch.conformance.wire.RunningWorker;
 import io.udfdispatch.conformance.wire.Wire;
 import io.udfdispatch.support.Words;
@@ -24,28 +24,33 @@ import org.apache.spark.udf.worker.ShutdownResponse;
 import org.apache.spark.udf.worker.WorkerRequest;
 import org.apache.spark.udf.worker.WorkerResponse;
 
-/** One rule's hold on a worker: its streams, its Manage calls, and the record of both. */
-final class Probe implements AutoCloseable {
+/** What one rule uses of a worker: its streams, its Manage calls, and a transcript of both. */
+final class RuleContext implements AutoCloseable {
   private final RunningWorker worker;
   private final Requests requests;
-  private final Patience patience;
+  private final Timeouts timeouts;
   private final Transcript sent = new Transcript();
   private final Transcript received = new Transcript();
-  private final List<Dialogue> dialogues = new ArrayList<>();
+  private final List<CheckedStream> streams = new ArrayList<>();
   private boolean transportFailed;
 
-  Probe(RunningWorker worker, Requests requests, Patience patience) {
+  RuleContext(RunningWorker worker, Requests requests, Timeouts timeouts) {
     this.worker = worker;
     this.requests = requests;
-    this.patience = patience;
+    this.timeouts = timeouts;
   }
 
   Requests requests() {
     return requests;
   }
 
-  Patience patience() {
-    return patience;
+  /** A valid Init, for a rule to change. */
+  Init.Builder init() {
+    return requests.init();
+  }
+
+  Timeouts timeouts() {
+    return timeouts;
   }
 
   Transcript sent() {
@@ -61,13 +66,13 @@ final class Probe implements AutoCloseable {
   }
 
   /** Only for a worker that speaks frames. */
-  Pipes pipes() {
-    return new Pipes(this, (FramedWire) wire());
+  FrameSteps frameSteps() {
+    return new FrameSteps(this, (StdioWire) wire());
   }
 
   /** How the worker has broken the frame format, if it speaks that and has. */
-  Optional<Fault> fault() {
-    return wire() instanceof FramedWire frames ? frames.fault() : Optional.empty();
+  Optional<FrameException> fault() {
+    return wire() instanceof StdioWire frames ? frames.fault() : Optional.empty();
   }
 
   String lastOutput() {
@@ -75,23 +80,23 @@ final class Probe implements AutoCloseable {
   }
 
   /** A stream on which nothing has been sent. */
-  Dialogue open() {
+  CheckedStream open() {
     return open(wire());
   }
 
-  Dialogue open(Wire wire) {
-    Dialogue dialogue = new Dialogue(this, wire, dialogues.size() + 1);
-    dialogues.add(dialogue);
-    return dialogue;
+  CheckedStream open(Wire wire) {
+    CheckedStream stream = new CheckedStream(this, wire, streams.size() + 1);
+    streams.add(stream);
+    return stream;
   }
 
   /** A stream that has been sent a changed Init. The remark says how it was changed. */
-  Dialogue open(Init.Builder init, String remark) {
+  CheckedStream open(Init.Builder init, String remark) {
     return open().send(Requests.handshake(init), remark);
   }
 
   /** A stream on which the worker has accepted the payload. */
-  Dialogue session() throws InterruptedException {
+  CheckedStream session() throws InterruptedException {
     return open(requests.init(), "").awaitAcceptance();
   }
 
@@ -103,8 +108,8 @@ final class Probe implements AutoCloseable {
   /** The answer to a Manage call, or empty if the call failed. */
   Optional<WorkerResponse> answer(CompletableFuture<WorkerResponse> call, String expected)
       throws InterruptedException {
-    if (!completes(call, patience.answer())) {
-      throw silence(expected);
+    if (!completes(call, timeouts.answer())) {
+      throw timedOut(expected);
     }
     try {
       WorkerResponse response = call.join();
@@ -122,7 +127,7 @@ final class Probe implements AutoCloseable {
 
   void awaitHeartbeat(CompletableFuture<WorkerResponse> call) throws InterruptedException {
     String expected = "HeartbeatResponse";
-    Breach.unless(
+    RuleViolation.unless(
         answer(call, expected).filter(WorkerResponse::hasHeartbeat).isPresent(), expected);
   }
 
@@ -131,27 +136,27 @@ final class Probe implements AutoCloseable {
     String expected = "ShutdownResponse";
     return answer(call, expected)
         .filter(WorkerResponse::hasShutdown)
-        .orElseThrow(() -> new Breach(expected))
+        .orElseThrow(() -> new RuleViolation(expected))
         .getShutdown();
   }
 
   UdfException awaitExit() throws InterruptedException {
     String expected = "the process to exit";
-    if (!completes(worker.exit(), patience.answer())) {
-      throw silence(expected);
+    if (!completes(worker.exit(), timeouts.answer())) {
+      throw timedOut(expected);
     }
-    Breach.unless(worker.exit().join().kind() == Kind.WORKER_DIED, expected);
+    RuleViolation.unless(worker.exit().join().kind() == Kind.WORKER_DIED, expected);
     return worker.exit().join();
   }
 
   /** Leaves the worker alone for a moment, and reads nothing. */
   void idle() throws InterruptedException {
-    completes(worker.exit(), patience.pause());
+    completes(worker.exit(), timeouts.pause());
   }
 
-  Breach silence(String expected) {
-    received.add("then nothing of that within " + Words.duration(patience.answer()));
-    return new Breach(expected);
+  RuleViolation timedOut(String expected) {
+    received.add("then nothing of that within " + Words.duration(timeouts.answer()));
+    return new RuleViolation(expected);
   }
 
   void transportFailed(String reason) {
@@ -163,31 +168,31 @@ final class Probe implements AutoCloseable {
   /** What became of the process, if it is gone. Its sockets close before its status is known. */
   Optional<UdfException> death() throws InterruptedException {
     boolean dying = transportFailed && fault().isEmpty();
-    return completes(worker.exit(), dying ? patience.ending() : Duration.ZERO)
+    return completes(worker.exit(), dying ? timeouts.ending() : Duration.ZERO)
         ? Optional.of(worker.exit().join())
         : Optional.empty();
   }
 
   /** Ends the streams, and returns whether the worker has closed them all. */
-  boolean conclude() throws InterruptedException {
+  boolean finishUp() throws InterruptedException {
     boolean closed = true;
-    for (Dialogue dialogue : dialogues) {
-      closed &= dialogue.conclude();
+    for (CheckedStream stream : streams) {
+      closed &= stream.finishUp();
     }
     return closed;
   }
 
-  /** Whether the worker still answers, so that its death is not laid to the next rule. */
+  /** Whether the worker still answers, so that the next rule is not blamed for its death. */
   boolean stillAnswers() throws InterruptedException {
     CompletableFuture<WorkerResponse> call = wire().manage(Requests.HEARTBEAT);
-    boolean answered = completes(call, patience.ending());
+    boolean answered = completes(call, timeouts.ending());
     transportFailed |= call.isCompletedExceptionally();
     return answered && !call.isCompletedExceptionally();
   }
 
   @Override
   public void close() {
-    dialogues.forEach(Dialogue::abandon);
+    streams.forEach(CheckedStream::abandon);
   }
 
   static boolean completes(Future<?> future, Duration limit) throws InterruptedException {

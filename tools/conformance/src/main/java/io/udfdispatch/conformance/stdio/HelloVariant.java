@@ -1,7 +1,7 @@
-package io.udfdispatch.conformance.wire;
+package io.udfdispatch.conformance.stdio;
 
 /** What the host's HELLO says. A process gets only one. */
-public enum Greeting {
+public enum HelloVariant {
   PLAIN("HELLO"),
   HIGHER_VERSION("HELLO with a higher version"),
   UNKNOWN_KEYS("HELLO with unknown keys"),
@@ -12,7 +12,7 @@ public enum Greeting {
 
   private final String description;
 
-  Greeting(String description) {
+  HelloVariant(String description) {
     this.description = description;
   }
 

@@ -3,12 +3,12 @@ package io.udfdispatch.conformance.rules;
 import java.time.Duration;
 
 /**
- * The bounds on every wait. Only running out of {@code answer} is ever held against a worker.
+ * The limits on every wait. A worker can fail a rule only by exceeding {@code answer}.
  *
- * @param answer for something that the worker owes
+ * @param answer for something that the worker must send
  * @param pause for something that it is free to do or not, or must not do
  */
-public record Patience(Duration answer, Duration pause) {
+public record Timeouts(Duration answer, Duration pause) {
   /** For the end of a stream or a process, which is usually under way already. */
   Duration ending() {
     return pause.multipliedBy(4);

@@ -7,7 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Frames on their way to stdin, so that a worker that does not read holds up no rule. */
-final class Outbox {
+final class FrameQueue {
   /** Several times what any rule sends. */
   private static final int MAX_FRAMES = 100_000;
 

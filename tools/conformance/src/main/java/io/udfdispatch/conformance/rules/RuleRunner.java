@@ -6,8 +6,8 @@ import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.conformance.rules.Finding.Detail;
 import io.udfdispatch.conformance.rules.Finding.Verdict;
 import io.udfdispatch.conformance.rules.Rule.Need;
-import io.udfdispatch.conformance.wire.Fault;
-import io.udfdispatch.conformance.wire.Greeting;
+import io.udfdispatch.conformance.stdio.FrameException;
+import io.udfdispatch.conformance.stdio.HelloVariant;
 import io.udfdispatch.conformance.wire.Launcher;
 import io.udfdispatch.conformance.wire.RunningWorker;
 import java.util.ArrayList;
@@ -19,20 +19,20 @@ import org.jspecify.annotations.Nullable;
  * Tries rules one at a time. A process serves the next rule only if it supports reuse, and has come
  * through the last one in good order, so that one fault makes one finding.
  */
-public final class Examiner implements AutoCloseable {
+public final class RuleRunner implements AutoCloseable {
   private final Launcher launcher;
   private final WorkerSpecification specification;
   private final Requests requests;
-  private final Patience patience;
+  private final Timeouts timeouts;
   private @Nullable RunningWorker current;
-  private Greeting greeting = Greeting.PLAIN;
+  private HelloVariant variant = HelloVariant.PLAIN;
 
-  public Examiner(
-      Launcher launcher, WorkerSpecification specification, Udf echo, Patience patience) {
+  public RuleRunner(
+      Launcher launcher, WorkerSpecification specification, Udf echo, Timeouts timeouts) {
     this.launcher = launcher;
     this.specification = specification;
     this.requests = new Requests(echo);
-    this.patience = patience;
+    this.timeouts = timeouts;
   }
 
   public static boolean speaksFrames(WorkerSpecification specification) {
@@ -44,7 +44,7 @@ public final class Examiner implements AutoCloseable {
    *
    * @throws UdfException if no worker can be started for it
    */
-  public Finding examine(Rule rule) throws InterruptedException {
+  public Finding run(Rule rule) throws InterruptedException {
     if (rule.isAboutFrames() && !speaksFrames(specification)) {
       return skipped(rule, "it takes transport=stdio");
     }
@@ -54,43 +54,43 @@ public final class Examiner implements AutoCloseable {
     if (rule.needs(Need.CONCURRENCY) && !allowsConcurrency()) {
       return skipped(rule, "the specification lacks supportsConcurrentUdfs or supportsReuse");
     }
-    if (rule.needs(Need.OWN_PROCESS) || rule.greeting() != greeting) {
-      retire();
+    if (rule.needs(Need.OWN_PROCESS) || rule.variant() != variant) {
+      endWorker();
     }
     boolean fresh = current == null;
-    try (Probe probe = new Probe(worker(), requests, patience)) {
+    try (RuleContext context = new RuleContext(worker(), requests, timeouts)) {
       try {
-        greeting = rule.greeting();
+        variant = rule.variant();
         if (fresh && speaksFrames(specification)) {
-          probe.pipes().greet(greeting);
+          context.frameSteps().sendHello(variant);
         }
-        return examine(rule, probe);
-      } catch (Breach breach) {
-        Finding finding = broken(rule, breach, probe);
-        retire();
+        return run(rule, context);
+      } catch (RuleViolation violation) {
+        Finding finding = broken(rule, violation, context);
+        endWorker();
         return finding;
       }
     }
   }
 
-  private Finding examine(Rule rule, Probe probe) throws InterruptedException {
+  private Finding run(Rule rule, RuleContext context) throws InterruptedException {
     Finding finding;
     try {
-      rule.trial().run(probe);
+      rule.check().run(context);
       finding = new Finding(rule, Verdict.PASS);
     } catch (NotApplicable reason) {
       finding = skipped(rule, String.valueOf(reason.getMessage()));
     }
-    boolean closed = probe.conclude();
+    boolean closed = context.finishUp();
     boolean shouldLive = specification.supportsReuse() && !rule.needs(Need.OWN_PROCESS);
-    boolean lives = shouldLive && probe.stillAnswers();
-    Breach.unless(probe.fault().isEmpty(), "frames in their format");
-    if (shouldLive && !lives && probe.death().isPresent()) {
-      List<Detail> details = evidence("a worker that supports reuse to live on", probe);
+    boolean lives = shouldLive && context.stillAnswers();
+    RuleViolation.unless(context.fault().isEmpty(), "frames in their format");
+    if (shouldLive && !lives && context.death().isPresent()) {
+      List<Detail> details = evidence("a worker that supports reuse to live on", context);
       finding = new Finding(rule, Verdict.WARN, details, "");
     }
     if (!lives || !closed) {
-      retire();
+      endWorker();
     }
     return finding;
   }
@@ -108,26 +108,28 @@ public final class Examiner implements AutoCloseable {
   }
 
   /** A fault in the frames is the cause of whatever else went wrong, and always breaks a MUST. */
-  private static Finding broken(Rule rule, Breach breach, Probe probe) throws InterruptedException {
-    Optional<Fault> fault = probe.fault();
+  private static Finding broken(Rule rule, RuleViolation violation, RuleContext context)
+      throws InterruptedException {
+    Optional<FrameException> fault = context.fault();
     if (fault.isPresent()) {
-      probe.received().endWith(fault.get().found());
-      return new Finding(rule, Verdict.FAIL, evidence(fault.get().expected(), probe), "");
+      context.received().endWith(fault.get().found());
+      return new Finding(rule, Verdict.FAIL, evidence(fault.get().expected(), context), "");
     }
     return new Finding(
         rule,
         rule.level() == Rule.Level.MUST ? Verdict.FAIL : Verdict.WARN,
-        evidence(breach.expected(), probe),
-        breach.doubtAboutPayload());
+        evidence(violation.expected(), context),
+        violation.payloadProblem());
   }
 
-  private static List<Detail> evidence(String expected, Probe probe) throws InterruptedException {
+  private static List<Detail> evidence(String expected, RuleContext context)
+      throws InterruptedException {
     List<Detail> details = new ArrayList<>();
-    details.add(new Detail("sent", probe.sent().toString()));
+    details.add(new Detail("sent", context.sent().toString()));
     details.add(new Detail("expected", expected));
-    details.add(new Detail("received", probe.received().toString()));
-    probe.death().ifPresent(death -> details.add(new Detail("process", death.summary())));
-    String output = probe.lastOutput();
+    details.add(new Detail("received", context.received().toString()));
+    context.death().ifPresent(death -> details.add(new Detail("process", death.summary())));
+    String output = context.lastOutput();
     if (!output.isBlank()) {
       details.add(new Detail("output", output.stripTrailing()));
     }
@@ -138,7 +140,7 @@ public final class Examiner implements AutoCloseable {
     return new Finding(rule, Verdict.SKIP, new Detail("because", reason));
   }
 
-  private void retire() {
+  private void endWorker() {
     if (current != null) {
       current.close();
       current = null;
@@ -147,6 +149,6 @@ public final class Examiner implements AutoCloseable {
 
   @Override
   public void close() {
-    retire();
+    endWorker();
   }
 }

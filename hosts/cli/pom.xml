@@ -65,8 +65,12 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
+      <artifactId>jackson-databind</artifactId>
       <version>${jackson.version}</version>
     </dependency>
     <dependency>
@@ -310,6 +314,16 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- Else Arrow warns that it finds its jar twice: Maven names it, and so does our manifest. -->
+            <arrow.allocation.manager.type>Unsafe</arrow.allocation.manager.type>
+          </systemPropertyVariables>
+          <environmentVariables>
+            <!-- For the workers of a command that runs in the test's own JVM. -->
+            <UDF_WORKER_JAVA_OPTIONS>${quick.jvm.flags}</UDF_WORKER_JAVA_OPTIONS>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -9,11 +9,13 @@ import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.failure.Interruption;
 import io.udfdispatch.cli.run.RunCommand;
 import io.udfdispatch.cli.shuffle.ShuffleCommand;
+import io.udfdispatch.support.Causes;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,7 +41,7 @@ public final class Main {
   @Option(names = "--version", versionHelp = true, description = "Shows the version.")
   boolean version;
 
-  /** The jar's manifest has it. */
+  /** Reads the version from the jar's manifest. */
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
@@ -50,32 +52,42 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    Interruption interruption = Interruption.watch();
     int exitCode;
-    try (Interruption interruption = Interruption.watch()) {
-      exitCode =
-          new CommandLine(new Main())
-              .addSubcommand(new RunCommand(interruption, out))
-              .addSubcommand(new CheckCommand(out))
-              .addSubcommand(new DispatchersCommand(out))
-              .addSubcommand(new ContainerCommand())
-              .addSubcommand(ShuffleCommand.withSubcommands(out))
-              .setExpandAtFiles(false)
-              .setOut(out)
-              .setParameterExceptionHandler((failure, given) -> reportUsage(failure))
-              .setExecutionExceptionHandler(
-                  (failure, command, parsed) ->
-                      interruption.happened() ? Failure.FAILED : Failure.of(failure).report())
-              .execute(arguments);
-      if (interruption.happened()) {
-        // The JVM is on its way out already, with the signal's own exit code.
-        return;
-      }
-    } catch (OutOfMemoryError | LinkageError failure) {
-      exitCode = Failure.of(failure).report();
+    try (interruption) {
+      exitCode = run(interruption, arguments);
     }
-    System.exit(exitCode);
+    // After a signal the JVM is exiting already, with the signal's own exit code.
+    if (!interruption.happened()) {
+      System.exit(exitCode);
+    }
+  }
+
+  /** Runs a command in this JVM, and returns its exit code. */
+  static int run(Interruption interruption, String... arguments) {
+    // SLF4J complains on stderr if a second thread uses it while the first is setting it up.
+    LoggerFactory.getILoggerFactory();
+    try {
+      return new CommandLine(new Main())
+          .addSubcommand(new RunCommand(interruption))
+          .addSubcommand(new CheckCommand())
+          .addSubcommand(new DispatchersCommand())
+          .addSubcommand(new ContainerCommand())
+          .addSubcommand(new ShuffleCommand())
+          .registerConverter(Duration.class, new TimeoutConverter())
+          .setExpandAtFiles(false)
+          .setParameterExceptionHandler((failure, given) -> reportUsage(failure))
+          .setExecutionExceptionHandler(
+              (failure, command, parsed) ->
+                  interruption.happened()
+                      ? Failure.FAILED
+                      : Failure.of(Causes.ofFuture(failure)).report())
+          .execute(arguments);
+    } catch (OutOfMemoryError | LinkageError failure) {
+      return Failure.of(failure).report();
+    }
   }
 
   private static int reportUsage(ParameterException failure) {

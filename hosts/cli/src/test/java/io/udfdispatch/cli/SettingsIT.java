@@ -12,7 +12,15 @@ class SettingsIT extends TerminalCase {
   @Test
   void aSettingReachesThePlatform() throws Exception {
     Result result =
-        terminal.run("run", TIP_PERCENT, "--input", TRIPS, "--set", "maxPayloadBytes=10");
+        terminal.call(
+            "run",
+            TIP_PERCENT,
+            "--input",
+            TRIPS,
+            "--output",
+            "out.csv",
+            "--set",
+            "maxPayloadBytes=10");
 
     result.failed(1, "maxPayloadBytes");
   }
@@ -25,7 +33,7 @@ class SettingsIT extends TerminalCase {
   }
 
   private void refuses(String words, String... arguments) throws Exception {
-    Result result = terminal.run(arguments);
+    Result result = terminal.call(arguments);
 
     result.failed(2, words);
     assertThat(result.err()).hasLineCount(1);

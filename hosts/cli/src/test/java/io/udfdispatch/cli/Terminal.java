@@ -1,18 +1,24 @@
 package io.udfdispatch.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.udfdispatch.cli.failure.Interruption;
 import io.udfdispatch.fixtures.ChildJvm;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A user's folder, from which bin/udf is run as a real process. */
+/** A user's folder, from which the command is run: as a real process, or in this JVM. */
 public final class Terminal {
   public static final Path CHECKOUT = Path.of("../..").toAbsolutePath().normalize();
   public static final Path HOME = Path.of("target/udf").toAbsolutePath();
@@ -29,6 +35,8 @@ public final class Terminal {
 
   /** Short runs do not repay the optimizing compiler. The size spares them full collections. */
   private static final String QUICK = "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m";
+
+  private static final Pattern FILE_NAME = Pattern.compile("[\\w/]+\\.[a-z]+(:[\\w.]+)?");
 
   public record Result(int exitCode, String out, String err) {
     public Result succeeded() {
@@ -116,6 +124,42 @@ public final class Terminal {
     return finish(command(arguments).start());
   }
 
+  /**
+   * Calls the command in this JVM, which is quicker where only its message and exit code matter. It
+   * must not write a table to stdout, nor be a service: those take over the process.
+   *
+   * <p>A JVM cannot change its working folder. So arguments that look like files are resolved
+   * against the user's folder, and that folder is taken out of the messages again.
+   */
+  public Result call(String... arguments) throws IOException {
+    String[] resolved =
+        Stream.of(arguments)
+            .map(word -> FILE_NAME.matcher(word).matches() ? folder.resolve(word).toString() : word)
+            .toArray(String[]::new);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    PrintStream realOut = System.out;
+    PrintStream realErr = System.err;
+    // The JDK reads the property once, at its first temp file, and must not keep this test's
+    // folder.
+    Files.delete(File.createTempFile("udf-test", null).toPath());
+    String realTemp = System.setProperty("java.io.tmpdir", temp.toString());
+    int exitCode;
+    try (Interruption interruption = Interruption.watch()) {
+      System.setOut(new PrintStream(out, true, UTF_8));
+      System.setErr(new PrintStream(err, true, UTF_8));
+      exitCode = Main.run(interruption, resolved);
+    } finally {
+      System.setOut(realOut);
+      System.setErr(realErr);
+      System.setProperty("java.io.tmpdir", realTemp);
+    }
+    assertNothingIsLeft();
+    String prefix = folder + "/";
+    return new Result(
+        exitCode, out.toString(UTF_8).replace(prefix, ""), err.toString(UTF_8).replace(prefix, ""));
+  }
+
   /** The names in a folder, hidden ones too. */
   public static List<String> namesIn(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
@@ -139,12 +183,16 @@ public final class Terminal {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();
     }
+    assertNothingIsLeft();
+    Path out = root.resolve("stdout");
+    return new Result(
+        process.exitValue(), Files.exists(out) ? Files.readString(out) : "", errorsSoFar());
+  }
+
+  private void assertNothingIsLeft() throws IOException {
     assertThat(namesIn(temp)).isEmpty();
     assertThat(namesIn(folder)).noneMatch(name -> name.startsWith("."));
     assertThat(ProcessHandle.allProcesses().map(each -> each.info().commandLine().orElse("")))
         .noneMatch(line -> line.contains(temp.toString()));
-    Path out = root.resolve("stdout");
-    return new Result(
-        process.exitValue(), Files.exists(out) ? Files.readString(out) : "", errorsSoFar());
   }
 }

@@ -1,4 +1,4 @@
-/** Reads the kinds of argument that several commands take. */
+/** Reads the small files that arguments name. */
 @NullMarked
 package io.udfdispatch.cli.arguments;
 

@@ -1,9 +1,7 @@
 package io.udfdispatch.cli.check;
 
-import io.udfdispatch.cli.arguments.TimeoutConverter;
 import io.udfdispatch.cli.function.FunctionOptions;
 import io.udfdispatch.cli.platform.SettingOptions;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,8 +11,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /**
- * {@code udf check}. Every command loads this class, but only this one has lib/check on its class
- * path, so whatever needs those libraries is in {@link CheckRun}.
+ * {@code udf check}. Every command loads this class, but only {@code check} has lib/check on its
+ * class path. So the code that needs those libraries is in {@link CheckRun}.
  */
 @Command(
     name = "check",
@@ -45,20 +43,13 @@ public final class CheckCommand implements Callable<Integer> {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      converter = TimeoutConverter.class,
       description = "The longest wait for an answer. Default: " + DEFAULT_TIMEOUT_SECONDS + "s.")
   Duration timeout = Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
 
   @Mixin SettingOptions settings = new SettingOptions();
 
-  private final PrintWriter out;
-
-  public CheckCommand(PrintWriter out) {
-    this.out = out;
-  }
-
   @Override
   public Integer call() throws InterruptedException {
-    return CheckRun.run(function, settings, rules, timeout, out);
+    return CheckRun.run(this);
   }
 }

@@ -1,7 +1,6 @@
 package io.udfdispatch.cli.container;
 
 import io.udfdispatch.cli.failure.Failure;
-import io.udfdispatch.cli.log.ServiceLog;
 import io.udfdispatch.cli.platform.BundleOptions;
 import io.udfdispatch.cli.platform.Installation;
 import io.udfdispatch.cli.platform.ServiceRun;
@@ -49,13 +48,8 @@ public final class ContainerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Path folder = deployFolder();
-    ServiceLog.begin(verbose);
-    ServiceRun run = ServiceRun.trapSignals();
     Platform.Builder builder = ContainerLayout.of(Installation.containerFolder(), folder, !noShell);
-    try (Platform platform = bundles.start(builder)) {
-      run.untilStopped(platform.bundleContext());
-    }
-    ServiceRun.reportEnd();
+    ServiceRun.untilStopped(verbose, () -> bundles.start(builder));
     return 0;
   }
 

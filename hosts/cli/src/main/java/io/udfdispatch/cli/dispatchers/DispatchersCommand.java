@@ -7,7 +7,6 @@ import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.platform.BundleOptions;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.support.text.ShownProperties;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,15 +25,9 @@ public final class DispatchersCommand implements Runnable {
 
   @Mixin BundleOptions bundles = new BundleOptions();
 
-  private final PrintWriter out;
-
-  public DispatchersCommand(PrintWriter out) {
-    this.out = out;
-  }
-
   @Override
   public void run() {
-    try (Platform platform = bundles.startPlatform()) {
+    try (Platform platform = bundles.start(Platform.builder())) {
       if (specification == null) {
         list(platform.manager().snapshot().factories());
       } else {
@@ -55,9 +48,9 @@ public final class DispatchersCommand implements Runnable {
   private void explain(Path file, Platform platform) {
     WorkerSpecification read = platform.specificationReader().read(file);
     Selection selection = platform.manager().explain(read);
-    out.println("Properties: " + ShownProperties.of(read.properties()));
-    out.println("Dispatcher: " + selection.chosen().map(FactoryInfo::name).orElse("none"));
-    out.println();
+    System.out.println("Properties: " + ShownProperties.of(read.properties()));
+    System.out.println("Dispatcher: " + selection.chosen().map(FactoryInfo::name).orElse("none"));
+    System.out.println();
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("NAME", "VERSION", "WHY"));
     for (Selection.Candidate each : selection.candidates()) {
@@ -78,7 +71,7 @@ public final class DispatchersCommand implements Runnable {
         int width = rows.stream().mapToInt(each -> each.get(index).length()).max().orElse(0);
         line.append(row.get(column)).append(" ".repeat(width - row.get(column).length() + 2));
       }
-      out.println(line.toString().stripTrailing());
+      System.out.println(line.toString().stripTrailing());
     }
   }
 }

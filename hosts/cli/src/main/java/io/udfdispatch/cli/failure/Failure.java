@@ -3,18 +3,16 @@ package io.udfdispatch.cli.failure;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.cli.log.ConsoleLog;
-import io.udfdispatch.cli.run.parallel.PartsDifferException;
-import io.udfdispatch.cli.run.parallel.SpoolException;
 import io.udfdispatch.tables.TableException;
 import java.util.Arrays;
 
 /** The end of a command that went wrong: one message and an exit code. */
 public final class Failure extends RuntimeException {
   public static final int FAILED = 1;
-  static final int BAD_INPUT = 2;
+  private static final int BAD_INPUT = 2;
   private static final long serialVersionUID = 1;
 
-  /** How a worker says that the user's file or class is at fault, rather than its code. */
+  /** The error class of a function that cannot be loaded. That counts as bad input. */
   private static final String LOAD_ERROR = "FunctionLoadError";
 
   private final int exitCode;
@@ -24,11 +22,18 @@ public final class Failure extends RuntimeException {
     this.exitCode = exitCode;
   }
 
+  /** The user gave wrong arguments or bad input. */
   public static Failure usage(String message) {
     return new Failure(BAD_INPUT, message);
   }
 
-  public static Failure ofWorker(String message) {
+  /** The same, for an exception whose message is written for the user. */
+  public static Failure usage(Exception refusal) {
+    return usage(String.valueOf(refusal.getMessage()));
+  }
+
+  /** The arguments were right, but the work failed. */
+  public static Failure ofExecution(String message) {
     return new Failure(FAILED, message);
   }
 
@@ -40,10 +45,7 @@ public final class Failure extends RuntimeException {
       return ofSession(failure);
     }
     if (cause instanceof TableException || cause instanceof ArrowDataException) {
-      return usage(String.valueOf(cause.getMessage()));
-    }
-    if (cause instanceof SpoolException || cause instanceof PartsDifferException) {
-      return ofWorker(String.valueOf(cause.getMessage()));
+      return usage((Exception) cause);
     }
     if (cause instanceof OutOfMemoryError) {
       return new Failure(

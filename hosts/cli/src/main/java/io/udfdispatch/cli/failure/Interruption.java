@@ -9,22 +9,22 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 
 /**
- * Turns SIGINT and SIGTERM into a failure of the main thread, and holds the JVM until that thread
- * has unwound. So one piece of code cleans up, however a command ends.
+ * On SIGINT or SIGTERM, interrupts the main thread and keeps the JVM alive until that thread has
+ * cleaned up. So the same code cleans up after a signal as after any other failure.
  */
 public final class Interruption implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
-  private static final Duration PROD_INTERVAL = Duration.ofMillis(100);
+  private static final Duration CLEAN_UP_LIMIT = Duration.ofSeconds(20);
+  private static final Duration CANCEL_INTERVAL = Duration.ofMillis(100);
 
   private final Thread main = Thread.currentThread();
-  private final CountDownLatch unwound = new CountDownLatch(1);
+  private final CountDownLatch cleanedUp = new CountDownLatch(1);
   private final List<Runnable> cancellations = new CopyOnWriteArrayList<>();
   private final List<Runnable> lastResorts = new CopyOnWriteArrayList<>();
   private volatile boolean happened;
 
   private Interruption() {}
 
-  /** Watches over the calling thread until closed. */
+  /** Until this is closed, a signal interrupts the calling thread. */
   public static Interruption watch() {
     Interruption interruption = new Interruption();
     Runtime.getRuntime().addShutdownHook(new Thread(interruption::stop, "udf-interruption"));
@@ -47,22 +47,22 @@ public final class Interruption implements AutoCloseable {
 
   @Override
   public void close() {
-    unwound.countDown();
+    cleanedUp.countDown();
   }
 
   private void stop() {
-    if (unwound.getCount() == 0) {
+    if (cleanedUp.getCount() == 0) {
       return;
     }
     happened = true;
     ConsoleLog.silenceWarnings();
     main.interrupt();
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + CLEAN_UP_LIMIT.toNanos();
     try {
       // A cancel ends only the query under way, and another may start just after it.
       do {
         cancellations.forEach(Runnable::run);
-      } while (!unwound.await(PROD_INTERVAL.toMillis(), MILLISECONDS)
+      } while (!cleanedUp.await(CANCEL_INTERVAL.toMillis(), MILLISECONDS)
           && deadline - System.nanoTime() > 0);
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();

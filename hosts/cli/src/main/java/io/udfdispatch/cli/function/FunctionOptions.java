@@ -10,7 +10,7 @@ import io.udfdispatch.cli.arguments.UserFiles;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.platform.Installation;
 import io.udfdispatch.cli.platform.Sandbox;
-import io.udfdispatch.cli.python.PythonOptions;
+import io.udfdispatch.cli.python.PythonWorker;
 import io.udfdispatch.embedded.Platform;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +20,6 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -59,11 +58,22 @@ public final class FunctionOptions {
       description = "Uses this dispatcher and no other. 'udf dispatchers' lists them.")
   @Nullable String dispatcher;
 
-  @Mixin PythonOptions python = new PythonOptions();
+  @Option(
+      names = "--python",
+      paramLabel = "PATH",
+      description = "The interpreter for a Python function, or the folder of its environment.")
+  @Nullable String python;
+
+  @Option(
+      names = "--requirements",
+      paramLabel = "FILE",
+      description = "Packages to add to the Python environment that udf builds, one a line.")
+  @Nullable Path requirements;
 
   /** Reads the function's file. */
   public Udf.Builder function() {
-    if (python.isGiven() && (specification != null || pythonFunction().isEmpty())) {
+    boolean hasPythonFlag = python != null || requirements != null;
+    if (hasPythonFlag && (specification != null || pythonFunction().isEmpty())) {
       throw Failure.usage(
           "--python and --requirements are for f.py:name without --spec. Leave them out.");
     }
@@ -129,16 +139,15 @@ public final class FunctionOptions {
 
   private WorkerSpecification ownWorker() {
     Optional<PythonFunction> named = pythonFunction();
-    boolean confined = Sandbox.NAME.equals(dispatcher);
+    boolean sandboxed = Sandbox.NAME.equals(dispatcher);
     if (named.isEmpty()) {
-      return confined ? Installation.confinedJavaWorker() : Installation.javaWorker();
+      return sandboxed ? Installation.sandboxedJavaWorker() : Installation.javaWorker();
     }
-    String source = new String(UserFiles.read(named.get().file(), MAX_PAYLOAD_BYTES), UTF_8);
-    Path folder = Installation.pythonWorkerFolder();
     Path file = named.get().file();
-    return confined
-        ? python.confinedWorker(folder, file, source)
-        : python.worker(folder, file, source);
+    String source = new String(UserFiles.read(file, MAX_PAYLOAD_BYTES), UTF_8);
+    PythonWorker worker =
+        new PythonWorker(Installation.pythonWorkerFolder(), python, requirements, System.getenv());
+    return sandboxed ? worker.sandboxed(file, source) : worker.specification(file, source);
   }
 
   private Optional<PythonFunction> pythonFunction() {

@@ -4,29 +4,17 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.ILoggerFactory;
-import org.slf4j.IMarkerFactory;
-import org.slf4j.Marker;
 import org.slf4j.event.Level;
-import org.slf4j.helpers.BasicMarkerFactory;
-import org.slf4j.helpers.LegacyAbstractLogger;
-import org.slf4j.helpers.MessageFormatter;
-import org.slf4j.helpers.NOPMDCAdapter;
-import org.slf4j.spi.MDCAdapter;
-import org.slf4j.spi.SLF4JServiceProvider;
 
-/**
- * The log, as a person at a terminal wants it: what workers print, and warnings, on stderr. The
- * container has a {@link ServiceLog} instead.
- */
-public final class ConsoleLog implements SLF4JServiceProvider {
+/** The log of a command that does one job: what workers print, and warnings, on stderr. */
+public final class ConsoleLog implements LogProvider.Output {
   /** Its arguments are a worker's id, its scope and one line that it printed. */
   private static final String WORKER_OUTPUT = "io.udfdispatch.worker.output";
 
   /** Its arguments are the command's role and one line that it printed. */
   private static final String ENVIRONMENT_OUTPUT = "io.udfdispatch.environment.output";
 
-  /** What it logs, the platform throws as well. */
+  /** The platform also throws what this logs, and the command reports that exception. */
   private static final String REFUSED_SETTINGS = "io.udfdispatch.settings";
 
   private static final int REMEMBERED_LINES = 200;
@@ -40,12 +28,28 @@ public final class ConsoleLog implements SLF4JServiceProvider {
     }
   }
 
-  /** Ctrl-C reaches the workers too, and their end is then no news. */
+  /** Ctrl-C ends the workers too, and the user needs no warning about that. */
   public static void silenceWarnings() {
     warningsSilenced = true;
   }
 
-  private static void show(String line) {
+  @Override
+  public boolean isEnabled(String logger, Level level) {
+    return switch (level) {
+      case TRACE, DEBUG -> false;
+      case INFO -> logger.equals(WORKER_OUTPUT) || logger.equals(ENVIRONMENT_OUTPUT);
+      case WARN -> !warningsSilenced;
+      case ERROR -> !warningsSilenced && !logger.equals(REFUSED_SETTINGS);
+    };
+  }
+
+  @Override
+  public void print(
+      String logger, Level level, String message, Object[] arguments, @Nullable Throwable cause) {
+    String line =
+        level == Level.INFO && arguments.length > 0
+            ? String.valueOf(arguments[arguments.length - 1])
+            : "udf: warning: " + message + (cause == null ? "" : " (" + cause + ")");
     synchronized (SHOWN) {
       if (SHOWN.size() == REMEMBERED_LINES) {
         SHOWN.removeFirst();
@@ -53,83 +57,5 @@ public final class ConsoleLog implements SLF4JServiceProvider {
       SHOWN.addLast(line);
     }
     ProgressBar.above(() -> System.err.println(line));
-  }
-
-  @Override
-  public ILoggerFactory getLoggerFactory() {
-    return name -> ServiceLog.logger(name).orElseGet(() -> new ConsoleLogger(name));
-  }
-
-  @Override
-  public IMarkerFactory getMarkerFactory() {
-    return new BasicMarkerFactory();
-  }
-
-  @Override
-  public MDCAdapter getMDCAdapter() {
-    return new NOPMDCAdapter();
-  }
-
-  @Override
-  public String getRequestedApiVersion() {
-    return "2.0.99";
-  }
-
-  @Override
-  public void initialize() {}
-
-  private static final class ConsoleLogger extends LegacyAbstractLogger {
-    private static final long serialVersionUID = 1;
-
-    ConsoleLogger(String name) {
-      this.name = name;
-    }
-
-    @Override
-    protected void handleNormalizedLoggingCall(
-        Level level,
-        @Nullable Marker marker,
-        String pattern,
-        Object @Nullable [] arguments,
-        @Nullable Throwable cause) {
-      if (level == Level.INFO && arguments != null && arguments.length > 0) {
-        show(String.valueOf(arguments[arguments.length - 1]));
-      } else {
-        show(
-            "udf: warning: "
-                + MessageFormatter.basicArrayFormat(pattern, arguments)
-                + (cause == null ? "" : " (" + cause + ")"));
-      }
-    }
-
-    @Override
-    public boolean isTraceEnabled() {
-      return false;
-    }
-
-    @Override
-    public boolean isDebugEnabled() {
-      return false;
-    }
-
-    @Override
-    public boolean isInfoEnabled() {
-      return name.equals(WORKER_OUTPUT) || name.equals(ENVIRONMENT_OUTPUT);
-    }
-
-    @Override
-    public boolean isWarnEnabled() {
-      return !warningsSilenced;
-    }
-
-    @Override
-    public boolean isErrorEnabled() {
-      return !warningsSilenced && !name.equals(REFUSED_SETTINGS);
-    }
-
-    @Override
-    protected @Nullable String getFullyQualifiedCallerName() {
-      return null;
-    }
   }
 }

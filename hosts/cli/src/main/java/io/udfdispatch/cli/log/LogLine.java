@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
 /**
- * The text of one entry of the log. Much of it comes from workers and callers, so it can neither
- * drive a terminal nor pass for another entry: only an entry's first line starts at the margin.
+ * Formats one log entry. Workers and callers supply much of the text, so control characters are
+ * escaped, and all lines but the first are indented. Thus no text can imitate another entry.
  */
 final class LogLine {
   private static final DateTimeFormatter TIME =
@@ -29,7 +29,7 @@ final class LogLine {
       cause.printStackTrace(new PrintWriter(text.append('\n')));
     }
     String body =
-        // What a program printed is one line, so a break in it is a scope's or a carriage return.
+        // A program's output is logged line by line, so any line break in it is escaped too.
         source.endsWith(".output")
             ? visible(text.toString())
             : text.toString().lines().map(LogLine::visible).collect(joining("\n    "));

@@ -37,7 +37,12 @@ public final class ProgressBar implements AutoCloseable {
     }
   }
 
-  /** The source is asked on the bar's own thread. */
+  /** The width of the terminal on stderr, or 0 if there is none. Only the launcher can tell. */
+  public static int terminalWidth() {
+    return Integer.getInteger("udf.progress.width", 0);
+  }
+
+  /** Sets where the bar gets its state. The bar's own thread calls it. */
   public void follow(Supplier<State> next) {
     source = next;
   }
@@ -90,7 +95,7 @@ public final class ProgressBar implements AutoCloseable {
     return line.substring(0, Math.min(line.length(), width - 1));
   }
 
-  /** Erases the bar for good. May be repeated. */
+  /** Erases the bar and stops drawing it. May be called again. */
   @Override
   public void close() {
     synchronized (ProgressBar.class) {

@@ -5,26 +5,22 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.logging.Handler;
 import java.util.logging.LogManager;
-import java.util.logging.LogRecord;
-import java.util.logging.SimpleFormatter;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceEvent;
 import org.slf4j.LoggerFactory;
-import org.slf4j.Marker;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 import org.slf4j.event.Level;
-import org.slf4j.helpers.LegacyAbstractLogger;
-import org.slf4j.helpers.MessageFormatter;
 
-/** The log, as a service's: every entry on stderr, with its time, level and source. */
-public final class ServiceLog {
+/** The log of a long-running service: every entry on stderr, with its time, level and source. */
+public final class ServiceLog implements LogProvider.Output {
   private static final int MOST_HELD = 1000;
 
-  /** What these say as news is their own housekeeping. */
-  private static final List<String> CHATTY =
+  /** Libraries whose INFO entries are shown only with --verbose, and DEBUG entries never. */
+  private static final List<String> LIBRARIES =
       List.of(
           "org.apache.felix.",
           "org.apache.arrow.",
@@ -34,148 +30,89 @@ public final class ServiceLog {
           "io.udfdispatch.shaded.",
           "io.micrometer.");
 
-  private static volatile @Nullable ServiceLog current;
+  /** The shell's service that prints a line above its prompt. */
+  private static final String SHELL_PRINTER =
+      "(&(objectClass=java.util.function.Consumer)(io.udfdispatch.container.printer=true))";
 
   /** Gogo replaces System.err with a stream that follows a command into its pipe. */
   private final PrintStream stderr = System.err;
 
   private final boolean verbose;
-  private volatile @Nullable Consumer<String> printer;
-  private @Nullable List<String> held = new ArrayList<>();
+  private volatile Consumer<String> printer = stderr::println;
+  private @Nullable List<String> held;
 
   private ServiceLog(boolean verbose) {
     this.verbose = verbose;
+    held = verbose ? null : new ArrayList<>();
   }
 
-  /** Entries are held back until {@link #release}, so a start that is refused has one message. */
-  public static void begin(boolean verbose) {
+  /**
+   * Takes over the JVM's logging. Unless it is verbose, it holds entries back until {@link
+   * #started}, so that a refused start prints only its error.
+   */
+  public static ServiceLog install(boolean verbose) {
     ServiceLog log = new ServiceLog(verbose);
-    current = log;
-    if (verbose) {
-      log.flush();
-    }
+    LogProvider.use(log);
+    // gRPC and the JDK log through java.util.logging.
     LogManager.getLogManager().reset();
-    java.util.logging.Logger.getLogger("").addHandler(new JdkHandler());
+    SLF4JBridgeHandler.install();
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) ->
             LoggerFactory.getLogger("io.udfdispatch.container")
                 .error("The thread {} has died.", thread.getName(), failure));
+    return log;
   }
 
-  /** Empty unless the command is a service. */
-  public static Optional<Logger> logger(String name) {
-    return Optional.ofNullable(current).map(log -> new Source(log, name));
-  }
-
-  public static void release() {
-    Optional.ofNullable(current).ifPresent(ServiceLog::flush);
-  }
-
-  /** With null, entries go to stderr again. */
-  static void printThrough(@Nullable Consumer<String> printer) {
-    Optional.ofNullable(current).ifPresent(log -> log.printer = printer);
-  }
-
-  private synchronized void flush() {
-    if (held != null) {
-      held.forEach(stderr::println);
-      held = null;
+  /** Prints the held entries. On a terminal, later ones go through the shell while there is one. */
+  public void started(BundleContext context) {
+    printHeld();
+    if (ProgressBar.terminalWidth() > 0) {
+      try {
+        context.addServiceListener(event -> switchPrinter(context, event), SHELL_PRINTER);
+      } catch (InvalidSyntaxException e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 
-  private void print(String entry) {
+  @SuppressWarnings("unchecked") // The service's property stands for its type argument.
+  private void switchPrinter(BundleContext context, ServiceEvent event) {
+    Object shell =
+        event.getType() == ServiceEvent.REGISTERED
+            ? context.getService(event.getServiceReference())
+            : null;
+    printer = shell == null ? stderr::println : (Consumer<String>) shell;
+  }
+
+  @Override
+  public boolean isEnabled(String logger, Level level) {
+    return switch (level) {
+      case TRACE -> false;
+      case DEBUG -> verbose && LIBRARIES.stream().noneMatch(logger::startsWith);
+      case INFO -> verbose || LIBRARIES.stream().noneMatch(logger::startsWith);
+      case WARN, ERROR -> true;
+    };
+  }
+
+  @Override
+  public void print(
+      String logger, Level level, String message, Object[] arguments, @Nullable Throwable cause) {
+    String entry =
+        LogLine.of(OffsetDateTime.now(ZoneId.systemDefault()), level, logger, message, cause);
     synchronized (this) {
       if (held != null && held.size() < MOST_HELD) {
         held.add(entry);
         return;
       }
-      flush();
+      printHeld();
     }
-    Consumer<String> through = printer;
-    if (through == null) {
-      stderr.println(entry);
-    } else {
-      through.accept(entry);
-    }
+    printer.accept(entry);
   }
 
-  private static final class Source extends LegacyAbstractLogger {
-    private static final long serialVersionUID = 1;
-
-    private final transient ServiceLog log;
-    private final boolean chatty;
-
-    Source(ServiceLog log, String name) {
-      this.log = log;
-      this.name = name;
-      chatty = CHATTY.stream().anyMatch(name::startsWith);
+  private synchronized void printHeld() {
+    if (held != null) {
+      held.forEach(stderr::println);
+      held = null;
     }
-
-    @Override
-    protected void handleNormalizedLoggingCall(
-        Level level,
-        @Nullable Marker marker,
-        String pattern,
-        Object @Nullable [] arguments,
-        @Nullable Throwable cause) {
-      String message = String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments));
-      log.print(
-          LogLine.of(OffsetDateTime.now(ZoneId.systemDefault()), level, name, message, cause));
-    }
-
-    @Override
-    public boolean isTraceEnabled() {
-      return false;
-    }
-
-    @Override
-    public boolean isDebugEnabled() {
-      return log.verbose && !chatty;
-    }
-
-    @Override
-    public boolean isInfoEnabled() {
-      return log.verbose || !chatty;
-    }
-
-    @Override
-    public boolean isWarnEnabled() {
-      return true;
-    }
-
-    @Override
-    public boolean isErrorEnabled() {
-      return true;
-    }
-
-    @Override
-    protected @Nullable String getFullyQualifiedCallerName() {
-      return null;
-    }
-  }
-
-  /** gRPC and the JDK log through java.util.logging. */
-  private static final class JdkHandler extends Handler {
-    private final SimpleFormatter formatter = new SimpleFormatter();
-
-    @Override
-    public void publish(LogRecord entry) {
-      Logger log = LoggerFactory.getLogger(String.valueOf(entry.getLoggerName()));
-      String message = formatter.formatMessage(entry);
-      int level = entry.getLevel().intValue();
-      if (level >= java.util.logging.Level.SEVERE.intValue()) {
-        log.error(message, entry.getThrown());
-      } else if (level >= java.util.logging.Level.WARNING.intValue()) {
-        log.warn(message, entry.getThrown());
-      } else {
-        log.info(message, entry.getThrown());
-      }
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {}
   }
 }

@@ -17,10 +17,6 @@ public final class BundleOptions {
 
   @Mixin SettingOptions settings = new SettingOptions();
 
-  public Platform startPlatform() {
-    return start(Platform.builder());
-  }
-
   public Platform start(Platform.Builder builder) {
     jars.forEach(builder::install);
     return settings.start(builder);

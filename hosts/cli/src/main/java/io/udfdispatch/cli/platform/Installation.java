@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.Command;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.cli.Main;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An unpacked archive, or its like in a build: the command in lib, and the workers beside it. */
+/** The files of an unpacked archive or of a build: the command in lib, and the workers. */
 public final class Installation {
   private static final String WORKER_FLAGS = "UDF_WORKER_JAVA_OPTIONS";
   private static final int FIRST_JAVA_THAT_WARNS_OF_UNSAFE = 24;
@@ -24,7 +23,7 @@ public final class Installation {
 
   private Installation() {}
 
-  /** Spares Arrow from copying its library to the temp folder. DuckDB's lies beside its jar. */
+  /** Tells Arrow where its native library is, so that it need not unpack one on each run. */
   public static void locateNativeLibraries() {
     String processor = System.getProperty("os.arch").equals("aarch64") ? "aarch_64" : "x86_64";
     System.setProperty(
@@ -36,7 +35,7 @@ public final class Installation {
     return javaWorker(System.getProperty("java.io.tmpdir"), classArchiveFlags()).build();
   }
 
-  /** A clone's build leaves the worker's classes parsed. Java passes over those of other jars. */
+  /** A build makes a class-data archive for the worker. Java ignores one that is out of date. */
   private static List<String> classArchiveFlags() {
     int java = Runtime.version().feature();
     Path archive = home().resolve("lib/worker-classes-" + java + ".jsa");
@@ -48,8 +47,8 @@ public final class Installation {
   }
 
   /** The same, with what it needs in the sandbox. */
-  public static WorkerSpecification confinedJavaWorker() {
-    return Sandbox.showing(
+  public static WorkerSpecification sandboxedJavaWorker() {
+    return Sandbox.withReadable(
         javaWorker("/tmp", List.of()),
         Stream.of(Path.of(System.getProperty("java.home")), home().resolve("workers/java")));
   }
@@ -61,15 +60,16 @@ public final class Installation {
       words.add("--enable-native-access=ALL-UNNAMED");
       words.add("--sun-misc-unsafe-memory-access=allow");
     }
-    // One function runs on one thread, and this collector starts fastest. Java refuses two.
+    // One function runs on one thread, and this collector starts fastest. Java refuses to start
+    // with two collectors, so the user's choice replaces ours.
     if (Stream.of(WORKER_FLAGS, "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
         .flatMap(Installation::flagsIn)
         .noneMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"))) {
       words.add("-XX:+UseSerialGC");
     }
-    // The counters' file would outlive a worker that has to be killed.
+    // A worker that is killed would leave its performance-data file behind.
     words.add("-XX:-UsePerfData");
-    // The JVM writes to stdout before the worker can guard it, and there frames may be expected.
+    // Stdout may carry frames, and the JVM can log there before the worker has redirected it.
     words.addAll(
         List.of(
             "-Xlog:all=off:stdout", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"));
@@ -105,7 +105,8 @@ public final class Installation {
 
   private static Path home() {
     try {
-      Path jar = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      Path jar =
+          Path.of(Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
       return requireNonNull(requireNonNull(jar.getParent()).getParent());
     } catch (URISyntaxException failure) {
       throw new IllegalStateException(failure);

@@ -13,7 +13,7 @@ public final class Sandbox {
   private Sandbox() {}
 
   /** The worker, in a sandbox where it can read these paths. */
-  public static WorkerSpecification showing(
+  public static WorkerSpecification withReadable(
       WorkerSpecification.Builder worker, Stream<Path> paths) {
     return worker
         .property(WorkerSpecification.DISPATCHER, NAME)

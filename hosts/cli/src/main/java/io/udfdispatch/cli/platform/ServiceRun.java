@@ -1,12 +1,13 @@
 package io.udfdispatch.cli.platform;
 
 import io.udfdispatch.api.DispatcherManager;
-import io.udfdispatch.cli.log.PromptLog;
 import io.udfdispatch.cli.log.ServiceLog;
+import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.support.signal.Signals;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -20,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A container from its start to its stop. A signal and the shell both end it by stopping the
- * framework, and the manager drains before any bundle goes.
+ * Runs a platform as a service, until a signal or the shell stops its framework. The manager drains
+ * its sessions before any bundle stops.
  */
 public final class ServiceRun {
   private static final Logger LOG = LoggerFactory.getLogger("io.udfdispatch.container");
@@ -29,27 +30,31 @@ public final class ServiceRun {
   private static final int ENDED_BY_SIGINT = 130;
 
   private final AtomicBoolean signalled = new AtomicBoolean();
-  private final AtomicBoolean hurried = new AtomicBoolean();
+  private final AtomicBoolean cancelled = new AtomicBoolean();
   private volatile @Nullable Framework running;
 
   private ServiceRun() {}
 
-  /** Call before the platform starts. */
-  public static ServiceRun trapSignals() {
+  /** Returns when every bundle has stopped. The wait has no limit, but Ctrl-C can end it. */
+  public static void untilStopped(boolean verbose, Supplier<Platform> start)
+      throws InterruptedException {
+    ServiceLog log = ServiceLog.install(verbose);
     ServiceRun run = new ServiceRun();
     for (String name : List.of("TERM", "INT", "HUP")) {
       if (!Signals.trap(name, () -> run.onSignal(name))) {
         LOG.warn("SIG{} will not drain sessions, since the JVM keeps it. Leave out -Xrs.", name);
       }
     }
-    return run;
+    try (Platform platform = start.get()) {
+      BundleContext context = platform.bundleContext();
+      log.started(context);
+      run.awaitStop(context);
+    }
+    LOG.info("Stopped.");
   }
 
-  /** Returns when every bundle has stopped. The wait has no limit, but Ctrl-C can end it. */
-  public void untilStopped(BundleContext context) throws InterruptedException {
+  private void awaitStop(BundleContext context) throws InterruptedException {
     Framework framework = context.getBundle(Constants.SYSTEM_BUNDLE_ID).adapt(Framework.class);
-    ServiceLog.release();
-    PromptLog.follow(context);
     running = framework;
     try {
       context.registerService(
@@ -62,10 +67,6 @@ public final class ServiceRun {
     framework.waitForStop(0);
   }
 
-  public static void reportEnd() {
-    LOG.info("Stopped.");
-  }
-
   private void onSignal(String name) {
     Framework framework = running;
     if (framework == null) {
@@ -74,13 +75,13 @@ public final class ServiceRun {
     } else if (framework.getState() == Bundle.ACTIVE && !signalled.getAndSet(true)) {
       stop(framework, name);
     } else if (name.equals("INT")) {
-      // No other signal hurries, since wrappers such as timeout send SIGTERM twice.
-      hurry(framework);
+      // Only a repeated SIGINT skips the drain: wrappers such as timeout send SIGTERM twice.
+      cancelSessions(framework);
     }
   }
 
-  private void hurry(Framework framework) {
-    if (hurried.getAndSet(true)) {
+  private void cancelSessions(Framework framework) {
+    if (cancelled.getAndSet(true)) {
       // The watchdog ends the workers, and the next run removes the files.
       Runtime.getRuntime().halt(ENDED_BY_SIGINT);
     }

@@ -14,13 +14,13 @@ public final class SettingOptions {
       description = "Changes one of the platform's settings. May be repeated.")
   Map<String, String> values = new LinkedHashMap<>();
 
-  /** Starts a platform with these settings. What it refuses is a fault of usage. */
+  /** Starts a platform with these settings. A refused setting or bundle is a usage error. */
   public Platform start(Platform.Builder builder) {
     values.forEach(builder::set);
     try {
       return builder.start();
     } catch (IllegalArgumentException refusal) {
-      throw Failure.usage(String.valueOf(refusal.getMessage()));
+      throw Failure.usage(refusal);
     }
   }
 }

@@ -20,10 +20,10 @@ import java.util.stream.Stream;
 
 /**
  * The Python environments of one list of requirements, which differ in the local code that was
- * installed. The folder of each is LIST.EDITION, where the edition is eight hexadecimal digits.
+ * installed. The folder of each is LIST.VERSION, where the version is eight hexadecimal digits.
  *
- * <p>A run holds a shared lock on its edition's byte of the file LIST.use until its process ends.
- * An edition is deleted only under an exclusive lock on that byte.
+ * <p>A run holds a shared lock on its version's byte of the file LIST.use until its process ends. A
+ * version is deleted only under an exclusive lock on that byte.
  */
 final class EnvironmentVersions {
   /** Never closed, since closing any channel to a file drops all of a process's locks on it. */
@@ -31,20 +31,20 @@ final class EnvironmentVersions {
 
   private EnvironmentVersions() {}
 
-  /** Gives an edition's folder, keeps it for this run, and deletes the others that no run uses. */
-  static synchronized Path use(Path parent, String list, String edition) {
+  /** Gives a version's folder, keeps it for this run, and deletes the others that no run uses. */
+  static synchronized Path use(Path parent, String list, String version) {
     try {
       FileChannel locks = open(Files.createDirectories(parent).resolve(list + ".use"));
-      // This waits only while another run deletes this very edition.
-      locks.lock(HexFormat.fromHexDigitsToLong(edition), 1, true);
-      for (String other : editionsOf(parent, list)) {
+      // This waits only while another run deletes this very version.
+      locks.lock(HexFormat.fromHexDigitsToLong(version), 1, true);
+      for (String other : versionsOf(parent, list)) {
         deleteIfUnused(
             parent.resolve(list + "." + other), locks, HexFormat.fromHexDigitsToLong(other));
       }
     } catch (IOException | OverlappingFileLockException e) {
-      // Old editions stay for now. If the cache cannot be written, the build says so.
+      // Old versions stay for now. If the cache cannot be written, the build says so.
     }
-    return parent.resolve(list + "." + edition);
+    return parent.resolve(list + "." + version);
   }
 
   private static FileChannel open(Path file) throws IOException {
@@ -56,7 +56,7 @@ final class EnvironmentVersions {
     return channel;
   }
 
-  private static List<String> editionsOf(Path parent, String list) throws IOException {
+  private static List<String> versionsOf(Path parent, String list) throws IOException {
     try (Stream<Path> entries = Files.list(parent)) {
       return entries
           .map(entry -> entry.getFileName().toString())
@@ -66,16 +66,16 @@ final class EnvironmentVersions {
     }
   }
 
-  private static void deleteIfUnused(Path edition, FileChannel locks, long position)
+  private static void deleteIfUnused(Path version, FileChannel locks, long position)
       throws IOException {
-    Path buildLock = Path.of(edition + ".lock");
+    Path buildLock = Path.of(version + ".lock");
     try (FileLock unused = locks.tryLock(position, 1, false)) {
       // As in environment.sh, only a folder with a lock file is ours to delete.
       if (unused != null && Files.exists(buildLock)) {
         // The marker first, so that a half-deleted environment never counts as complete.
-        Files.deleteIfExists(edition.resolve("udf-dispatch.complete"));
-        Folders.delete(edition);
-        Files.deleteIfExists(Path.of(edition + ".log"));
+        Files.deleteIfExists(version.resolve("udf-dispatch.complete"));
+        Folders.delete(version);
+        Files.deleteIfExists(Path.of(version + ".log"));
         Files.delete(buildLock);
       }
     } catch (OverlappingFileLockException e) {

@@ -42,7 +42,7 @@ final class ProjectSources {
   private final List<File> files = new ArrayList<>();
   private final List<File> packageModules = new ArrayList<>();
 
-  /** Links may form a loop. */
+  /** The folders seen so far, since links may form a loop. */
   private final Set<Path> visited = new HashSet<>();
 
   private ProjectSources() {}
@@ -107,7 +107,7 @@ final class ProjectSources {
     }
   }
 
-  /** Not the time of the last change, since some builds write the same version file each time. */
+  /** The modification time would not do: some builds rewrite an unchanged version file. */
   private static long checksum(File file) throws IOException {
     CRC32 checksum = new CRC32();
     try (InputStream contents =

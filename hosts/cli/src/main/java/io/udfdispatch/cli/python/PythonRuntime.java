@@ -14,8 +14,8 @@ import java.util.stream.Stream;
  * @param prefixes its environment, and the installation that this is based on
  */
 record PythonRuntime(Path executable, List<Path> prefixes) {
-  /** A link from outside an environment, as in ~/.local/bin, would lose its way in the sandbox. */
-  private static final String QUESTION =
+  /** Resolves links, since one from outside an environment (~/.local/bin) breaks in the sandbox. */
+  private static final String PRINT_PATHS =
       """
       import os, sys
       base = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
@@ -24,14 +24,14 @@ record PythonRuntime(Path executable, List<Path> prefixes) {
       sys.stdout.buffer.write(os.fsencode("\\n".join(answer)))
       """;
 
-  /** Never a whole prefix, which may be a home folder or a project. */
+  /** The sandbox sees only these parts of a prefix, which may be a home folder or a project. */
   private static final List<String> PARTS =
       List.of("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo");
 
   static PythonRuntime of(String interpreter) {
-    List<String> command = List.of(interpreter, "-I", "-c", QUESTION);
+    List<String> command = List.of(interpreter, "-I", "-c", PRINT_PATHS);
     List<Path> answer =
-        HelperProgram.run(command, PythonOptions.PROBE_LIMIT, Redirect.INHERIT).stream()
+        HelperProgram.run(command, PythonWorker.PROBE_LIMIT, Redirect.INHERIT).stream()
             .flatMap(String::lines)
             .map(Path::of)
             .toList();

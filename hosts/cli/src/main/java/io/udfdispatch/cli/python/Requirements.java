@@ -57,9 +57,9 @@ final class Requirements {
    * Names an environment.
    *
    * @param list follows the text of the files, and the places that it names
-   * @param edition follows the contents of local packages and projects, and is empty without any
+   * @param version follows the contents of local packages and projects, and is empty without any
    */
-  record Fingerprint(String list, String edition) {}
+  record Fingerprint(String list, String version) {}
 
   private Requirements() {}
 

@@ -1,15 +1,11 @@
 package io.udfdispatch.cli.run;
 
 import io.udfdispatch.cli.log.ProgressBar.State;
-import io.udfdispatch.tables.Batches;
 import java.util.OptionalDouble;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
 /**
- * How far a function is. What was sent says little, since tens of megabytes can wait for a slow
- * function. So a batch counts as done once a batch has come back for it, whatever its rows.
- * Thread-safe.
+ * Counts batches for the progress bar. Tens of megabytes can be queued for a slow function, so a
+ * batch counts as done only when a batch has come back for it. Thread-safe.
  */
 final class ProgressCounter {
   private long rowsSent;
@@ -45,34 +41,5 @@ final class ProgressCounter {
         "Running",
         shareSent.stream().map(share -> share * done).findFirst(),
         Math.round(rowsSent * done));
-  }
-
-  /** A view of a result, which counts its batches as they are read. */
-  Batches counting(Batches result) {
-    return new Batches() {
-      @Override
-      public boolean next() {
-        boolean found = result.next();
-        if (found) {
-          returned();
-        }
-        return found;
-      }
-
-      @Override
-      public VectorSchemaRoot root() {
-        return result.root();
-      }
-
-      @Override
-      public DictionaryProvider dictionaries() {
-        return result.dictionaries();
-      }
-
-      @Override
-      public void close() {
-        result.close();
-      }
-    };
   }
 }

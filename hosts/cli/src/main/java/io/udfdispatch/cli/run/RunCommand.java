@@ -5,7 +5,7 @@ import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.cli.arguments.TimeoutConverter;
+import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.failure.Interruption;
 import io.udfdispatch.cli.function.FunctionOptions;
@@ -13,11 +13,11 @@ import io.udfdispatch.cli.log.ProgressBar;
 import io.udfdispatch.cli.platform.BundleOptions;
 import io.udfdispatch.cli.platform.Installation;
 import io.udfdispatch.embedded.Platform;
+import io.udfdispatch.support.Words;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.InputOptions;
 import io.udfdispatch.tables.Output;
 import io.udfdispatch.tables.Tables;
-import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,9 +51,6 @@ public final class RunCommand implements Runnable {
   /** Set by the launcher when stdout is a terminal, which Java 17 cannot tell. */
   private static final String TERMINAL_WIDTH = "udf.terminal.width";
 
-  /** The same for stderr. */
-  private static final String PROGRESS_WIDTH = "udf.progress.width";
-
   @Mixin InputOptions input = new InputOptions();
 
   @Option(
@@ -85,7 +82,6 @@ public final class RunCommand implements Runnable {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      converter = TimeoutConverter.class,
       description = "Fails once the worker makes no progress for this long, such as 5s.")
   @Nullable Duration timeout;
 
@@ -94,11 +90,9 @@ public final class RunCommand implements Runnable {
   @Mixin BundleOptions bundles = new BundleOptions();
 
   private final Interruption interruption;
-  private final PrintWriter out;
 
-  public RunCommand(Interruption interruption, PrintWriter out) {
+  public RunCommand(Interruption interruption) {
     this.interruption = interruption;
-    this.out = out;
   }
 
   @Override
@@ -110,7 +104,7 @@ public final class RunCommand implements Runnable {
       throw Failure.usage(
           "--parallel must be from 1 to " + MAX_PARALLEL + ", not " + parallel + ".");
     }
-    Udf.Builder udf = function.function();
+    Udf.Builder udf = function.function().timeZone("UTC");
     if (timeout != null) {
       udf.progressTimeout(timeout);
     }
@@ -120,27 +114,29 @@ public final class RunCommand implements Runnable {
         ProgressBar progress = new ProgressBar(progressWidth())) {
       summary = run(udf, platform, progress);
     }
-    // Only now has the worker printed its last line.
+    // The platform has closed, so no output of a worker can follow this.
     summary.map(RunCommand::describe).ifPresent(System.err::println);
   }
 
   /** No bar while CSV goes down a pipe, whose reader may be writing to the same terminal. */
   private int progressWidth() {
     boolean piped = output == null && Integer.getInteger(TERMINAL_WIDTH) == null;
-    return piped ? 0 : Integer.getInteger(PROGRESS_WIDTH, 0);
+    return piped ? 0 : ProgressBar.terminalWidth();
   }
 
   private Optional<TableRun.Summary> run(
       Udf.Builder udf, StartingPlatform starting, ProgressBar progress) {
     Installation.locateNativeLibraries();
-    // Never closed: it ends with the process, and a complaint of its would hide the real failure.
+    // Never closed: the process ends anyway, and a leak report would hide the real failure.
     BufferAllocator allocator = new RootAllocator();
     try (Tables tables = new Tables(allocator, note -> System.err.println("udf: note: " + note));
         Output target = openOutput(tables)) {
       interruption.cancelWith(tables::cancel);
       interruption.asLastResort(target::close);
       try (Batches table = tables.read(input, batchRows)) {
-        FunctionCall call = new FunctionCall(udf, table.schema(), declaredColumns(tables, table));
+        Schema declared = declaredColumns(tables, table);
+        ArrowCall call =
+            new ArrowCall(udf, table.schema(), declared, new DataErrors(returns != null));
         WorkerSpecification worker = limits.applyTo(function.worker(starting::get));
         Platform platform = starting.get();
         target.prepare();
@@ -159,7 +155,7 @@ public final class RunCommand implements Runnable {
     Integer width = Integer.getInteger(TERMINAL_WIDTH);
     return width == null
         ? tables.toStandardOutput()
-        : tables.toPreview(line -> ProgressBar.above(() -> out.println(line)), width);
+        : tables.toPreview(line -> ProgressBar.above(() -> System.out.println(line)), width);
   }
 
   private @Nullable Schema declaredColumns(Tables tables, Batches table) {
@@ -173,9 +169,8 @@ public final class RunCommand implements Runnable {
     DispatcherInfo dispatcher = summary.dispatcher();
     return String.format(
         Locale.ROOT,
-        "%,d %s in %.1f s%s through %s%s",
-        summary.rows(),
-        summary.rows() == 1 ? "row" : "rows",
+        "%s in %.1f s%s through %s%s",
+        Words.count(summary.rows(), "row"),
         ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0,
         summary.workers() == 1 ? "" : " on " + summary.workers() + " workers",
         dispatcher.factory().name(),

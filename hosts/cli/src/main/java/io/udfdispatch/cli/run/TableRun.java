@@ -2,6 +2,7 @@ package io.udfdispatch.cli.run;
 
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.log.ProgressBar;
 import io.udfdispatch.cli.log.ProgressBar.State;
@@ -21,33 +22,32 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** Takes a table through a function to an output, in one session or in several at once. */
 final class TableRun {
-  /** What a job that ran to its end has done. */
+  /** What a complete run has done. */
   record Summary(long rows, int workers, DispatcherInfo dispatcher) {}
 
   private final Supplier<WorkerSession> sessions;
-  private final FunctionCall call;
-  private final ProgressCounter tally;
+  private final ArrowCall call;
   private final int batchRows;
   private final BufferAllocator allocator;
   private final ProgressBar progress;
+  private final ProgressCounter counter = new ProgressCounter();
   private final LongAdder rows = new LongAdder();
   private final List<DispatcherInfo> dispatchers = new CopyOnWriteArrayList<>();
 
   TableRun(
       Supplier<WorkerSession> sessions,
-      FunctionCall call,
+      ArrowCall call,
       int batchRows,
       BufferAllocator allocator,
       ProgressBar progress) {
     this.sessions = sessions;
     this.call = call;
-    this.tally = call.tally();
     this.batchRows = batchRows;
     this.allocator = allocator;
     this.progress = progress;
   }
 
-  /** Empty if the output's reader left early. */
+  /** Empty if the output is a pipe that was closed before the end. */
   Optional<Summary> run(Batches table, Output target, int workers) {
     boolean complete = workers == 1 ? stream(table, target) : inParts(table, target, workers);
     return complete
@@ -56,7 +56,7 @@ final class TableRun {
   }
 
   private boolean stream(Batches table, Output target) {
-    progress.follow(() -> tally.state(table.progress()));
+    progress.follow(() -> counter.state(table.progress()));
     AtomicBoolean complete = new AtomicBoolean();
     apply(table, result -> complete.set(target.write(result)));
     return complete.get();
@@ -68,21 +68,24 @@ final class TableRun {
           () ->
               run.inputRows() == 0
                   ? new State("Reading", table.progress(), 0)
-                  : tally.state(OptionalDouble.of((double) tally.rowsSent() / run.inputRows())));
+                  : counter.state(
+                      OptionalDouble.of((double) counter.rowsSent() / run.inputRows())));
       try (Batches result = run.run(table, this::apply)) {
         progress.follow(() -> new State("Writing", result.progress(), rows.sum()));
         return target.write(result);
       }
     } catch (InterruptedException interrupt) {
       Thread.currentThread().interrupt();
-      throw Failure.ofWorker("The run was interrupted.");
+      throw Failure.ofExecution("The run was interrupted.");
     }
   }
 
   private void apply(Batches part, Consumer<Batches> consumer) {
     try (WorkerSession session = sessions.get();
-        DecodedBatches result = call.start(session, part, batchRows, allocator)) {
-      consumer.accept(tally.counting(result));
+        DecodedBatches result =
+            new DecodedBatches(call.start(session, part, batchRows, counter::sent, allocator))) {
+      // The part is sent as its result is read.
+      consumer.accept(result.onEachBatch(counter::returned));
       rows.add(result.rows());
       dispatchers.add(session.dispatcher());
     }

@@ -27,9 +27,9 @@ final class WorkerOptions {
   boolean cleanEnvironment;
 
   /**
-   * The platform for a run with so many sessions at once, each on a worker of its own. These are
-   * settings, since a dispatcher without a pool would refuse them as properties. A signal ends a
-   * run, so nothing is drained.
+   * The platform for a run with this many sessions at once, each on its own worker. These are
+   * settings and not properties, which a dispatcher without a pool would refuse. The drain time is
+   * 0, since a signal should end a run at once.
    */
   static Platform.Builder platformFor(int parallel) {
     int share = Math.max(Runtime.getRuntime().availableProcessors() / parallel, 1);

@@ -7,7 +7,6 @@ import io.udfdispatch.shuffle.ShuffleMerge;
 import io.udfdispatch.shuffle.coordinator.Coordinator;
 import io.udfdispatch.shuffle.coordinator.ReportText;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -47,12 +46,6 @@ final class FinalizeCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Prints one JSON object, in place of a table.")
   boolean json;
 
-  private final PrintWriter out;
-
-  FinalizeCommand(PrintWriter out) {
-    this.out = out;
-  }
-
   @Override
   public Integer call() throws IOException {
     MergeReport report;
@@ -63,13 +56,13 @@ final class FinalizeCommand implements Callable<Integer> {
       report = round.report().join();
     }
     if (json) {
-      ReportJson.write(report, maps, out);
+      ReportJson.print(report, maps, System.out);
     } else {
-      out.println(ReportText.table(report, maps));
+      System.out.println(ReportText.table(report, maps));
     }
-    Optional<String> failures = ReportText.trouble(report, maps);
+    Optional<String> failures = ReportText.problems(report, maps);
     if (failures.isPresent()) {
-      throw Failure.ofWorker(failures.get());
+      throw Failure.ofExecution(failures.get());
     }
     return 0;
   }
@@ -85,7 +78,7 @@ final class FinalizeCommand implements Callable<Integer> {
           Coordinator.ANY_MAPS,
           target.mergeOptions());
     } catch (IllegalArgumentException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
+      throw Failure.usage(e);
     }
   }
 }

@@ -1,79 +1,65 @@
 package io.udfdispatch.cli.shuffle;
 
-import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.udfdispatch.shuffle.MapIndexes;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.udfdispatch.shuffle.MergeException;
 import io.udfdispatch.shuffle.MergeReport;
 import io.udfdispatch.shuffle.MergeStatus;
-import io.udfdispatch.shuffle.Merger;
+import io.udfdispatch.shuffle.ShuffleMerge;
 import io.udfdispatch.shuffle.coordinator.Coordinator;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** What {@code udf shuffle finalize --json} prints. */
-final class ReportJson {
-  private ReportJson() {}
+/** What {@code udf shuffle finalize --json} prints. The components' names are the JSON keys. */
+record ReportJson(
+    String app, int attempt, int shuffle, int merge, List<Answer> answers, List<Failed> failures) {
+  record Answer(String service, List<Status> statuses) {}
 
-  /** Writes one line. With the number of maps known, each status says which it lacks. */
-  static void write(MergeReport report, int maps, Writer out) throws IOException {
-    try (JsonGenerator json = new JsonFactory().createGenerator(out)) {
-      json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
-      json.writeStartObject();
-      json.writeStringField("app", report.merge().appId());
-      json.writeNumberField("attempt", report.merge().attemptId());
-      json.writeNumberField("shuffle", report.merge().shuffleId());
-      json.writeNumberField("merge", report.merge().mergeId());
-      json.writeArrayFieldStart("answers");
-      for (Map.Entry<Merger, List<MergeStatus>> answer : report.answers().entrySet()) {
-        writeAnswer(json, answer.getKey(), answer.getValue(), maps);
-      }
-      json.writeEndArray();
-      json.writeArrayFieldStart("failures");
-      for (Map.Entry<Merger, MergeException> failure : report.failures().entrySet()) {
-        json.writeStartObject();
-        json.writeStringField("service", failure.getKey().toString());
-        json.writeStringField("kind", failure.getValue().kind().name());
-        json.writeStringField("message", failure.getValue().getMessage());
-        json.writeEndObject();
-      }
-      json.writeEndArray();
-      json.writeEndObject();
-      json.writeRaw('\n');
-    }
+  record Failed(String service, MergeException.Kind kind, @Nullable String message) {}
+
+  /** The maps are iterators, since a large shuffle has too many to hold in lists. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Status(
+      int reducer, long bytes, Iterator<Integer> maps, @Nullable Iterator<Integer> unmerged) {}
+
+  /** Prints one line. If the number of maps is known, each status also lists the unmerged ones. */
+  static void print(MergeReport report, int maps, PrintStream out) throws IOException {
+    List<Answer> answers = new ArrayList<>();
+    report
+        .answers()
+        .forEach(
+            (merger, statuses) ->
+                answers.add(
+                    new Answer(
+                        merger.toString(),
+                        statuses.stream().map(each -> status(each, maps)).toList())));
+    List<Failed> failures = new ArrayList<>();
+    report
+        .failures()
+        .forEach(
+            (merger, e) -> failures.add(new Failed(merger.toString(), e.kind(), e.getMessage())));
+    ShuffleMerge id = report.merge();
+    new ObjectMapper()
+        .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .writeValue(
+            out,
+            new ReportJson(
+                id.appId(), id.attemptId(), id.shuffleId(), id.mergeId(), answers, failures));
+    out.println();
   }
 
-  private static void writeAnswer(
-      JsonGenerator json, Merger merger, List<MergeStatus> statuses, int maps) throws IOException {
-    json.writeStartObject();
-    json.writeStringField("service", merger.toString());
-    json.writeArrayFieldStart("statuses");
-    for (MergeStatus status : statuses) {
-      MapIndexes merged = status.maps();
-      json.writeStartObject();
-      json.writeNumberField("reducer", status.reduceId());
-      json.writeNumberField("bytes", status.bytes());
-      writeNumbers(json, "maps", merged.stream());
-      if (maps != Coordinator.ANY_MAPS) {
-        writeNumbers(
-            json, "unmerged", IntStream.range(0, maps).filter(map -> !merged.contains(map)));
-      }
-      json.writeEndObject();
-    }
-    json.writeEndArray();
-    json.writeEndObject();
-  }
-
-  private static void writeNumbers(JsonGenerator json, String name, IntStream numbers)
-      throws IOException {
-    json.writeArrayFieldStart(name);
-    for (PrimitiveIterator.OfInt each = numbers.iterator(); each.hasNext(); ) {
-      json.writeNumber(each.nextInt());
-    }
-    json.writeEndArray();
+  private static Status status(MergeStatus status, int maps) {
+    IntStream unmerged = IntStream.range(0, maps).filter(map -> !status.maps().contains(map));
+    return new Status(
+        status.reduceId(),
+        status.bytes(),
+        status.maps().stream().iterator(),
+        maps == Coordinator.ANY_MAPS ? null : unmerged.iterator());
   }
 }

@@ -1,7 +1,6 @@
 package io.udfdispatch.cli.shuffle;
 
 import io.udfdispatch.cli.failure.Failure;
-import io.udfdispatch.cli.log.ServiceLog;
 import io.udfdispatch.cli.platform.Installation;
 import io.udfdispatch.cli.platform.ServiceRun;
 import io.udfdispatch.cli.platform.SettingOptions;
@@ -56,17 +55,6 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Platform.Builder builder = builder();
-    ServiceLog.begin(verbose);
-    ServiceRun run = ServiceRun.trapSignals();
-    try (Platform platform = settings.start(builder)) {
-      run.untilStopped(platform.bundleContext());
-    }
-    ServiceRun.reportEnd();
-    return 0;
-  }
-
-  private Platform.Builder builder() {
     Platform.Builder builder = Platform.builder().install(Installation.shuffleServiceBundle());
     builder.set("shufflePort", port);
     if (address != null) {
@@ -78,7 +66,8 @@ final class ServeCommand implements Callable<Integer> {
     if (!directories.isEmpty()) {
       builder.set("shuffleDirectories", directories.stream().map(ServeCommand::checked).toList());
     }
-    return builder;
+    ServiceRun.untilStopped(verbose, () -> settings.start(builder));
+    return 0;
   }
 
   private static String checked(Path directory) {

@@ -1,6 +1,5 @@
 package io.udfdispatch.cli.shuffle;
 
-import io.udfdispatch.cli.arguments.TimeoutConverter;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.shuffle.MergeOptions;
 import io.udfdispatch.shuffle.Merger;
@@ -25,7 +24,6 @@ final class ShuffleOptions {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      converter = TimeoutConverter.class,
       description = "How long to wait for an answer. Default: 10s.")
   Duration timeout = MergeOptions.DEFAULT.answerTime();
 
@@ -39,7 +37,7 @@ final class ShuffleOptions {
     try {
       return services.stream().map(Merger::parse).toList();
     } catch (IllegalArgumentException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
+      throw Failure.usage(e);
     }
   }
 
@@ -51,7 +49,7 @@ final class ShuffleOptions {
       }
       return options.build();
     } catch (IllegalArgumentException | IOException e) {
-      throw Failure.usage(String.valueOf(e.getMessage()));
+      throw Failure.usage(e);
     }
   }
 }

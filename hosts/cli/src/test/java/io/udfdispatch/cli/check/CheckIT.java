@@ -113,7 +113,7 @@ class CheckIT extends TerminalCase {
   void aFunctionThatDoesNotCompileGivesOneMessage() throws Exception {
     terminal.writeFunction("return bach;");
 
-    Result result = terminal.run("check", "F.java", "--timeout", "60s");
+    Result result = terminal.call("check", "F.java", "--timeout", "60s");
 
     result.failed(2, "F.java does not load", "F.java:5", "bach");
     assertThat(result.out()).isEmpty();
@@ -124,7 +124,7 @@ class CheckIT extends TerminalCase {
     terminal.writeFunction("return batch;");
     terminal.writeSpecification("\"dispatcher\": \"jail\"");
 
-    terminal.run("check", "F.java", "--rule", "ordre").failed(2, "no rule 'ordre'");
+    terminal.call("check", "F.java", "--rule", "ordre").failed(2, "no rule 'ordre'");
     checkBySpecification().failed(2, "pinned to the dispatcher jail");
   }
 
@@ -173,7 +173,7 @@ class CheckIT extends TerminalCase {
 
   private Result checkBySpecification(String... options) throws Exception {
     String command = "check --spec worker.json --payload F.java --payload-format java-source";
-    return terminal.run(
+    return terminal.call(
         Stream.concat(Stream.of(command.split(" ")), Stream.of(options)).toArray(String[]::new));
   }
 }

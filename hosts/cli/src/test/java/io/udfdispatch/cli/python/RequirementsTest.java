@@ -82,7 +82,7 @@ class RequirementsTest {
     Fingerprint imported = fingerprint("one", ".");
     write(file, "def rates(): 3");
 
-    assertThat(fingerprint("one", ".").edition()).isNotEqualTo(imported.edition());
+    assertThat(fingerprint("one", ".").version()).isNotEqualTo(imported.version());
     assertThat(fingerprint("one", ".").list()).isEqualTo(first.list());
   }
 

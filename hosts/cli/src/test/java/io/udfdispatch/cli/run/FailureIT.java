@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Every run here also proves, in {@link Terminal#finish}, that it leaves nothing behind. */
+/** Every run here also proves, through {@link Terminal}, that it leaves nothing behind. */
 class FailureIT extends TerminalCase {
   private static final String SLEEP =
       "System.out.println(\"asleep\"); Thread.sleep(600_000); return batch;";
@@ -35,6 +36,14 @@ class FailureIT extends TerminalCase {
   @AfterEach
   void theOutputIsUntouched() {
     assertThat(output).hasContent("old");
+  }
+
+  private Result call(String body, String... options) throws IOException {
+    terminal.writeFunction(body);
+    List<String> words =
+        new ArrayList<>(List.of("run", "F.java", "--input", TRIPS, "--output", "out.parquet"));
+    words.addAll(List.of(options));
+    return terminal.call(words.toArray(String[]::new));
   }
 
   private Process start(String body, String... options) throws IOException {
@@ -66,41 +75,51 @@ class FailureIT extends TerminalCase {
           run F.java --input t.csv --output out.xlsx           | must end in one of
           run F.java --input t.csv --output absent/out.csv     | Cannot write absent/out.csv
           run F.java --input t.csv --returns a                 | 'a bigint, b varchar'
-          run F.java --input t.csv --dispatcher absent         | grpc-direct
           run F.java --input t.csv --spec t.csv                | t.csv
           run F.java --input t.csv --spec worker.json --dispatcher grpc-direct | pins the dispatcher sandbox
-          run lib.jar:com.acme.Absent --input t.csv            | com.acme.Absent
           """)
   void badInputGetsOneMessageAndExitCodeTwo(String arguments, String cause) throws Exception {
     terminal.writeFunction("return batch;");
     terminal.writeSpecification("\"dispatcher\": \"sandbox\"");
     terminal.write("t.csv", "a\n1\n");
     terminal.write("ragged.csv", "a,b\n1,2\n3\n");
+    Result result = terminal.call(arguments.isEmpty() ? new String[0] : arguments.split(" "));
+    result.failed(2, cause);
+    assertThat(result.out()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "F.java --dispatcher absent, grpc-direct",
+    "lib.jar:com.acme.Absent, com.acme.Absent"
+  })
+  void aSessionThatCannotStartWritesNothingToStdout(String function, String cause)
+      throws Exception {
+    terminal.writeFunction("return batch;");
+    terminal.write("t.csv", "a\n1\n");
     try (var jar = new JarOutputStream(Files.newOutputStream(terminal.folder.resolve("lib.jar")))) {
       jar.putNextEntry(new JarEntry("empty"));
     }
-    Result result = terminal.run(arguments.isEmpty() ? new String[0] : arguments.split(" "));
+    Result result = terminal.run(("run --input t.csv " + function).split(" "));
     result.failed(2, cause);
     assertThat(result.out()).isEmpty();
   }
 
   @Test
   void sourceThatDoesNotCompileIsBadInput() throws Exception {
-    terminal.finish(start("return absent;")).failed(2, "F.java:5", "absent");
+    call("return absent;").failed(2, "F.java:5", "absent");
   }
 
   @Test
   void anExceptionMidwayShowsTheUsersFileAndLine() throws Exception {
     String body =
         "if (batch.getRowCount() < 5) throw new IllegalStateException(\"no luck\"); return batch;";
-    terminal.finish(start(body, "--batch-rows", "5")).failed(1, "no luck", "F.java:5");
+    call(body, "--batch-rows", "5").failed(1, "no luck", "F.java:5");
   }
 
   @Test
   void aResultThatIsNotAsDeclaredFails() throws Exception {
-    terminal
-        .finish(start("return batch;", "--returns", "a bigint"))
-        .failed(1, "\"a\"", "\"pickup\"");
+    call("return batch;", "--returns", "a bigint").failed(1, "\"a\"", "\"pickup\"");
   }
 
   @Test

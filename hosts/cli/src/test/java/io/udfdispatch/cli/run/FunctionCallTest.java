@@ -11,10 +11,12 @@ import io.udfdispatch.api.Outcome;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.arrow.call.BatchFeed;
 import io.udfdispatch.cli.TestTables;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.tables.Batches;
+import io.udfdispatch.tables.DecodedBatches;
 import io.udfdispatch.tables.Tables;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -49,14 +51,17 @@ class FunctionCallTest {
   private List<String> run(String name, String text, String returns, int maxRows)
       throws IOException {
     try (Batches table = tables.read(Files.writeString(folder.resolve(name), text), 100_000)) {
-      FunctionCall call =
-          new FunctionCall(
+      ArrowCall call =
+          new ArrowCall(
               Udf.builder("echo", new byte[0]),
               table.schema(),
-              returns == null ? null : tables.parseColumns(returns));
+              returns == null ? null : tables.parseColumns(returns),
+              new DataErrors(returns != null));
       assertThat(Schemas.decode(call.udf().inputSchema().orElseThrow())).isEqualTo(table.schema());
       List<String> rows = new ArrayList<>();
-      try (Batches result = call.start(new PlainSession(), table, maxRows, allocator)) {
+      try (Batches result =
+          new DecodedBatches(
+              call.start(new PlainSession(), table, maxRows, sent -> {}, allocator))) {
         while (result.next()) {
           batchRows.add(result.root().getRowCount());
           rows.addAll(TestTables.rows(result.root()));

@@ -29,7 +29,7 @@ class InvalidResultIT extends TerminalCase {
   @ValueSource(strings = {"out.csv", "out.jsonl", "out.parquet", "out.arrow"})
   void textThatIsNotUtf8ReachesNoFile(String output) throws Exception {
     terminal
-        .run("run", "F.java", "--input", "t.csv", "--batch-rows", "1", "--output", output)
+        .call("run", "F.java", "--input", "t.csv", "--batch-rows", "1", "--output", output)
         .failed(1, "\"short\"", "not UTF-8");
 
     assertThat(Terminal.namesIn(terminal.folder)).containsExactly("F.java", "t.csv");

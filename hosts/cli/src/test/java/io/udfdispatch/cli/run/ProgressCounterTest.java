@@ -12,32 +12,32 @@ class ProgressCounterTest {
   private static final OptionalDouble HALF = OptionalDouble.of(0.5);
   private static final OptionalDouble UNKNOWN = OptionalDouble.empty();
 
-  private final ProgressCounter tally = new ProgressCounter();
+  private final ProgressCounter counter = new ProgressCounter();
 
   @Test
   void batchesThatWaitForASlowFunctionAreNotDone() {
-    IntStream.range(0, 4).forEach(batch -> tally.sent(100));
-    tally.returned();
+    IntStream.range(0, 4).forEach(batch -> counter.sent(100));
+    counter.returned();
 
-    assertThat(tally.state(ALL)).isEqualTo(new State("Running", OptionalDouble.of(0.25), 100));
-    assertThat(tally.state(UNKNOWN)).isEqualTo(new State("Running", UNKNOWN, 100));
+    assertThat(counter.state(ALL)).isEqualTo(new State("Running", OptionalDouble.of(0.25), 100));
+    assertThat(counter.state(UNKNOWN)).isEqualTo(new State("Running", UNKNOWN, 100));
   }
 
   @Test
   void aFunctionThatHasReturnedNothingIsNeverShownAsComplete() {
-    assertThat(tally.state(HALF)).isEqualTo(new State("Starting", UNKNOWN, 0));
-    tally.sent(100);
+    assertThat(counter.state(HALF)).isEqualTo(new State("Starting", UNKNOWN, 0));
+    counter.sent(100);
 
-    assertThat(tally.state(HALF)).isEqualTo(new State("Sending", HALF, 100));
-    assertThat(tally.state(ALL)).isEqualTo(new State("Running", UNKNOWN, 0));
+    assertThat(counter.state(HALF)).isEqualTo(new State("Sending", HALF, 100));
+    assertThat(counter.state(ALL)).isEqualTo(new State("Running", UNKNOWN, 0));
   }
 
   @Test
   void moreBatchesOutThanInCountForNoMoreThanWasSent() {
-    tally.sent(100);
-    tally.returned();
-    tally.returned();
+    counter.sent(100);
+    counter.returned();
+    counter.returned();
 
-    assertThat(tally.state(HALF)).isEqualTo(new State("Running", HALF, 100));
+    assertThat(counter.state(HALF)).isEqualTo(new State("Running", HALF, 100));
   }
 }

@@ -149,24 +149,6 @@ class RunIT extends TerminalCase {
         .contains("1 row", "through process");
   }
 
-  @Test
-  void dispatchersAreListed() throws Exception {
-    assertThat(terminal.run("dispatchers").succeeded().out())
-        .containsPattern("(?m)^grpc-direct .*worker=direct")
-        .containsPattern("(?m)^sandbox .*dispatcher=sandbox");
-  }
-
-  @Test
-  void dispatchersExplainsAChoiceAndARefusal() throws Exception {
-    terminal.writeSpecification("");
-    assertThat(terminal.run("dispatchers", "--spec", "worker.json").succeeded().out())
-        .contains("Dispatcher: grpc-direct");
-    terminal.writeSpecification("\"dispatcher\": \"other\", \"acme.token\": \"hunter2\"");
-    Result refusal = terminal.run("dispatchers", "--spec", "worker.json");
-    refusal.failed(2, "No dispatcher takes worker.json");
-    assertThat(refusal.out()).contains("Dispatcher: none", "pins other", "acme.token=(hidden)");
-  }
-
   private static void tool(String name, String... arguments) {
     assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
         .isZero();

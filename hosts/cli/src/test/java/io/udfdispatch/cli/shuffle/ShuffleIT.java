@@ -40,7 +40,7 @@ class ShuffleIT extends TerminalCase {
   @Test
   void finalizeShowsWhatServeHasMergedAsOftenAsItIsAsked(@TempDir Path root) throws Exception {
     Terminal server = new Terminal(root);
-    String secret = terminal.write("secret", "hush\n").toString();
+    String secret = terminal.write("secret.txt", "hush\n").toString();
     Path merged = Files.createDirectories(server.folder.resolve("merge_manager/00"));
     service =
         server
@@ -55,11 +55,11 @@ class ShuffleIT extends TerminalCase {
     registerAndPush(Integer.parseInt(listens.group(1)), server.folder);
     String finalize = "shuffle finalize " + address + " --app app --shuffle 0 --maps 3";
 
-    run(finalize).failed(1, "1 of 1 service failed", "requires Spark's authentication");
-    assertThat(run(finalize + " --secret-file secret").succeeded().out())
+    call(finalize).failed(1, "1 of 1 service failed", "requires Spark's authentication");
+    assertThat(call(finalize + " --secret-file secret.txt").succeeded().out())
         .containsPattern("SERVICE +REDUCER +BYTES +BLOCKS +MAPS +UNMERGED")
         .containsPattern(address + " +7 +5 +1 +1 +0,2");
-    assertThat(run(finalize + " --secret-file secret --json").succeeded().out())
+    assertThat(call(finalize + " --secret-file secret.txt --json").succeeded().out())
         .isEqualToIgnoringWhitespace(
             """
             {"app":"app","attempt":-1,"shuffle":0,"merge":0,"answers":[{"service":"%s",
@@ -67,32 +67,33 @@ class ShuffleIT extends TerminalCase {
             """
                 .formatted(address));
 
-    Terminal.Result mistyped = run(finalize.replace("maps 3", "maps 1") + " --secret-file secret");
+    Terminal.Result mistyped =
+        call(finalize.replace("maps 3", "maps 1") + " --secret-file secret.txt");
     mistyped.failed(1, "--maps is 1, but map 1 was merged");
     assertThat(mistyped.out()).containsPattern(address + " +7 +5");
 
     String remove = "shuffle remove " + address + " --app app";
-    run(remove).failed(1, "requires Spark's authentication");
+    call(remove).failed(1, "requires Spark's authentication");
     assertThat(merged).isNotEmptyDirectory();
-    run(remove + " --secret-file secret").succeeded();
+    call(remove + " --secret-file secret.txt").succeeded();
     await().until(() -> Files.notExists(server.folder.resolve("blocks")));
     assertThat(merged).isEmptyDirectory();
-    run(remove + " --secret-file secret").failed(1, "app is not known here");
+    call(remove + " --secret-file secret.txt").failed(1, "app is not known here");
 
     service.destroy();
     assertThat(server.finish(service).succeeded().err())
         .contains("Stopped.")
         .doesNotContain("hush", "Log4j");
 
-    Terminal.Result unreachable = run(finalize + " --json");
+    Terminal.Result unreachable = call(finalize + " --json");
     unreachable.failed(1, address + " (unreachable) Cannot connect");
     assertThat(unreachable.out()).contains("\"answers\":[]", "\"kind\":\"UNREACHABLE\"");
   }
 
   @Test
   void wrongUsageIsRefused() throws Exception {
-    run("shuffle").failed(2, "Missing required subcommand");
-    run("shuffle finalize nowhere --app a --shuffle 0").failed(2, "is not HOST:PORT");
+    call("shuffle").failed(2, "Missing required subcommand");
+    call("shuffle finalize nowhere --app a --shuffle 0").failed(2, "is not HOST:PORT");
     run("shuffle serve --port 0 --address 0.0.0.0").failed(2, "requires Spark's authentication");
     run("shuffle serve --port 0 --secret-file none").failed(2, "none does not exist");
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -102,6 +103,10 @@ class ShuffleIT extends TerminalCase {
 
   private Terminal.Result run(String words) throws Exception {
     return terminal.run(words.split(" "));
+  }
+
+  private Terminal.Result call(String words) throws IOException {
+    return terminal.call(words.split(" "));
   }
 
   /** As an executor: five bytes from map 1 to reducer 7. */

@@ -122,7 +122,7 @@ public final class Coordinator implements ShuffleCoordinator, AutoCloseable {
     return round;
   }
 
-  /** Returns the reason, if it cannot. */
+  /** Registers the round, or returns the reason why it cannot. */
   private synchronized Optional<String> admit(Round round) {
     if (closed) {
       return Optional.of(STOPPED);

@@ -68,7 +68,7 @@ public record FinalizeCommand(ShuffleCoordinator coordinator) implements ShellCo
     try {
       MergeReport report = round.report().get();
       out.accept(ReportText.table(report, maps));
-      Optional<String> failures = ReportText.trouble(report, maps);
+      Optional<String> failures = ReportText.problems(report, maps);
       if (failures.isPresent()) {
         throw new RefusedException(failures.get());
       }

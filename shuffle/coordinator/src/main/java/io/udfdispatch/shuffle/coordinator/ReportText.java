@@ -50,10 +50,10 @@ public final class ReportText {
   }
 
   /**
-   * Empty if all is well. The commands hold the number of maps against the report only here, since
-   * a typing error must not cost statuses that Spark's service gives once.
+   * Empty if all is well. The number of maps is checked only here, after the finalize. Spark's
+   * service gives its statuses only once, so a mistyped number must not discard them.
    */
-  public static Optional<String> trouble(MergeReport report, int maps) {
+  public static Optional<String> problems(MergeReport report, int maps) {
     int last =
         report.answers().values().stream()
             .flatMap(List::stream)

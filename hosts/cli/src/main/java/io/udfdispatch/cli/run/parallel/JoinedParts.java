@@ -2,6 +2,7 @@ package io.udfdispatch.cli.run.parallel;
 
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.tables.Batches;
 import java.util.Iterator;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** The results of the parts as one table, in order. The spools stay the caller's. */
+/** The results of the parts as one table, in order. The caller closes the spools. */
 final class JoinedParts implements Batches {
   private final Iterator<Spool> parts;
   private final BufferAllocator allocator;
@@ -42,7 +43,9 @@ final class JoinedParts implements Batches {
       try {
         Schemas.requireMatch(schema, current.schema());
       } catch (ArrowDataException mismatch) {
-        throw new PartsDifferException(mismatch);
+        throw Failure.ofExecution(
+            "The workers returned different columns. %s\nDeclare them with --returns."
+                .formatted(mismatch.getMessage()));
       }
     }
     long before = rows;

@@ -20,7 +20,7 @@ import org.apache.arrow.memory.BufferAllocator;
  * One table, cut into parts that a function works on at once. It owns the threads and the spools.
  */
 public final class ParallelRun implements AutoCloseable {
-  /** Parts end between batches, so each needs several for them to be of about one size. */
+  /** A part holds whole batches, so parts are of similar size only if each has several. */
   private static final int BATCHES_PER_PART = 8;
 
   /** An interrupted part has cancelled its session by then, or its worker has been killed. */

@@ -6,6 +6,7 @@ import io.udfdispatch.arrow.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.call.BatchReader;
+import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.DecodedBatches;
 import java.io.EOFException;
@@ -30,7 +31,10 @@ final class Spool implements AutoCloseable {
   /** The encoding of the messages: a schema first, and dictionaries as they change. */
   static final Set<Addition> ADDITIONS = Set.of(Addition.DICTIONARIES);
 
-  /** Before each message: its length, and its rows, or this if it is no batch. */
+  /**
+   * A header before each message holds its length and its row count, which is this for a schema or
+   * a dictionary.
+   */
   private static final int NO_BATCH = -1;
 
   private static final int HEADER_BYTES = 2 * Integer.BYTES;
@@ -50,7 +54,7 @@ final class Spool implements AutoCloseable {
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
     } catch (IOException failure) {
-      throw new SpoolException(failure);
+      throw tempFolderFailure(failure);
     }
   }
 
@@ -76,7 +80,7 @@ final class Spool implements AutoCloseable {
           size += file.write(buffer, size);
         }
       } catch (IOException failure) {
-        throw new SpoolException(failure);
+        throw tempFolderFailure(failure);
       }
       if (count != NO_BATCH) {
         rows += count;
@@ -113,6 +117,12 @@ final class Spool implements AutoCloseable {
       reader.step();
     }
     return reader.row;
+  }
+
+  private static Failure tempFolderFailure(Exception cause) {
+    return Failure.ofExecution(
+        "--parallel keeps the table and its result in %s, which failed: %s. Point TMPDIR at a folder with room for both."
+            .formatted(System.getProperty("java.io.tmpdir"), cause.getMessage()));
   }
 
   private static ByteBuffer withRoom(ByteBuffer buffer, int length) {
@@ -171,14 +181,14 @@ final class Spool implements AutoCloseable {
           }
         }
       } catch (IOException failure) {
-        throw new SpoolException(failure);
+        throw tempFolderFailure(failure);
       }
       return buffer.flip();
     }
 
     @Override
     public RuntimeException blame(ArrowDataException failure) {
-      return new SpoolException(failure);
+      return tempFolderFailure(failure);
     }
 
     @Override

@@ -4,7 +4,6 @@ import io.udfdispatch.shuffle.MergeException;
 import io.udfdispatch.shuffle.MergeStatus;
 import io.udfdispatch.shuffle.Merger;
 import io.udfdispatch.shuffle.coordinator.wire.Bitmap;
-import io.udfdispatch.shuffle.coordinator.wire.Connections;
 import io.udfdispatch.shuffle.coordinator.wire.Messages;
 import io.udfdispatch.shuffle.coordinator.wire.Rpc;
 import io.udfdispatch.shuffle.coordinator.wire.RpcRefusal;
@@ -26,7 +25,7 @@ final class Attempt {
    */
   List<MergeStatus> ask(Merger merger, Plan plan, Runnable sending) throws IOException, RpcRefusal {
     try (socket) {
-      Rpc rpc = Connections.open(socket, merger, plan.merge().appId(), plan.options().secret());
+      Rpc rpc = Rpc.connect(socket, merger, plan.merge().appId(), plan.options().secret());
       sending.run();
       byte[] answer = rpc.call(Messages.encodeFinalize(plan.merge()));
       return checked(Messages.decodeStatuses(plan.merge(), answer), plan.maps());

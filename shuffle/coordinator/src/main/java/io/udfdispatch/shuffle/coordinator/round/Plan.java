@@ -8,7 +8,7 @@ import io.udfdispatch.shuffle.ShuffleMerge;
 import java.util.LinkedHashSet;
 import java.util.List;
 
-/** What a round was told. The mergers keep their order, and lose their repeats. */
+/** The arguments of a round. The mergers keep their order, without duplicates. */
 public record Plan(ShuffleMerge merge, List<Merger> mergers, int maps, MergeOptions options) {
   private static final int MOST_MERGERS = 1000;
 

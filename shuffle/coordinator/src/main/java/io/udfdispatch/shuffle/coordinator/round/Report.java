@@ -33,7 +33,8 @@ final class Report implements MergeReport {
         (merger, statuses) ->
             statuses.forEach(
                 status ->
-                    blocks.merge(status.reduceId(), new Block(merger, status), Report::fuller)));
+                    blocks.merge(
+                        status.reduceId(), new Block(merger, status), Report::withMoreMaps)));
   }
 
   private static <T> Map<Merger, T> inOrder(List<Merger> mergers, Map<Merger, T> values) {
@@ -42,7 +43,7 @@ final class Report implements MergeReport {
     return Collections.unmodifiableMap(ordered);
   }
 
-  private static MergedBlock fuller(MergedBlock first, MergedBlock second) {
+  private static MergedBlock withMoreMaps(MergedBlock first, MergedBlock second) {
     return second.status().maps().size() > first.status().maps().size() ? second : first;
   }
 

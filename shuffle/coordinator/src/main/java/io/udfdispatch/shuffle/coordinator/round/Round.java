@@ -23,7 +23,7 @@ import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Waits for pushes, asks every service, and then hears late answers. */
+/** Waits for pushes, asks every service, and then passes on late answers. */
 public final class Round implements MergeRound {
   private static final Logger LOG = LoggerFactory.getLogger(Round.class);
 
@@ -49,14 +49,14 @@ public final class Round implements MergeRound {
   // Guarded by this.
   private final RoaringBitmap finished = new RoaringBitmap();
   private final RoaringBitmap pushed = new RoaringBitmap();
-  private final Map<Merger, Call> pending = new HashMap<>();
+  private final Map<Merger, ServiceCall> pending = new HashMap<>();
   private final Map<Merger, List<MergeStatus>> answers = new HashMap<>();
   private final Map<Merger, MergeException> failures = new HashMap<>();
   private State state = State.WAITING;
   private Timer.Timeout timeout = Timer.Timeout.NONE;
 
   /**
-   * Makes a round that does nothing until it hears news.
+   * Makes a round that waits until it is told of maps and pushes, or to finalize.
    *
    * @param whenEnded is called once, under the round's lock
    */
@@ -105,20 +105,21 @@ public final class Round implements MergeRound {
 
   @Override
   public void finalizeNow() {
-    List<Call> calls;
+    List<ServiceCall> calls;
     synchronized (this) {
       if (state != State.WAITING) {
         return;
       }
       enter(State.ASKING);
-      Call.Listener outcomes = new Outcomes();
+      ServiceCall.Listener outcomes = new Outcomes();
       plan.mergers()
           .forEach(
-              merger -> pending.put(merger, new Call(merger, plan, timer, executor, outcomes)));
+              merger ->
+                  pending.put(merger, new ServiceCall(merger, plan, timer, executor, outcomes)));
       calls = List.copyOf(pending.values());
       endIfSettled();
     }
-    calls.forEach(Call::ask);
+    calls.forEach(ServiceCall::ask);
     deliver();
   }
 
@@ -154,7 +155,7 @@ public final class Round implements MergeRound {
     } else if (next == State.OVERDUE) {
       timeout = timer.schedule(plan.options().lateTime(), () -> enter(State.ENDED));
     } else {
-      pending.values().forEach(Call::abandon);
+      pending.values().forEach(ServiceCall::abandon);
       pending.clear();
       whenEnded.accept(this);
     }
@@ -205,7 +206,7 @@ public final class Round implements MergeRound {
     deliver();
   }
 
-  private final class Outcomes implements Call.Listener {
+  private final class Outcomes implements ServiceCall.Listener {
     @Override
     public void answered(Merger merger, List<MergeStatus> statuses) {
       settle(

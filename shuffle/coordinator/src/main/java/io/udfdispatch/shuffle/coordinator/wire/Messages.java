@@ -82,36 +82,37 @@ public final class Messages {
       long[] sizes = new long[readCount(in, bitmaps.size(), "size")];
       Arrays.setAll(sizes, index -> in.getLong());
       if (in.hasRemaining()) {
-        throw nonsense("has " + Words.count(in.remaining(), "byte") + " after its end");
+        throw invalidAnswer("has " + Words.count(in.remaining(), "byte") + " after its end");
       }
       return combine(bitmaps, reduceIds, sizes);
     } catch (BufferUnderflowException e) {
-      throw nonsense("is cut short, at " + Words.count(message.length, "byte"));
+      throw invalidAnswer("is cut short, at " + Words.count(message.length, "byte"));
     }
   }
 
   private static void readHeader(ShuffleMerge merge, ByteBuffer in) {
     byte type = in.get();
     if (type != STATUSES) {
-      throw nonsense("is of type " + type + ", and not MergeStatuses");
+      throw invalidAnswer("is of type " + type + ", and not MergeStatuses");
     }
     int shuffleId = in.getInt();
     int mergeId = in.getInt();
     if (shuffleId != merge.shuffleId() || mergeId != merge.mergeId()) {
-      throw nonsense("is for merge " + mergeId + " of shuffle " + shuffleId);
+      throw invalidAnswer("is for merge " + mergeId + " of shuffle " + shuffleId);
     }
   }
 
   private static List<Bitmap> readBitmaps(ByteBuffer in) {
     int count = in.getInt();
     if (count < 0 || count > in.remaining() / SMALLEST_STATUS) {
-      throw nonsense("claims " + count + " statuses in " + Words.count(in.remaining(), "byte"));
+      throw invalidAnswer(
+          "claims " + count + " statuses in " + Words.count(in.remaining(), "byte"));
     }
     List<Bitmap> bitmaps = new ArrayList<>(count);
     while (bitmaps.size() < count) {
       bitmaps.add(
           Bitmap.read(in)
-              .orElseThrow(() -> nonsense("has a broken bitmap in status " + bitmaps.size())));
+              .orElseThrow(() -> invalidAnswer("has a broken bitmap in status " + bitmaps.size())));
     }
     return bitmaps;
   }
@@ -119,7 +120,8 @@ public final class Messages {
   private static int readCount(ByteBuffer in, int bitmaps, String noun) {
     int count = in.getInt();
     if (count != bitmaps) {
-      throw nonsense("has " + Words.count(bitmaps, "bitmap") + " but " + Words.count(count, noun));
+      throw invalidAnswer(
+          "has " + Words.count(bitmaps, "bitmap") + " but " + Words.count(count, noun));
     }
     return count;
   }
@@ -129,17 +131,17 @@ public final class Messages {
     for (int index = 0; index < reduceIds.length; index++) {
       int reduceId = reduceIds[index];
       if (reduceId < 0 || sizes[index] < 0) {
-        throw nonsense("gives reducer " + reduceId + " the size " + sizes[index]);
+        throw invalidAnswer("gives reducer " + reduceId + " the size " + sizes[index]);
       }
       if (statuses.put(reduceId, new ReducerStatus(reduceId, bitmaps.get(index), sizes[index]))
           != null) {
-        throw nonsense("has reducer " + reduceId + " twice");
+        throw invalidAnswer("has reducer " + reduceId + " twice");
       }
     }
     return List.copyOf(statuses.values());
   }
 
-  static MergeException nonsense(String fault) {
+  static MergeException invalidAnswer(String fault) {
     return new MergeException(MergeException.Kind.PROTOCOL, "The answer " + fault + ".");
   }
 }

@@ -3,12 +3,16 @@ package io.udfdispatch.shuffle.coordinator.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.udfdispatch.shuffle.MergeException;
+import io.udfdispatch.shuffle.Merger;
 import io.udfdispatch.support.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
  * One request at a time on a pair of streams. A frame is its own length as an i64, a type, the
@@ -28,6 +32,21 @@ public final class Rpc {
   public Rpc(InputStream in, OutputStream out) {
     this.in = in;
     this.out = out;
+  }
+
+  /**
+   * Connects, and authenticates if there is a secret. The caller closes the socket, which ends any
+   * wait. Its {@link Socket#setSoTimeout time-out}, if it has one, also bounds the connecting.
+   */
+  public static Rpc connect(Socket socket, Merger merger, String appId, Optional<String> secret)
+      throws IOException {
+    socket.connect(new InetSocketAddress(merger.host(), merger.port()), socket.getSoTimeout());
+    socket.setTcpNoDelay(true);
+    Rpc rpc = new Rpc(socket.getInputStream(), socket.getOutputStream());
+    if (secret.isPresent()) {
+      Authentication.perform(rpc, appId, secret.get());
+    }
+    return rpc;
   }
 
   /**
@@ -52,7 +71,7 @@ public final class Rpc {
   private byte[] readResponse(long id) throws IOException, RpcRefusal {
     long length = ByteBuffer.wrap(read(Long.BYTES, 0)).getLong();
     if (length < HEADER_BYTES || length > MOST_BYTES) {
-      throw Messages.nonsense(
+      throw Messages.invalidAnswer(
           "claims to be %s bytes long, and a shuffle service's has from %s bytes to %s"
               .formatted(length, HEADER_BYTES, Words.bytes(MOST_BYTES)));
     }
@@ -61,14 +80,14 @@ public final class Rpc {
     long answered = header.getLong();
     int bodyBytes = header.getInt();
     if (type != RESPONSE && type != FAILURE) {
-      throw Messages.nonsense("is a frame of type " + type + ", which is no RPC response");
+      throw Messages.invalidAnswer("is a frame of type " + type + ", which is no RPC response");
     }
     if (bodyBytes != length - HEADER_BYTES) {
-      throw Messages.nonsense("has a body of " + bodyBytes + " bytes in a frame of " + length);
+      throw Messages.invalidAnswer("has a body of " + bodyBytes + " bytes in a frame of " + length);
     }
     // A service that refuses the whole connection knows no request's id.
     if (type == RESPONSE && answered != id) {
-      throw Messages.nonsense("is to request " + answered + ", and not to " + id);
+      throw Messages.invalidAnswer("is to request " + answered + ", and not to " + id);
     }
     byte[] body = read(bodyBytes, HEADER_BYTES);
     if (type == FAILURE) {

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a server open as the settings say, or else the last one that worked. Any thread may read
- * it, and the keeper alone changes it.
+ * it, and only the {@link ControlThread} changes it.
  */
 final class Port {
   private static final Logger LOG = LoggerFactory.getLogger(Port.class);

@@ -31,11 +31,11 @@ import org.slf4j.LoggerFactory;
 @Designate(ocd = ServiceConfiguration.class)
 public final class ServiceComponent implements ShuffleService {
   private static final Logger LOG = LoggerFactory.getLogger(ServiceComponent.class);
-  private static final Duration HOUSEKEEPING = Duration.ofSeconds(1);
+  private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
   private static final Duration THREADS_END = Duration.ofSeconds(10);
 
   private final Threads threads = new Threads("shuffle-service");
-  private final Keeper keeper = new Keeper(threads);
+  private final ControlThread control = new ControlThread(threads);
   private final SystemTimer timer = new SystemTimer(threads);
   private final Port port = new Port(threads);
   private final LiveSettings<ServiceSettings> settings;
@@ -54,12 +54,12 @@ public final class ServiceComponent implements ShuffleService {
             checked -> new PortSettings(checked, port));
     settings = live;
     requests =
-        keeper.call(
+        control.call(
             () ->
                 new Requests(
                     () -> live.get().directories(), () -> live.get().answerBytes(), timer));
-    keeper.run(this::serve);
-    keeper.repeat(HOUSEKEEPING, this::keepHouse);
+    control.run(this::serve);
+    control.repeat(MAINTENANCE_INTERVAL, this::maintain);
     commands =
         Stream.<ShellCommand>of(new ApplicationsCommand(this), new RemoveCommand(this))
             .map(
@@ -74,14 +74,14 @@ public final class ServiceComponent implements ShuffleService {
   @Modified
   void configure(Map<String, Object> properties) {
     settings.update(properties);
-    keeper.run(this::serve);
+    control.run(this::serve);
   }
 
   private void serve() {
     port.serve(settings.get(), requests);
   }
 
-  private void keepHouse() {
+  private void maintain() {
     requests.applications().sweep(settings.get().idleTime());
     if (port.address().isEmpty()) {
       serve();
@@ -101,7 +101,7 @@ public final class ServiceComponent implements ShuffleService {
   @Override
   public boolean remove(String applicationId) {
     try {
-      return keeper.call(() -> requests.applications().remove(applicationId));
+      return control.call(() -> requests.applications().remove(applicationId));
     } catch (RejectedExecutionException stopped) {
       return false;
     }
@@ -112,12 +112,12 @@ public final class ServiceComponent implements ShuffleService {
     commands.forEach(ServiceRegistration::unregister);
     settings.close();
     timer.close();
-    keeper.call(this::takeDown);
+    control.call(this::takeDown);
     threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
   }
 
   private boolean takeDown() throws InterruptedException {
-    keeper.close();
+    control.close();
     port.close();
     requests.close();
     // Netty announces the end of its event loops on a thread that then lives for a second.

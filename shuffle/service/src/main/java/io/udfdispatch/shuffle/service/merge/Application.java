@@ -16,25 +16,15 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
 /**
- * What the service holds for one application. Requests share its lock. A registration and the end
- * take it alone, so that no request makes a file behind their clean-up.
+ * What the service holds for one application. Requests take its read lock. A registration and the
+ * end take the write lock, so that no request creates a file during their clean-up.
  */
 final class Application {
   private static final int MOST_FOLDERS = 100_000;
 
-  /** Spark's own books. */
-  interface Library {
-    void register(String applicationId, String executorId, Registration registration);
-
-    /** Closes the application's merged files, and deletes none. */
-    void forgetMerges(String applicationId);
-
-    void forgetExecutors(String applicationId);
-  }
-
   final String id;
   final Answers answers;
-  private final Library library;
+  private final SparkLibrary library;
   private final Timer timer;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private final Set<String> executors = ConcurrentHashMap.newKeySet();
@@ -45,7 +35,7 @@ final class Application {
   private volatile boolean finished;
   private volatile Duration lastRequest;
 
-  Application(String id, Answers answers, Library library, Timer timer) {
+  Application(String id, Answers answers, SparkLibrary library, Timer timer) {
     this.id = id;
     this.answers = answers;
     this.library = library;

@@ -22,10 +22,10 @@ public final class Applications {
   private final Map<String, Application> byId = new ConcurrentSkipListMap<>();
   private final AtomicLong answerBytes = new AtomicLong();
   private final LongSupplier mostAnswerBytes;
-  private final Application.Library library;
+  private final SparkLibrary library;
   private final Timer timer;
 
-  Applications(Application.Library library, LongSupplier mostAnswerBytes, Timer timer) {
+  Applications(SparkLibrary library, LongSupplier mostAnswerBytes, Timer timer) {
     this.library = library;
     this.mostAnswerBytes = mostAnswerBytes;
     this.timer = timer;
@@ -67,7 +67,7 @@ public final class Applications {
     if (found == null) {
       return false;
     }
-    // Its id stays taken meanwhile, or a namesake's new files could go with the old.
+    // Its id stays taken meanwhile, or a new application of that id could lose its files.
     try {
       found.end();
       found.deleteBlocks();
@@ -93,7 +93,10 @@ public final class Applications {
     }
   }
 
-  /** Merged files are of no use without the books. Blocks stay, since their executors may run. */
+  /**
+   * Merged files are useless once Spark's library has forgotten them. Blocks stay, since their
+   * executors may still run.
+   */
   void endAll() {
     sweep(Optional.empty());
     byId.values().forEach(Application::end);

@@ -16,8 +16,8 @@ import org.apache.spark.network.util.TransportConf;
 
 /** The parts of Spark that receive, merge and serve blocks, with no recovery database. */
 @SuppressWarnings("NullAway")
-final class SparkLibrary implements Application.Library, AutoCloseable {
-  /** The cache is keyed by path, and would serve a removed application's index to a namesake. */
+final class SparkLibrary implements AutoCloseable {
+  /** The cache is keyed by path, so an id that is used again would get the old index. */
   private static final Map<String, String> SETTINGS =
       Map.of("spark.shuffle.push.server.mergedIndexCacheSize", "0");
 
@@ -32,8 +32,7 @@ final class SparkLibrary implements Application.Library, AutoCloseable {
     handler = new ExternalBlockHandler(new OneForOneStreamManager(), blocks, merges);
   }
 
-  @Override
-  public void register(String applicationId, String executorId, Registration registration) {
+  void register(String applicationId, String executorId, Registration registration) {
     ExecutorShuffleInfo executor = registration.forSpark();
     blocks.registerExecutor(applicationId, executorId, executor);
     if (registration.merging().isPresent()) {
@@ -57,13 +56,12 @@ final class SparkLibrary implements Application.Library, AutoCloseable {
     }
   }
 
-  @Override
-  public void forgetMerges(String applicationId) {
+  /** Closes the application's merged files, and deletes none. */
+  void forgetMerges(String applicationId) {
     merges.applicationRemoved(applicationId, /* cleanupLocalDirs= */ false);
   }
 
-  @Override
-  public void forgetExecutors(String applicationId) {
+  void forgetExecutors(String applicationId) {
     blocks.applicationRemoved(applicationId, /* cleanupLocalDirs= */ false);
   }
 

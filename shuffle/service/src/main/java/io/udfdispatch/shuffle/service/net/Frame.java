@@ -50,16 +50,16 @@ final class Frame {
   /**
    * Returns how many bytes of a pushed block follow the frame.
    *
-   * @param admitted whether the client has authenticated, or need not
+   * @param authenticated whether the client has authenticated, or need not
    * @throws Refusal if Spark's library must not see it
    */
-  long check(boolean admitted) {
+  long check(boolean authenticated) {
     Layout layout = LAYOUTS.get(type);
     if (layout == null) {
       throw new Refusal("A shuffle service takes no frame of type " + type + ".");
     }
     layout.check(fields);
-    if (!admitted) {
+    if (!authenticated) {
       // Spark itself would let fetches past its authentication.
       if (type != RPC) {
         throw new Refusal(Bodies.SECRET_NEEDED);

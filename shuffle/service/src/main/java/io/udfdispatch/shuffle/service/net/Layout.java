@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * The fields of one kind of message. Spark's decoders allocate whatever a count claims, so each
- * count is first held against the bytes that are there.
+ * count is first checked against the bytes that are there.
  */
 record Layout(String name, List<Field> fields) {
   /** A sequence is an i32 count, and then that many elements. */

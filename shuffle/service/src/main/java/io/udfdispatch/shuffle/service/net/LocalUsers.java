@@ -15,19 +15,19 @@ final class LocalUsers {
   private LocalUsers() {}
 
   /** Why a client on loopback is refused, or empty. */
-  static Optional<String> objection(InetSocketAddress client, InetSocketAddress service) {
+  static Optional<String> whyRefused(InetSocketAddress client, InetSocketAddress service) {
     if (!ProcSocket.areListed()) {
       return Optional.empty();
     }
     try {
       long ownUser = ProcSocket.userOf(ProcessHandle.current().pid());
-      return objection(ProcSocket.find(client, service), ownUser);
+      return whyRefused(ProcSocket.find(client, service), ownUser);
     } catch (IOException e) {
       return Optional.of("This shuffle service cannot tell which user has connected: " + e + ".");
     }
   }
 
-  static Optional<String> objection(Optional<ProcSocket> client, long ownUser) {
+  static Optional<String> whyRefused(Optional<ProcSocket> client, long ownUser) {
     return client.filter(socket -> socket.user() == ownUser || socket.user() == ROOT).isPresent()
         ? Optional.empty()
         : Optional.of(

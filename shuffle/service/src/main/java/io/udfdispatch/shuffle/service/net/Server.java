@@ -29,12 +29,12 @@ import org.apache.spark.network.util.TransportConf;
 import org.apache.spark.network.util.TransportFrameDecoder;
 
 /**
- * One open port with its threads. Spark's own server has no place for a {@link Guard}, and returns
- * from its close before its threads have ended.
+ * One open port with its threads. Spark's own server has no place for a {@link FrameValidator}, and
+ * returns from its close before its threads have ended.
  */
 public final class Server implements AutoCloseable {
   private static final int MOST_CONNECTIONS = 10_000;
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
 
   /**
    * What a server is opened with.
@@ -98,9 +98,9 @@ public final class Server implements AutoCloseable {
             .option(ChannelOption.SO_REUSEADDR, true)
             .childOption(ChannelOption.ALLOCATOR, new PooledByteBufAllocator(true))
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-            .childHandler(new Greeter())
+            .childHandler(new ConnectionInitializer())
             .bind(terms.address());
-    bound.awaitUninterruptibly(PATIENCE.toMillis());
+    bound.awaitUninterruptibly(TIME_LIMIT.toMillis());
     if (!bound.isSuccess()) {
       close();
       Throwable cause = bound.cause();
@@ -123,37 +123,38 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     loops
-        .shutdownGracefully(0, PATIENCE.toMillis(), MILLISECONDS)
-        .awaitUninterruptibly(PATIENCE.toMillis());
+        .shutdownGracefully(0, TIME_LIMIT.toMillis(), MILLISECONDS)
+        .awaitUninterruptibly(TIME_LIMIT.toMillis());
     transport.close();
   }
 
-  private final class Greeter extends ChannelInitializer<SocketChannel> {
+  private final class ConnectionInitializer extends ChannelInitializer<SocketChannel> {
     @Override
     protected void initChannel(SocketChannel channel) {
       RpcHandler receiver = handler;
-      BooleanSupplier admitted = () -> true;
+      BooleanSupplier authenticated = () -> true;
       if (terms.secret().isPresent()) {
         Secret secret = new Secret(terms.secret().get());
         SaslRpcHandler sasl = new SaslRpcHandler(transport.getConf(), channel, handler, secret);
         receiver = sasl;
-        admitted = sasl::isAuthenticated;
+        authenticated = sasl::isAuthenticated;
       }
       transport.initializePipeline(channel, receiver, /* isClient= */ false);
-      Guard guard = new Guard(admitted, terms.stall());
-      channel.pipeline().addBefore(TransportFrameDecoder.HANDLER_NAME, "guard", guard);
+      FrameValidator validator = new FrameValidator(authenticated, terms.stall());
+      channel.pipeline().addBefore(TransportFrameDecoder.HANDLER_NAME, "validator", validator);
 
       channel.closeFuture().addListener(closed -> connections.decrementAndGet());
       if (connections.incrementAndGet() > MOST_CONNECTIONS) {
-        guard.dismiss(
-            channel.pipeline().context(guard),
+        validator.disconnect(
+            channel.pipeline().context(validator),
             Frame.NO_REQUEST,
             "This shuffle service has " + MOST_CONNECTIONS + " connections, which is its limit.");
       } else if (terms.secret().isEmpty()) {
-        LocalUsers.objection(channel.remoteAddress(), channel.localAddress())
+        LocalUsers.whyRefused(channel.remoteAddress(), channel.localAddress())
             .ifPresent(
                 reason ->
-                    guard.dismiss(channel.pipeline().context(guard), Frame.NO_REQUEST, reason));
+                    validator.disconnect(
+                        channel.pipeline().context(validator), Frame.NO_REQUEST, reason));
       }
     }
   }

@@ -12,13 +12,13 @@ class LocalUsersTest {
   @ParameterizedTest
   @CsvSource({"1000, false", "0, false", "1001, true"})
   void withoutASecretOnlyTheServicesUserAndRootAreServed(long user, boolean refused) {
-    Optional<String> objection = LocalUsers.objection(Optional.of(new ProcSocket(user, 1)), 1000);
+    Optional<String> whyRefused = LocalUsers.whyRefused(Optional.of(new ProcSocket(user, 1)), 1000);
 
-    assertThat(objection.isPresent()).isEqualTo(refused);
+    assertThat(whyRefused.isPresent()).isEqualTo(refused);
   }
 
   @Test
   void aClientThatHasClosedItsSocketCannotBeToldAndIsRefused() {
-    assertThat(LocalUsers.objection(Optional.empty(), 1000)).get().asString().contains("a secret");
+    assertThat(LocalUsers.whyRefused(Optional.empty(), 1000)).get().asString().contains("a secret");
   }
 }

@@ -1,4 +1,4 @@
-package io.udfdispatch.cli.arguments;
+package io.udfdispatch.cli;
 
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads a time such as 500ms, 1.5s or 2min. */
-public final class TimeoutConverter implements ITypeConverter<Duration> {
+/** Reads the value of any option that is a time, such as 500ms, 1.5s or 2min. */
+final class TimeoutConverter implements ITypeConverter<Duration> {
   private static final Pattern TIME = Pattern.compile("(\\d{1,6}(?:\\.\\d+)?) ?(ms|s|m|min|h)");
 
   @Override

@@ -20,37 +20,37 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands before Spark's decoder on one connection, and passes on only whole, sound frames. Spark
- * would wait for up to 2 GiB of a frame, for ever, and close on nonsense without a word. All runs
- * on the connection's event loop.
+ * Passes only complete, valid frames on to Spark's decoder. Spark alone would wait without a time
+ * limit for a frame of up to 2 GiB, and would close on an invalid one without giving a reason. It
+ * runs on the connection's event loop.
  */
-final class Guard extends ByteToMessageDecoder {
-  private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+final class FrameValidator extends ByteToMessageDecoder {
+  private static final Logger LOG = LoggerFactory.getLogger(FrameValidator.class);
   private static final int MOST_BYTES = 16 << 20;
-  private static final int MOST_BYTES_OF_A_STRANGER = 16 << 10;
+  private static final int MOST_BYTES_BEFORE_AUTHENTICATION = 16 << 10;
 
   /** Netty reads on while nothing is passed on, so only this bounds the refusals that queue up. */
   private static final int MOST_REFUSALS = 16;
 
-  /** To close on unread bytes would reset the connection, and could cost the client the reason. */
+  /** Closing with unread bytes resets the connection, and the client could miss the reason. */
   private static final Duration LINGER = Duration.ofSeconds(2);
 
-  private final BooleanSupplier admitted;
+  private final BooleanSupplier authenticated;
   private final Duration stall;
   private long pushedBytesLeft;
   private long pushId = Frame.NO_REQUEST;
   private int refusals;
-  private boolean dismissed;
+  private boolean disconnected;
   private @Nullable Future<?> timer;
 
-  Guard(BooleanSupplier admitted, Duration stall) {
-    this.admitted = admitted;
+  FrameValidator(BooleanSupplier authenticated, Duration stall) {
+    this.authenticated = authenticated;
     this.stall = stall;
   }
 
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-    if (dismissed || !context.channel().isActive()) {
+    if (disconnected || !context.channel().isActive()) {
       in.skipBytes(in.readableBytes());
     } else if (pushedBytesLeft > 0) {
       int bytes = (int) Math.min(pushedBytesLeft, in.readableBytes());
@@ -58,9 +58,9 @@ final class Guard extends ByteToMessageDecoder {
       out.add(in.readRetainedSlice(bytes));
     } else if (in.readableBytes() >= Long.BYTES) {
       long length = in.getLong(in.readerIndex());
-      int most = admitted.getAsBoolean() ? MOST_BYTES : MOST_BYTES_OF_A_STRANGER;
+      int most = authenticated.getAsBoolean() ? MOST_BYTES : MOST_BYTES_BEFORE_AUTHENTICATION;
       if (length < Frame.HEADER_BYTES || length > most) {
-        dismiss(
+        disconnect(
             context,
             Frame.NO_REQUEST,
             "The frame claims to be %s bytes long, and must have from %s bytes to %s."
@@ -74,14 +74,14 @@ final class Guard extends ByteToMessageDecoder {
   private void inspect(ChannelHandlerContext context, ByteBuf bytes, List<Object> out) {
     Frame frame = new Frame(bytes.nioBuffer().slice());
     try {
-      pushedBytesLeft = frame.check(admitted.getAsBoolean());
+      pushedBytesLeft = frame.check(authenticated.getAsBoolean());
       pushId = frame.requestId();
       out.add(bytes.retain());
     } catch (Refusal refusal) {
       if (frame.isRpc() && ++refusals < MOST_REFUSALS) {
         refuse(context, frame.requestId(), refusal.toString());
       } else {
-        dismiss(context, frame.requestId(), refusal.toString());
+        disconnect(context, frame.requestId(), refusal.toString());
       }
     }
   }
@@ -89,7 +89,7 @@ final class Guard extends ByteToMessageDecoder {
   @Override
   protected void decodeLast(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
     if (isMidway() && context.channel().isActive()) {
-      dismissMidway(context, "The connection ended");
+      disconnectMidway(context, "The connection ended");
     }
   }
 
@@ -130,43 +130,44 @@ final class Guard extends ByteToMessageDecoder {
     return pushedBytesLeft > 0 || actualReadableBytes() > 0;
   }
 
-  /** Times the client's silence while it owes something, and is being listened to. */
+  /** Restarts the stall timer, if we are reading and the client must still send something. */
   private void watch(ChannelHandlerContext context) {
-    if (dismissed) {
+    if (disconnected) {
       return;
     }
     stopTimer();
-    if (context.channel().config().isAutoRead() && (isMidway() || !admitted.getAsBoolean())) {
-      // The loop itself may have been busy for that long, so it reads once more before the verdict.
-      startTimer(context, stall, () -> startTimer(context, Duration.ZERO, () -> giveUp(context)));
+    if (context.channel().config().isAutoRead() && (isMidway() || !authenticated.getAsBoolean())) {
+      // The loop itself may have been busy for that long, so it reads once more before closing.
+      startTimer(
+          context, stall, () -> startTimer(context, Duration.ZERO, () -> onSilence(context)));
     }
   }
 
-  private void giveUp(ChannelHandlerContext context) {
+  private void onSilence(ChannelHandlerContext context) {
     String silence = "Nothing came for " + Words.duration(stall);
     if (isMidway()) {
-      dismissMidway(context, silence);
+      disconnectMidway(context, silence);
     } else {
-      dismiss(context, Frame.NO_REQUEST, Bodies.SECRET_NEEDED + " " + silence + ".");
+      disconnect(context, Frame.NO_REQUEST, Bodies.SECRET_NEEDED + " " + silence + ".");
     }
   }
 
-  private void dismissMidway(ChannelHandlerContext context, String event) {
+  private void disconnectMidway(ChannelHandlerContext context, String event) {
     if (pushedBytesLeft > 0) {
       String missing = Words.count(pushedBytesLeft, "byte");
-      dismiss(context, pushId, event + ", with " + missing + " of a pushed block missing.");
+      disconnect(context, pushId, event + ", with " + missing + " of a pushed block missing.");
     } else {
       String arrived = Words.count(actualReadableBytes(), "byte");
-      dismiss(context, Frame.NO_REQUEST, event + ", " + arrived + " into a frame.");
+      disconnect(context, Frame.NO_REQUEST, event + ", " + arrived + " into a frame.");
     }
   }
 
   /** Gives the reason, and ends the connection. */
-  void dismiss(ChannelHandlerContext context, long requestId, String reason) {
-    if (dismissed) {
+  void disconnect(ChannelHandlerContext context, long requestId, String reason) {
+    if (disconnected) {
       return;
     }
-    dismissed = true;
+    disconnected = true;
     refuse(context, requestId, reason);
     context
         .writeAndFlush(Unpooled.EMPTY_BUFFER)

@@ -13,10 +13,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The interpreters here are scripts that have the modules which they are told to have. */
-class PythonOptionsTest {
+class PythonWorkerTest {
   private static final Path FUNCTION = Path.of("/dev/null");
 
   @TempDir Path folder;
+  private Path active;
+  private String python;
+  private Path requirements;
 
   private Path environment(String name, String lacking) throws IOException {
     Path python = Files.createDirectories(folder.resolve(name + "/bin")).resolve("python");
@@ -25,40 +28,42 @@ class PythonOptionsTest {
     return folder.resolve(name);
   }
 
-  private PythonOptions options(Path active) {
-    return new PythonOptions(
+  private PythonWorker worker() {
+    return new PythonWorker(
+        folder,
+        python,
+        requirements,
         Map.of("VIRTUAL_ENV", active.toString(), "XDG_CACHE_HOME", folder + "/cache"));
   }
 
-  private String interpreter(PythonOptions options, String source) {
-    return options.worker(folder, FUNCTION, source).runner().orElseThrow().words().get(0);
+  private String interpreter(String source) {
+    return worker().specification(FUNCTION, source).runner().orElseThrow().words().get(0);
   }
 
   @Test
   void theNamedInterpreterOutranksTheActiveOneAndMayBeAFolder() throws IOException {
-    PythonOptions options = options(environment("active", "nothing"));
-    options.python = environment("named", "--verify").toString();
+    active = environment("active", "nothing");
+    python = environment("named", "--verify").toString();
 
-    assertThat(interpreter(options, "")).isEqualTo(folder + "/named/bin/python");
-    assertThat(options.worker(folder, FUNCTION, "").installation()).isEmpty();
+    assertThat(interpreter("")).isEqualTo(folder + "/named/bin/python");
+    assertThat(worker().specification(FUNCTION, "").installation()).isEmpty();
   }
 
   @Test
   void theActiveEnvironmentServesUnlessItLacksWhatTheFunctionImports() throws IOException {
-    PythonOptions options = options(environment("active", "pandas"));
+    active = environment("active", "pandas");
 
-    assertThat(interpreter(options, "import pyarrow # not pandas"))
-        .isEqualTo(folder + "/active/bin/python");
+    assertThat(interpreter("import pyarrow # not pandas")).isEqualTo(folder + "/active/bin/python");
     assertThat(
             List.of(
                 "import pandas as pd", "import os, pandas", "def f():\n  from pandas import NA"))
-        .allMatch(
-            source -> interpreter(options, source).startsWith(folder + "/cache/udf-dispatch/"));
+        .allMatch(source -> interpreter(source).startsWith(folder + "/cache/udf-dispatch/"));
   }
 
   @Test
   void withoutAUsableOneTheSpecificationVerifiesAndInstallsOurOwn() {
-    WorkerSpecification worker = options(folder.resolve("deleted")).worker(folder, FUNCTION, "");
+    active = folder.resolve("deleted");
+    WorkerSpecification worker = worker().specification(FUNCTION, "");
     String own = folder + "/cache/udf-dispatch/python/default";
 
     assertThat(worker.verification().orElseThrow().arguments()).containsExactly("verify", own);
@@ -68,30 +73,30 @@ class PythonOptionsTest {
 
   @Test
   void eachListOfRequirementsHasAnEnvironmentOfItsOwn() throws IOException {
-    PythonOptions options = options(environment("active", "nothing"));
-    options.requirements = Files.writeString(folder.resolve("requirements.txt"), "scipy\n");
-    String first = interpreter(options, "");
-    assertThat(interpreter(options, "")).isEqualTo(first).startsWith(folder + "/cache/");
+    active = environment("active", "nothing");
+    requirements = Files.writeString(folder.resolve("requirements.txt"), "scipy\n");
+    String first = interpreter("");
+    assertThat(interpreter("")).isEqualTo(first).startsWith(folder + "/cache/");
 
-    Files.writeString(options.requirements, "scipy==1.0\n");
+    Files.writeString(requirements, "scipy==1.0\n");
 
-    assertThat(interpreter(options, "")).isNotEqualTo(first);
+    assertThat(interpreter("")).isNotEqualTo(first);
   }
 
   @Test
   void otherPipSettingsHaveAnEnvironmentOfTheirOwn() throws IOException {
     Files.writeString(folder.resolve("environment.sh"), "[ $1 = settings ] && echo 123\n");
 
-    assertThat(interpreter(options(folder.resolve("deleted")), ""))
-        .endsWith("/python/default-123/bin/python");
+    active = folder.resolve("deleted");
+    assertThat(interpreter("")).endsWith("/python/default-123/bin/python");
   }
 
   @Test
-  void aNewEditionOfALocalWheelDeletesTheOldOnesThatNoRunUses() throws IOException {
-    PythonOptions options = options(folder);
+  void aNewVersionOfALocalWheelDeletesTheOldOnesThatNoRunUses() throws IOException {
+    active = folder;
     Path wheel = Files.writeString(folder.resolve("a.whl"), "old");
-    options.requirements = Files.writeString(folder.resolve("requirements.txt"), wheel + "\n");
-    String inUse = interpreter(options, "").replace("/bin/python", "");
+    requirements = Files.writeString(folder.resolve("requirements.txt"), wheel + "\n");
+    String inUse = interpreter("").replace("/bin/python", "");
     String unused = inUse.replaceFirst("\\w{8}$", "0000abcd");
     String ofOtherList = folder + "/cache/udf-dispatch/python/other.0000abcd";
     for (String environment : List.of(inUse, unused, ofOtherList)) {
@@ -100,7 +105,7 @@ class PythonOptionsTest {
     }
     Files.writeString(wheel, "newer");
 
-    assertThat(interpreter(options, "")).doesNotStartWith(inUse);
+    assertThat(interpreter("")).doesNotStartWith(inUse);
 
     assertThat(Path.of(unused)).doesNotExist();
     assertThat(Path.of(unused + ".lock")).doesNotExist();
@@ -114,8 +119,8 @@ class PythonOptionsTest {
         folder.resolve("environment.sh"),
         "[ $1 = install ] && pwd -P >\"$(dirname \"$0\")/place\"; exit 1\n");
 
-    assertThatThrownBy(
-            () -> options(folder.resolve("deleted")).confinedWorker(folder, FUNCTION, ""))
+    active = folder.resolve("deleted");
+    assertThatThrownBy(() -> worker().sandboxed(FUNCTION, ""))
         .hasMessageContaining("There is no Python environment");
 
     assertThat(folder.resolve("place")).hasContent(folder.toRealPath().toString());
@@ -123,17 +128,17 @@ class PythonOptionsTest {
 
   @Test
   void wrongFlagsNameTheirRepair() {
-    PythonOptions options = options(folder);
-    options.python = folder + "/missing";
-    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+    active = folder;
+    python = folder + "/missing";
+    assertThatThrownBy(() -> worker().specification(FUNCTION, ""))
         .hasMessageContaining("Correct the path");
 
-    options.requirements = folder.resolve("requirements.txt");
-    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+    requirements = folder.resolve("requirements.txt");
+    assertThatThrownBy(() -> worker().specification(FUNCTION, ""))
         .hasMessageContaining("leave out --python");
 
-    options.python = null;
-    assertThatThrownBy(() -> options.worker(folder, FUNCTION, ""))
+    python = null;
+    assertThatThrownBy(() -> worker().specification(FUNCTION, ""))
         .hasMessageContaining("requirements.txt");
   }
 }

@@ -17,71 +17,70 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
-/** Chooses the interpreter for a Python function: the one named, the active one, or one of ours. */
-public final class PythonOptions {
+/** Specifies our Python worker, on the named interpreter, the active one, or one that we build. */
+public final class PythonWorker {
   static final Duration PROBE_LIMIT = Duration.ofSeconds(20);
 
   private static final Duration BUILD_LIMIT = Duration.ofMinutes(10);
 
-  /** What our own environment has besides the worker's needs, and a function may count on. */
+  /**
+   * Packages that our own environment has. The active one is used only if it has those imported.
+   */
   private static final Pattern EXTRA_IMPORT =
       Pattern.compile(
           "(?m)^\\s*(?:from|import)\\s+(?:[\\w. ]+,\\s*)*(pandas|numpy|cloudpickle)\\b");
 
-  @Option(
-      names = "--python",
-      paramLabel = "PATH",
-      description = "The interpreter for a Python function, or the folder of its environment.")
-  @Nullable String python;
-
-  @Option(
-      names = "--requirements",
-      paramLabel = "FILE",
-      description = "Packages to add to the Python environment that udf builds, one a line.")
-  @Nullable Path requirements;
-
+  private final Path folder;
+  private final @Nullable String python;
+  private final @Nullable Path requirements;
   private final Map<String, String> variables;
 
-  public PythonOptions() {
-    this(System.getenv());
-  }
-
-  PythonOptions(Map<String, String> variables) {
+  /**
+   * Does nothing until a specification is asked for.
+   *
+   * @param folder holds the worker's own files
+   * @param python the interpreter that the user named, or the folder of its environment
+   * @param requirements lists packages to add to the environment that we build
+   * @param variables the environment variables, which name the active Python and the cache
+   */
+  public PythonWorker(
+      Path folder,
+      @Nullable String python,
+      @Nullable Path requirements,
+      Map<String, String> variables) {
+    this.folder = folder;
+    this.python = python;
+    this.requirements = requirements;
     this.variables = variables;
   }
 
-  public boolean isGiven() {
-    return python != null || requirements != null;
-  }
-
-  /** The specification of a Python worker, whose files are in {@code folder}, for this function. */
-  public WorkerSpecification worker(Path folder, Path function, String source) {
+  /** The worker for the function in this file, whose text is {@code source}. */
+  public WorkerSpecification specification(Path function, String source) {
     String script = folder.resolve("udf_worker.py").toString();
     WorkerSpecification.Builder worker = reusable();
     Optional<String> interpreter = named().or(() -> active(List.of(script), source));
     if (interpreter.isPresent()) {
       return worker.runner(Command.of(interpreter.get(), script)).build();
     }
-    Path environment = ownEnvironment(folder, function);
+    Path environment = ownEnvironment(function);
     return worker
-        .verification(environmentCommand(folder, "verify", environment))
-        .installation(environmentCommand(folder, "install", environment))
+        .verification(environmentCommand("verify", environment))
+        .installation(environmentCommand("install", environment))
         // Without -s, a conda environment lets the user's own packages hide those that it has.
         .runner(Command.of(interpreterIn(environment), "-s", script))
         .build();
   }
 
-  /** Like {@link #worker}, with what it needs in the sandbox. */
-  public WorkerSpecification confinedWorker(Path folder, Path function, String source) {
+  /** Like {@link #specification}, with what it needs in the sandbox. */
+  public WorkerSpecification sandboxed(Path function, String source) {
     String script = folder.resolve("udf_worker.py").toString();
     // Neither PYTHONPATH nor the user's own packages will be there.
     List<String> isolated = List.of("-I", script);
     PythonRuntime runtime =
         PythonRuntime.of(
-            named().or(() -> active(isolated, source)).orElseGet(() -> built(folder, function)));
-    return Sandbox.showing(
+            named().or(() -> active(isolated, source)).orElseGet(() -> built(function)));
+    return Sandbox.withReadable(
         reusable().runner(Command.of(runtime.executable().toString(), script)),
         Stream.concat(runtime.paths(), Stream.of(folder)));
   }
@@ -136,31 +135,31 @@ public final class PythonOptions {
   }
 
   /** The sandbox runs no environment commands, so udf builds its fixed set of packages itself. */
-  private String built(Path folder, Path function) {
+  private String built(Path function) {
     if (requirements != null) {
       throw Failure.usage(
           "--requirements would run its packages' code outside the sandbox. Build an environment yourself, and name it with --python.");
     }
-    Path environment = ownEnvironment(folder, function);
-    if (!succeeds(environmentCommand(folder, "verify", environment).words())) {
+    Path environment = ownEnvironment(function);
+    if (!succeeds(environmentCommand("verify", environment).words())) {
       System.err.println("Building a Python environment in " + environment + ", once...");
       // Installers take modules and settings from the working folder, which may be the function's.
       ProcessBuilder install =
-          new ProcessBuilder(environmentCommand(folder, "install", environment).words())
+          new ProcessBuilder(environmentCommand("install", environment).words())
               .directory(folder.toFile())
               .redirectError(Redirect.INHERIT);
       if (HelperProgram.run(install, BUILD_LIMIT).isEmpty()) {
-        throw Failure.ofWorker("There is no Python environment. Name one with --python.");
+        throw Failure.ofExecution("There is no Python environment. Name one with --python.");
       }
     }
     return interpreterIn(environment);
   }
 
   /**
-   * Each list of requirements has its own, for each state of pip's settings and of local code. So a
-   * change never disturbs a run under way.
+   * The folder of the environment that we build. It changes with the requirements, pip's settings
+   * and local packages, so that a change never disturbs a run that is under way.
    */
-  private Path ownEnvironment(Path folder, Path function) {
+  private Path ownEnvironment(Path function) {
     Path cache =
         variable("XDG_CACHE_HOME")
             .map(Path::of)
@@ -172,23 +171,23 @@ public final class PythonOptions {
             ? new Requirements.Fingerprint("default", "")
             : Requirements.fingerprint(
                 requirements, Path.of("").toAbsolutePath(), variables, function);
-    String settings = pipSettings(folder, parent);
+    String settings = pipSettings(parent);
     String name = fingerprint.list() + (settings.isEmpty() ? "" : "-" + settings);
-    return fingerprint.edition().isEmpty()
+    return fingerprint.version().isEmpty()
         ? parent.resolve(name)
-        : EnvironmentVersions.use(parent, name, fingerprint.edition());
+        : EnvironmentVersions.use(parent, name, fingerprint.version());
   }
 
   /** If the script fails here, it fails again when it verifies, and then its error is shown. */
-  private String pipSettings(Path folder, Path parent) {
+  private String pipSettings(Path parent) {
     ProcessBuilder script =
-        new ProcessBuilder(environmentCommand(folder, "settings", parent).words())
+        new ProcessBuilder(environmentCommand("settings", parent).words())
             .redirectError(Redirect.DISCARD);
     script.environment().putAll(variables);
     return HelperProgram.run(script, PROBE_LIMIT).orElse("").strip();
   }
 
-  private Command environmentCommand(Path folder, String action, Path environment) {
+  private Command environmentCommand(String action, Path environment) {
     List<String> arguments = new ArrayList<>(List.of(action, environment.toString()));
     if (requirements != null) {
       arguments.add(requirements.toAbsolutePath().toString());

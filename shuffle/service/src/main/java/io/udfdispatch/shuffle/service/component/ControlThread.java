@@ -17,25 +17,25 @@ import org.slf4j.LoggerFactory;
  * The one thread that starts, changes and stops the service. On a caller's thread, Netty would
  * leave thread-locals that pin this bundle's class loader.
  */
-final class Keeper implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+final class ControlThread implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlThread.class);
+  private static final Duration TIME_LIMIT = Duration.ofMinutes(1);
 
   private final ScheduledExecutorService thread;
 
-  Keeper(Threads threads) {
-    thread = Executors.newSingleThreadScheduledExecutor(task -> threads.create("keeper", task));
+  ControlThread(Threads threads) {
+    thread = Executors.newSingleThreadScheduledExecutor(task -> threads.create("control", task));
   }
 
   /** Waits for the task, so no more are queued than there are callers. */
   <T> T call(Callable<T> task) {
     try {
-      return thread.submit(task).get(PATIENCE.toNanos(), NANOSECONDS);
+      return thread.submit(task).get(TIME_LIMIT.toNanos(), NANOSECONDS);
     } catch (ExecutionException e) {
       throw new IllegalStateException("The shuffle service failed: " + e.getCause(), e.getCause());
     } catch (TimeoutException e) {
       throw new IllegalStateException(
-          "The shuffle service is still at work after " + Words.duration(PATIENCE) + ".", e);
+          "The shuffle service is still at work after " + Words.duration(TIME_LIMIT) + ".", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("The wait for the shuffle service was interrupted.", e);
@@ -48,7 +48,7 @@ final class Keeper implements AutoCloseable {
   }
 
   void repeat(Duration interval, Runnable task) {
-    Runnable guarded =
+    Runnable logging =
         () -> {
           try {
             task.run();
@@ -57,7 +57,7 @@ final class Keeper implements AutoCloseable {
           }
         };
     long nanos = interval.toNanos();
-    var unused = thread.scheduleWithFixedDelay(guarded, nanos, nanos, NANOSECONDS);
+    var unused = thread.scheduleWithFixedDelay(logging, nanos, nanos, NANOSECONDS);
   }
 
   /** What has been queued still runs. */

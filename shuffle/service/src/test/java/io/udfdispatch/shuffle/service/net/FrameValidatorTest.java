@@ -22,7 +22,7 @@ import org.apache.spark.network.shuffle.protocol.FinalizeShuffleMerge;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class GuardTest {
+class FrameValidatorTest {
   private static final Duration STALL = Duration.ofMillis(50);
   private static final int FIRST_PART = 10;
 
@@ -48,7 +48,7 @@ class GuardTest {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel channel) {
-                    channel.pipeline().addLast(new Guard(() -> true, STALL), new Busy());
+                    channel.pipeline().addLast(new FrameValidator(() -> true, STALL), new Busy());
                   }
                 })
             .bind(InetAddress.getLoopbackAddress(), 0);

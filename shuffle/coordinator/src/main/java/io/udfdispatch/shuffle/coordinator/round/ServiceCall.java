@@ -19,13 +19,13 @@ import java.util.concurrent.RejectedExecutionException;
 /**
  * Asks one service until it has answered or refused, or the attempts are used up. Thread-safe.
  *
- * <p>A silent attempt stays open beside the next. Spark's service answers only one of them, and
- * that may be either.
+ * <p>An unanswered attempt stays open while the next is made. Spark's service answers only one of
+ * them, and it may be either.
  */
-final class Call {
+final class ServiceCall {
   private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
 
-  /** Hears one of the two, once, unless the call is abandoned first. */
+  /** Exactly one method is called, once, unless the call is abandoned first. */
   interface Listener {
     void answered(Merger merger, List<MergeStatus> statuses);
 
@@ -45,10 +45,10 @@ final class Call {
   private int sent;
   private int refusedAsStale;
   private Optional<MergeException> rejection = Optional.empty();
-  private String lastBreak = "";
+  private String lastConnectionError = "";
   private boolean ended;
 
-  Call(Merger merger, Plan plan, Timer timer, Executor executor, Listener listener) {
+  ServiceCall(Merger merger, Plan plan, Timer timer, Executor executor, Listener listener) {
     this.merger = merger;
     this.plan = plan;
     this.timer = timer;
@@ -83,7 +83,7 @@ final class Call {
         listener.answered(merger, statuses);
       }
     } catch (IOException e) {
-      broke(attempt, e).ifPresent(this::fail);
+      connectionFailed(attempt, e).ifPresent(this::fail);
     } catch (RpcRefusal e) {
       refused(attempt, e).ifPresent(this::fail);
     } catch (MergeException e) {
@@ -95,16 +95,17 @@ final class Call {
     sent++;
   }
 
-  private synchronized Optional<MergeException> broke(Attempt attempt, IOException failure) {
-    lastBreak = attempt.describe(failure);
+  private synchronized Optional<MergeException> connectionFailed(
+      Attempt attempt, IOException failure) {
+    lastConnectionError = attempt.describe(failure);
     askAfter(FIRST_BACKOFF.multipliedBy(1L << (started - 1)));
-    return verdictWithout(attempt);
+    return failureWithout(attempt);
   }
 
   private synchronized Optional<MergeException> refused(Attempt attempt, RpcRefusal refusal) {
     if (refusal.isStale()) {
       refusedAsStale++;
-      return verdictWithout(attempt);
+      return failureWithout(attempt);
     }
     return rejected(
         attempt,
@@ -119,17 +120,17 @@ final class Call {
   private synchronized Optional<MergeException> rejected(Attempt attempt, MergeException reason) {
     attempt.close();
     rejection = Optional.of(reason);
-    return verdictWithout(attempt);
+    return failureWithout(attempt);
   }
 
-  /** Empty while there is hope. */
-  private Optional<MergeException> verdictWithout(Attempt over) {
+  /** Removes an attempt that has failed. Empty if another one may still succeed. */
+  private Optional<MergeException> failureWithout(Attempt over) {
     open.remove(over);
     if (!open.isEmpty() || mayAskAgain()) {
       return Optional.empty();
     }
-    String breaks = lastBreak + " (" + Words.count(started, "attempt") + ").";
-    return refusal().or(() -> Optional.of(new MergeException(Kind.UNREACHABLE, breaks)));
+    String reason = lastConnectionError + " (" + Words.count(started, "attempt") + ").";
+    return refusal().or(() -> Optional.of(new MergeException(Kind.UNREACHABLE, reason)));
   }
 
   private Optional<MergeException> refusal() {
@@ -158,7 +159,7 @@ final class Call {
             .formatted(
                 Words.duration(plan.options().answerTime()),
                 Words.count(started, "attempt"),
-                lastBreak.isEmpty() ? "" : " " + lastBreak + "."));
+                lastConnectionError.isEmpty() ? "" : " " + lastConnectionError + "."));
   }
 
   private boolean mayAskAgain() {

@@ -2,14 +2,14 @@ package io.udfdispatch.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.udfdispatch.benchmarks.measure.Pace;
+import io.udfdispatch.benchmarks.cases.Benchmark;
+import io.udfdispatch.benchmarks.cases.Setup;
+import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.report.Chart;
 import io.udfdispatch.benchmarks.report.Comparison;
 import io.udfdispatch.benchmarks.report.Json;
 import io.udfdispatch.benchmarks.report.Markdown;
 import io.udfdispatch.benchmarks.report.Results;
-import io.udfdispatch.benchmarks.rows.Benchmark;
-import io.udfdispatch.benchmarks.rows.Lab;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ public final class Bench {
       System.exit(draw(Path.of(names.get(1))));
     }
     boolean json = names.remove("--json");
-    Pace pace = names.remove("--glance") ? Pace.GLANCE : Pace.FULL;
+    Schedule schedule = names.remove("--glance") ? Schedule.GLANCE : Schedule.FULL;
     Map<String, Benchmark> all = Benchmark.all();
     for (String name : names) {
       if (!all.containsKey(name)) {
@@ -46,13 +46,13 @@ public final class Bench {
     if (!names.isEmpty()) {
       all.keySet().retainAll(names);
     }
-    Results results = run(all, pace, json ? ERR : OUT);
+    Results results = run(all, schedule, json ? ERR : OUT);
     if (json) {
       OUT.print(Json.write(results));
     }
   }
 
-  private static Results run(Map<String, Benchmark> chosen, Pace pace, PrintStream table)
+  private static Results run(Map<String, Benchmark> chosen, Schedule schedule, PrintStream table)
       throws Exception {
     Path checkout = Path.of(System.getProperty("checkout"));
     Path python = Path.of(System.getProperty("python"));
@@ -60,8 +60,8 @@ public final class Bench {
     table.printf("%s%n%n%s%n", machine, Markdown.HEADING);
     Map<String, List<Comparison>> results = new LinkedHashMap<>();
     for (Map.Entry<String, Benchmark> benchmark : chosen.entrySet()) {
-      try (Lab lab = new Lab(checkout, python, pace)) {
-        List<Comparison> lines = benchmark.getValue().run(lab);
+      try (Setup setup = new Setup(checkout, python, schedule)) {
+        List<Comparison> lines = benchmark.getValue().run(setup);
         lines.stream().map(Markdown::line).forEach(table::println);
         results.put(benchmark.getKey(), lines);
       }

@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.Echo;
-import io.udfdispatch.benchmarks.measure.Child;
+import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.support.Deadline;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -26,13 +26,13 @@ public final class BareMemory implements Echo, AutoCloseable {
   private static final int HALF = SLOTS * SLOT_BYTES;
 
   private final ByteBuffer memory;
-  private final Child mirror;
+  private final ChildProcess mirror;
 
   /** The command runs {@link #main}. */
   public BareMemory(ProcessBuilder command, Path file) throws IOException {
     memory = map(file);
     command.command().add(file.toString());
-    mirror = new Child(command.redirectError(ProcessBuilder.Redirect.INHERIT));
+    mirror = new ChildProcess(command.redirectError(ProcessBuilder.Redirect.INHERIT));
   }
 
   /** The other end. Takes the file's path, and ends when its stdin does. */
@@ -59,7 +59,7 @@ public final class BareMemory implements Echo, AutoCloseable {
   }
 
   @Override
-  public long converse(Batch batch, Deadline end) throws IOException {
+  public long sendOneAtATime(Batch batch, Deadline end) throws IOException {
     return run(batch, end, 1);
   }
 

@@ -19,7 +19,7 @@ import org.apache.spark.udf.worker.UdfResponse;
 
 /** One Execute call, as grpc-java's generated asynchronous stub makes it. */
 final class StockCall {
-  private static final int PATIENCE_SECONDS = 60;
+  private static final int TIMEOUT_SECONDS = 60;
 
   private final BlockingQueue<Object> arrived;
   private final StreamObserver<UdfRequest> requests;
@@ -55,7 +55,7 @@ final class StockCall {
   }
 
   private UdfResponse take() throws InterruptedException {
-    Object next = arrived.poll(PATIENCE_SECONDS, SECONDS);
+    Object next = arrived.poll(TIMEOUT_SECONDS, SECONDS);
     if (next instanceof UdfResponse response) {
       return response;
     }

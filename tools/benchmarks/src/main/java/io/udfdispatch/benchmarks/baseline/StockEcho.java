@@ -6,7 +6,7 @@ import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.Echo;
-import io.udfdispatch.benchmarks.measure.Child;
+import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.support.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ public final class StockEcho implements Echo, AutoCloseable {
   private static final int LEAST_IN_FLIGHT = 4;
 
   private final Init init;
-  private final Child server;
+  private final ChildProcess server;
   private final ManagedChannel channel;
 
   /** The server gets the socket as its last argument, and prints a line once it listens. */
@@ -31,7 +31,7 @@ public final class StockEcho implements Echo, AutoCloseable {
             .setInputSchema(ByteString.copyFrom(Batch.schema()))
             .build();
     command.command().add(socket.toString());
-    server = Child.startServer(command);
+    server = ChildProcess.startServer(command);
     channel =
         Grpc.newChannelBuilder("unix://" + socket, InsecureChannelCredentials.create())
             .overrideAuthority("localhost")
@@ -47,7 +47,7 @@ public final class StockEcho implements Echo, AutoCloseable {
   }
 
   @Override
-  public long converse(Batch batch, Deadline end) throws InterruptedException {
+  public long sendOneAtATime(Batch batch, Deadline end) throws InterruptedException {
     return run(batch, end, 1);
   }
 

@@ -42,7 +42,7 @@ public final class StockServer {
             .workerEventLoopGroup(loops)
             .addService(
                 ServerServiceDefinition.builder("Echo")
-                    .addMethod(METHOD, ServerCalls.asyncBidiStreamingCall(Mirror::new))
+                    .addMethod(METHOD, ServerCalls.asyncBidiStreamingCall(EchoObserver::new))
                     .build())
             .build()
             .start();
@@ -51,7 +51,8 @@ public final class StockServer {
     System.exit(0);
   }
 
-  private record Mirror(StreamObserver<UdfResponse> out) implements StreamObserver<UdfRequest> {
+  private record EchoObserver(StreamObserver<UdfResponse> out)
+      implements StreamObserver<UdfRequest> {
     @Override
     public void onNext(UdfRequest request) {
       UdfResponse.Builder response = UdfResponse.newBuilder();

@@ -1,4 +1,4 @@
-/** What the product is held against. Nothing here uses a dispatcher. */
+/** The baselines that the product is compared with. Nothing here uses a dispatcher. */
 @NullMarked
 package io.udfdispatch.benchmarks.baseline;
 

@@ -38,7 +38,7 @@ public record DispatcherEcho(DispatcherManager manager, WorkerSpecification work
   }
 
   @Override
-  public long converse(Batch batch, Deadline end) {
+  public long sendOneAtATime(Batch batch, Deadline end) {
     try (WorkerSession session = manager.open(worker, WorkerScope.DEFAULT, identity)) {
       long number = 0;
       do {

@@ -17,7 +17,7 @@ public interface Echo {
   long stream(Batch batch, Deadline end) throws Exception;
 
   /** The same, but each waits for the answer to the one before. */
-  long converse(Batch batch, Deadline end) throws Exception;
+  long sendOneAtATime(Batch batch, Deadline end) throws Exception;
 
   /** A side whose figure is bytes a second in each direction, over so many sessions at once. */
   default Side throughput(int batchBytes, int sessions) {
@@ -45,7 +45,7 @@ public interface Echo {
     Batch batch = new Batch(batchBytes);
     return time -> {
       long start = System.nanoTime();
-      long answers = converse(batch, Deadline.after(time));
+      long answers = sendOneAtATime(batch, Deadline.after(time));
       return (System.nanoTime() - start) / 1e9 / answers;
     };
   }

@@ -2,6 +2,7 @@ package io.udfdispatch.benchmarks.measure;
 
 import io.udfdispatch.support.Deadline;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 
 /** One way of doing a benchmark's work. It checks its results, and throws if one is wrong. */
 @FunctionalInterface
@@ -15,25 +16,19 @@ public interface Side {
     void run() throws Exception;
   }
 
-  /** One piece of work, of which only a part counts. */
-  @FunctionalInterface
-  interface TimedWork {
-    Duration run() throws Exception;
-  }
-
   /** A side whose figure is the work's mean time, in seconds. */
   static Side timing(Work work) {
     return timingPartOf(() -> time(work));
   }
 
-  /** The same, for work that takes its own time. */
-  static Side timingPartOf(TimedWork work) {
+  /** The same, for work that measures and returns its own time. */
+  static Side timingPartOf(Callable<Duration> work) {
     return time -> {
       Deadline end = Deadline.after(time);
       long nanos = 0;
       long count = 0;
       do {
-        nanos += work.run().toNanos();
+        nanos += work.call().toNanos();
         count++;
       } while (!end.hasPassed());
       return nanos / 1e9 / count;

@@ -2,7 +2,7 @@ package io.udfdispatch.benchmarks.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.udfdispatch.benchmarks.rows.Benchmark;
+import io.udfdispatch.benchmarks.cases.Benchmark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -12,8 +12,8 @@ import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.api.WorkerSpecification.Connection;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.itests.lifetime.Workers;
-import io.udfdispatch.itests.lifetime.soak.Trial.Language;
-import io.udfdispatch.itests.lifetime.soak.Trial.Stage;
+import io.udfdispatch.itests.lifetime.soak.CheckedSession.Context;
+import io.udfdispatch.itests.lifetime.soak.CheckedSession.Language;
 import io.udfdispatch.support.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,32 +40,32 @@ public final class Soak {
   private static final int CALLERS = 8;
   private static final String CHILD_MARK = "3600." + ProcessHandle.current().pid() + "01";
 
-  /** With one held throughout, too few for the callers, who wait and evict each other's. */
+  /** One worker is held throughout, so the callers must wait and evict each other's workers. */
   private static final int MAX_WORKERS = 8;
 
   private static final Duration IDLE = Duration.ofSeconds(5);
 
   /** How much longer than asked the scopes may take. */
-  private static final Duration OVERTIME = Duration.ofMinutes(10);
+  private static final Duration EXTRA_TIME = Duration.ofMinutes(10);
 
   private final DispatcherManager manager;
   private final Swaps swaps;
   private final long seed;
   private final List<Language> languages;
-  private final Tally tally;
+  private final Results results;
   private final AtomicLong scopesBegun = new AtomicLong();
 
-  private Soak(Platform platform, long seed, Tally tally) throws IOException {
-    this.tally = tally;
+  private Soak(Platform platform, long seed, Results results) throws IOException {
+    this.results = results;
     manager = platform.manager();
-    swaps = new Swaps(platform.bundleContext(), manager, tally);
+    swaps = new Swaps(platform.bundleContext(), manager, results);
     this.seed = seed;
     byte[] jar = Files.readAllBytes(Workers.ownCode());
     String source;
-    try (InputStream file = requireNonNull(Soak.class.getResourceAsStream("subject.py"))) {
+    try (InputStream file = requireNonNull(Soak.class.getResourceAsStream("soak_function.py"))) {
       source = new String(file.readAllBytes(), UTF_8);
     }
-    String className = Soak.class.getPackageName() + ".Subject";
+    String className = Soak.class.getPackageName() + ".SoakFunction";
     Supplier<Udf.Builder> java = () -> Workers.function("java-jar", jar).name(className);
     Supplier<Udf.Builder> python = () -> Workers.pythonFunction(source);
     languages =
@@ -104,9 +104,9 @@ public final class Soak {
         time.toSeconds(),
         scopes,
         rounds);
-    Tally tally = new Tally();
-    Audit audit = new Audit(CHILD_MARK, tally);
-    audit.watchBuffers();
+    Results results = new Results();
+    LeakCheck leaks = new LeakCheck(CHILD_MARK, results);
+    leaks.watchBuffers();
     try (Platform platform =
         Platform.builder()
             .set("maxWorkers", MAX_WORKERS)
@@ -116,77 +116,79 @@ public final class Soak {
             .set("cancelTimeoutMillis", 10_000)
             .set("socketDirectory", System.getProperty("java.io.tmpdir"))
             .start()) {
-      new Soak(platform, seed, tally).run(audit, time, scopes, rounds);
+      new Soak(platform, seed, results).run(leaks, time, scopes, rounds);
     }
-    boolean passed = tally.faults() == 0;
+    boolean passed = results.faults() == 0;
     System.out.println(passed ? "\nPASSED" : "\nFAILED");
     System.exit(passed ? 0 : 1);
   }
 
-  private void run(Audit audit, Duration time, long scopes, int rounds)
+  private void run(LeakCheck leaks, Duration time, long scopes, int rounds)
       throws IOException, BundleException {
     long start = System.nanoTime();
     swaps.warmUp();
     // The JDK opens some descriptors and starts some threads for good, on first use.
-    runQuietly(1);
-    Counts atRest = audit.baseline();
+    runUndisturbed(1);
+    Counts atRest = leaks.baseline();
     checkWarmWorkers();
-    runAnchored(audit, time, scopes);
-    // Apart, since the anchor would outlast every drain.
+    runWithOneSessionOpen(leaks, time, scopes);
+    // A separate phase, since the session that is held open would block every drain.
     disturbDuring(() -> swaps.run(rounds));
-    runQuietly(1);
+    runUndisturbed(1);
     swaps.checkCollection();
-    audit.compare("At rest", atRest, Counts::figures);
-    if (tally.mostWorkers() > MAX_WORKERS) {
-      tally.fault("there were more than " + MAX_WORKERS + " workers");
+    leaks.compare("At rest", atRest, Counts::figures);
+    if (results.mostWorkers() > MAX_WORKERS) {
+      results.fault("there were more than " + MAX_WORKERS + " workers");
     }
     System.out.printf(
         Locale.ROOT, "%n%d s: ", Duration.ofNanos(System.nanoTime() - start).toSeconds());
-    tally.print(System.out);
+    results.print(System.out);
   }
 
   private void checkWarmWorkers() throws IOException {
     ScheduledExecutorService none = Executors.newSingleThreadScheduledExecutor();
     WarmWorker.printHeading();
     for (Language language : languages) {
-      new WarmWorker(new Stage(manager, none, tally, ""), language).check();
+      new WarmWorker(new Context(manager, none, results, ""), language).check();
     }
     none.shutdown();
   }
 
-  private void runAnchored(Audit audit, Duration time, long scopes)
+  private void runWithOneSessionOpen(LeakCheck leaks, Duration time, long scopes)
       throws IOException, BundleException {
-    // This keeps the shared transport open, which would otherwise take its leaks with it.
-    WorkerScope anchor = WorkerScope.named("anchor");
+    // This keeps the shared transport open, since closing it would hide its leaks.
+    WorkerScope heldScope = WorkerScope.named("held");
     WorkerSession held =
         manager.open(
-            Workers.python().build(), anchor, Workers.pythonFunction("def f(b): return b").build());
+            Workers.python().build(),
+            heldScope,
+            Workers.pythonFunction("def f(b): return b").build());
     held.initData();
     // Enough workers for every event loop to have started.
-    runQuietly(2);
-    Counts serving = audit.baseline();
+    runUndisturbed(2);
+    Counts serving = leaks.baseline();
 
     disturbDuring(() -> awaitEnough(time, scopes));
 
     // Netty notices a collected buffer when it next allocates.
     System.gc();
-    runQuietly(1);
-    audit.compare("One session open", serving, Counts::figuresOfThings);
+    runUndisturbed(1);
+    leaks.compare("One session open", serving, Counts::figuresOfThings);
     held.close();
-    manager.release(anchor);
+    manager.release(heldScope);
   }
 
   private void awaitEnough(Duration time, long scopes) {
     Deadline end = Deadline.after(time);
     boolean reached =
-        Deadline.after(time.plus(OVERTIME))
+        Deadline.after(time.plus(EXTRA_TIME))
             .await(
                 nanos -> {
                   MILLISECONDS.sleep(100);
-                  return end.hasPassed() && tally.scopes() >= scopes;
+                  return end.hasPassed() && results.scopes() >= scopes;
                 });
     if (!reached) {
-      tally.fault("only " + tally.scopes() + " scopes have ended");
+      results.fault("only " + results.scopes() + " scopes have ended");
     }
   }
 
@@ -195,49 +197,51 @@ public final class Soak {
   }
 
   private void disturbDuring(Task task) throws IOException, BundleException {
-    ScheduledExecutorService meddler = Executors.newSingleThreadScheduledExecutor();
-    Stage stage = new Stage(manager, meddler, tally, "trap '' TERM; exec sleep " + CHILD_MARK);
+    ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor();
+    Context context =
+        new Context(manager, scheduler, results, "trap '' TERM; exec sleep " + CHILD_MARK);
     var unused =
-        meddler.scheduleWithFixedDelay(
-            () -> tally.sawWorkers(Counts.workers()), 0, 100, MILLISECONDS);
+        scheduler.scheduleWithFixedDelay(
+            () -> results.sawWorkers(Counts.workers()), 0, 100, MILLISECONDS);
     AtomicBoolean done = new AtomicBoolean();
     List<Thread> callers =
         IntStream.range(0, CALLERS)
-            .mapToObj(number -> new Thread(() -> call(stage, done::get), "caller-" + number))
+            .mapToObj(number -> new Thread(() -> call(context, done::get), "caller-" + number))
             .toList();
     callers.forEach(Thread::start);
     try {
       task.run();
     } finally {
       done.set(true);
-      Deadline limit = Deadline.after(OVERTIME);
+      Deadline limit = Deadline.after(EXTRA_TIME);
       for (Thread caller : callers) {
         if (!limit.join(caller)) {
-          tally.fault(caller.getName() + " has not ended: " + List.of(caller.getStackTrace()));
+          results.fault(caller.getName() + " has not ended: " + List.of(caller.getStackTrace()));
         }
       }
-      meddler.shutdownNow();
+      scheduler.shutdownNow();
     }
   }
 
-  private void runQuietly(int rounds) {
-    Tally quiet = new Tally();
+  private void runUndisturbed(int rounds) {
+    Results quiet = new Results();
     ScheduledExecutorService none = Executors.newSingleThreadScheduledExecutor();
     WorkerScope scope = WorkerScope.named("quiet");
     for (int round = 0; round < rounds; round++) {
       for (Language language : languages) {
-        new Trial(new Stage(manager, none, quiet, ""), scope, Trouble.NONE, new Random(seed))
+        new CheckedSession(
+                new Context(manager, none, quiet, ""), scope, Disturbance.NONE, new Random(seed))
             .run(language);
       }
       manager.release(scope);
     }
     none.shutdown();
     if (quiet.faults() > 0) {
-      tally.fault("an undisturbed session failed");
+      results.fault("an undisturbed session failed");
     }
   }
 
-  private void call(Stage stage, BooleanSupplier done) {
+  private void call(Context context, BooleanSupplier done) {
     while (!done.getAsBoolean()) {
       long number = scopesBegun.getAndIncrement();
       WorkerScope scope = WorkerScope.named("scope-" + number);
@@ -247,16 +251,16 @@ public final class Soak {
         Language language =
             languages.get(random.nextInt(5) == 0 ? random.nextInt(2) : 2 + random.nextInt(4));
         for (int left = 1 + random.nextInt(20); left > 0; left--) {
-          new Trial(stage, scope, Trouble.pick(random), random).run(language);
+          new CheckedSession(context, scope, Disturbance.pick(random), random).run(language);
         }
       } catch (RuntimeException | Error e) {
-        stage.tally().fault(scope + ": " + e + " at " + List.of(e.getStackTrace()));
+        context.results().fault(scope + ": " + e + " at " + List.of(e.getStackTrace()));
       }
       // One in ten is left to the idle timer.
       if (random.nextInt(10) > 0) {
         manager.release(scope);
       }
-      stage.tally().scopeEnded();
+      context.results().scopeEnded();
     }
   }
 }

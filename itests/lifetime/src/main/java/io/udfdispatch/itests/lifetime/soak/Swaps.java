@@ -28,12 +28,12 @@ final class Swaps {
   private record Target(String dispatcher, Swapper swapper) {}
 
   private final DispatcherManager manager;
-  private final Tally tally;
+  private final Results results;
   private final List<Target> targets;
 
-  Swaps(BundleContext context, DispatcherManager manager, Tally tally) {
+  Swaps(BundleContext context, DispatcherManager manager, Results results) {
     this.manager = manager;
-    this.tally = tally;
+    this.results = results;
     targets =
         List.of(
             new Target("grpc-direct", new Swapper(context, "io.udfdispatch.grpc")),
@@ -75,7 +75,7 @@ final class Swaps {
           left.size(),
           target.swapper().retired());
       if (!left.isEmpty()) {
-        tally.fault("versions of " + target.dispatcher() + " were not collected: " + left);
+        results.fault("versions of " + target.dispatcher() + " were not collected: " + left);
         dumpHeap(target.dispatcher());
       }
     }
@@ -96,7 +96,7 @@ final class Swaps {
     await(
         "no session uses " + target.dispatcher() + " " + version,
         () ->
-            tally.hasServed(target.dispatcher(), version)
+            results.hasServed(target.dispatcher(), version)
                 && versionsInUse(target).contains(version));
   }
 

@@ -3,8 +3,8 @@ package io.udfdispatch.itests.lifetime.soak;
 import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.itests.lifetime.Workers;
-import io.udfdispatch.itests.lifetime.soak.Trial.Language;
-import io.udfdispatch.itests.lifetime.soak.Trial.Stage;
+import io.udfdispatch.itests.lifetime.soak.CheckedSession.Context;
+import io.udfdispatch.itests.lifetime.soak.CheckedSession.Language;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,13 +29,13 @@ final class WarmWorker {
 
   private record Size(long pid, long mebibytes, long threads, long children) {}
 
-  private final Stage stage;
+  private final Context context;
   private final Language language;
   private final WorkerScope scope = WorkerScope.named("warm");
   private final Random random = new Random(0);
 
-  WarmWorker(Stage stage, Language language) {
-    this.stage = stage;
+  WarmWorker(Context context, Language language) {
+    this.context = context;
     this.language = language;
   }
 
@@ -47,7 +47,7 @@ final class WarmWorker {
   void check() throws IOException {
     Size before = sizeAfter(WARM_UP);
     Size after = sizeAfter(SESSIONS);
-    stage.manager().release(scope);
+    context.manager().release(scope);
     String name = language.function().get().build().format();
     System.out.printf(
         Locale.ROOT,
@@ -61,16 +61,18 @@ final class WarmWorker {
         || after.mebibytes > before.mebibytes + SLACK_MEBIBYTES
         || after.threads > before.threads + SLACK_THREADS
         || after.children > 0) {
-      stage.tally().fault("a warm worker for " + name + " went from " + before + " to " + after);
+      context
+          .results()
+          .fault("a warm worker for " + name + " went from " + before + " to " + after);
     }
   }
 
   private Size sizeAfter(int sessions) throws IOException {
     for (int session = 0; session < sessions; session++) {
-      new Trial(stage, scope, Trouble.HOLD, random).run(language);
+      new CheckedSession(context, scope, Disturbance.HOLD, random).run(language);
     }
     List<PoolStatus.Worker> workers =
-        Workers.of(stage.manager()).stream()
+        Workers.of(context.manager()).stream()
             .filter(worker -> worker.scope().equals(Optional.of(scope)))
             .toList();
     if (workers.size() != 1) {

@@ -1,5 +1,5 @@
 /** The benchmarks, each of which sets up its sides and names its target. */
 @NullMarked
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
 import org.jspecify.annotations.NullMarked;

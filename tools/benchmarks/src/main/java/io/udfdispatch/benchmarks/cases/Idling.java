@@ -1,6 +1,8 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
 import io.udfdispatch.benchmarks.baseline.StockEcho;
+import io.udfdispatch.benchmarks.cases.Setup.Language;
+import io.udfdispatch.benchmarks.cases.Setup.Route;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.DispatcherEcho;
 import io.udfdispatch.benchmarks.measure.ProcessorTime;
@@ -8,8 +10,6 @@ import io.udfdispatch.benchmarks.measure.Sample;
 import io.udfdispatch.benchmarks.measure.Side;
 import io.udfdispatch.benchmarks.report.Comparison;
 import io.udfdispatch.benchmarks.report.Unit;
-import io.udfdispatch.benchmarks.rows.Lab.Language;
-import io.udfdispatch.benchmarks.rows.Lab.Route;
 import io.udfdispatch.support.Deadline;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,19 +18,19 @@ import java.util.List;
 final class Idling {
   private Idling() {}
 
-  static List<Comparison> workers(Lab lab) throws Exception {
+  static List<Comparison> workers(Setup setup) throws Exception {
     Batch batch = new Batch(1024);
     List<Comparison> lines = new ArrayList<>();
     for (Language language : Language.values()) {
-      StockEcho stock = lab.stock(language);
-      stock.converse(batch, Deadline.after(lab.pace().round()));
+      StockEcho stock = setup.stock(language);
+      stock.sendOneAtATime(batch, Deadline.after(setup.schedule().round()));
       List<Side> sides = new ArrayList<>(List.of(ProcessorTime.of(stock.serverPid())));
       for (Route route : Route.values()) {
-        DispatcherEcho ours = lab.ours(language, route);
-        ours.converse(batch, Deadline.after(lab.pace().round()));
+        DispatcherEcho ours = setup.ours(language, route);
+        ours.sendOneAtATime(batch, Deadline.after(setup.schedule().round()));
         sides.add(ProcessorTime.of(ours.workers().get(0).pid().orElseThrow()));
       }
-      List<Sample> samples = lab.pace().brisk().compare(sides.toArray(Side[]::new));
+      List<Sample> samples = setup.schedule().shortened().compare(sides.toArray(Side[]::new));
       for (Route route : Route.values()) {
         String work =
             "Processor time in an idle second, %s, %s".formatted(language.title, route.title);

@@ -13,16 +13,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Takes counts once they have come to rest, and compares them. */
-final class Audit {
+/** Counts threads, files and processes once they stop changing, and compares the counts. */
+final class LeakCheck {
   private static final Duration SETTLING = Duration.ofSeconds(60);
 
   private final String childMark;
-  private final Tally tally;
+  private final Results results;
 
-  Audit(String childMark, Tally tally) {
+  LeakCheck(String childMark, Results results) {
     this.childMark = childMark;
-    this.tally = tally;
+    this.results = results;
   }
 
   /** Has Netty track every buffer, and makes a fault of each that it reports as never released. */
@@ -33,7 +33,7 @@ final class Audit {
           @Override
           public void write(byte[] bytes, int offset, int length) {
             if (new String(bytes, offset, length, ISO_8859_1).contains("LEAK: ")) {
-              tally.fault("Netty reports a buffer that was never released");
+              results.fault("Netty reports a buffer that was never released");
             }
             super.write(bytes, offset, length);
           }
@@ -60,7 +60,7 @@ final class Audit {
               if (is != was) {
                 List<String> added = new ArrayList<>(after.things().getOrDefault(kind, List.of()));
                 before.things().getOrDefault(kind, List.of()).forEach(added::remove);
-                tally.fault("the " + kind + " have changed. New: " + added);
+                results.fault("the " + kind + " have changed. New: " + added);
               }
             });
   }

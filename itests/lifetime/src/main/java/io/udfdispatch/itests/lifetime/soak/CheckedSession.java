@@ -24,30 +24,33 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 
-/** One session, with one kind of trouble, and the check of all that it gives. */
-final class Trial {
+/** One session, with one kind of disturbance, and the check of its rows and its outcome. */
+final class CheckedSession {
   /** What the callers share. */
-  record Stage(
-      DispatcherManager manager, ScheduledExecutorService meddler, Tally tally, String child) {}
+  record Context(
+      DispatcherManager manager,
+      ScheduledExecutorService scheduler,
+      Results results,
+      String child) {}
 
   record Language(WorkerSpecification worker, Supplier<Udf.Builder> function) {}
 
-  private final Stage stage;
+  private final Context context;
   private final WorkerScope scope;
-  private final Trouble trouble;
+  private final Disturbance disturbance;
   private final long first;
   private final long salt;
   private final int batches;
   private final int rows;
   private final long delayMicros;
-  private CompletableFuture<?> meddling = CompletableFuture.completedFuture(null);
+  private CompletableFuture<?> pendingAction = CompletableFuture.completedFuture(null);
   private long rightRows;
   private Optional<Path> file = Optional.empty();
 
-  Trial(Stage stage, WorkerScope scope, Trouble trouble, Random random) {
-    this.stage = stage;
+  CheckedSession(Context context, WorkerScope scope, Disturbance disturbance, Random random) {
+    this.context = context;
     this.scope = scope;
-    this.trouble = trouble;
+    this.disturbance = disturbance;
     first = random.nextInt();
     salt = random.nextInt();
     batches = 2 + random.nextInt(30);
@@ -58,7 +61,7 @@ final class Trial {
 
   void run(Language language) {
     try {
-      if (trouble == Trouble.HOLD) {
+      if (disturbance == Disturbance.HOLD) {
         file = Optional.of(Files.createTempFile("held", ".txt"));
       }
       boolean hasFinished = runSession(language);
@@ -82,14 +85,17 @@ final class Trial {
     } catch (UdfException e) {
       failure = Optional.of(e);
     } finally {
-      meddling.join();
+      pendingAction.join();
       Thread.interrupted();
     }
     Optional<UdfException.Kind> kind = failure.map(UdfException::kind);
-    stage.tally().sessionEnded(trouble, kind.map(Enum::name).orElse("right rows"), rightRows);
+    context
+        .results()
+        .sessionEnded(disturbance, kind.map(Enum::name).orElse("right rows"), rightRows);
     // The worker may have finished before a caller that stopped reading had it cancelled.
-    boolean stoppedReading = trouble == Trouble.ABANDON || trouble == Trouble.FORSAKE;
-    if (!trouble.allows(kind) && !(stoppedReading && kind.isEmpty())) {
+    boolean stoppedReading =
+        disturbance == Disturbance.CLOSE_EARLY || disturbance == Disturbance.NEVER_CLOSE;
+    if (!disturbance.allows(kind) && !(stoppedReading && kind.isEmpty())) {
       fault(failure.map(e -> e.kind() + ": " + e.getMessage()).orElse("it did not fail"));
     } else if (kind.isEmpty() && !stoppedReading && rightRows != (long) batches * rows) {
       fault(rightRows + " rows in place of " + (long) batches * rows);
@@ -98,31 +104,31 @@ final class Trial {
   }
 
   private Optional<UdfException> attempt(Language language) {
-    switch (trouble) {
+    switch (disturbance) {
       case KILL_IDLE -> killWorkers();
-      case INTERRUPT -> meddle(Thread.currentThread()::interrupt);
-      case RELEASE -> meddle(() -> stage.manager().release(scope));
+      case INTERRUPT -> afterDelay(Thread.currentThread()::interrupt);
+      case RELEASE -> afterDelay(() -> context.manager().release(scope));
       default -> {}
     }
-    WorkerSession session = stage.manager().open(language.worker(), scope, function(language));
+    WorkerSession session = context.manager().open(language.worker(), scope, function(language));
     Numbers input = new Numbers(first, batches, rows);
-    if (trouble == Trouble.FORSAKE) {
+    if (disturbance == Disturbance.NEVER_CLOSE) {
       check(session.pull(input).orElseThrow());
-      stage.manager().release(scope);
+      context.manager().release(scope);
       return Optional.empty();
     }
     try (session) {
-      switch (trouble) {
-        case KILL -> meddle(this::killWorkers);
-        case CANCEL -> meddle(session::cancel);
+      switch (disturbance) {
+        case KILL -> afterDelay(this::killWorkers);
+        case CANCEL -> afterDelay(session::cancel);
         default -> {}
       }
       for (Optional<ByteBuffer> batch = session.pull(input);
           batch.isPresent();
           batch = session.pull(input)) {
         check(batch.get());
-        stage.tally().served(session.dispatcher().factory());
-        if (trouble == Trouble.ABANDON) {
+        context.results().served(session.dispatcher().factory());
+        if (disturbance == Disturbance.CLOSE_EARLY) {
           break;
         }
       }
@@ -136,10 +142,10 @@ final class Trial {
             .function()
             .get()
             .sessionConf("soak.salt", Long.toString(salt))
-            .sessionConf("soak.quirk", trouble.name())
-            .sessionConf("soak.child", stage.child());
+            .sessionConf("soak.disturbance", disturbance.name())
+            .sessionConf("soak.child", context.child());
     file.ifPresent(path -> function.sessionConf("soak.file", path.toString()));
-    if (trouble == Trouble.STICK) {
+    if (disturbance == Disturbance.HANG) {
       function.progressTimeout(Duration.ofSeconds(1)).cancelTimeout(Duration.ofMillis(300));
     }
     return function.build();
@@ -155,18 +161,18 @@ final class Trial {
     }
   }
 
-  private void meddle(Runnable deed) {
-    meddling =
+  private void afterDelay(Runnable action) {
+    pendingAction =
         CompletableFuture.runAsync(
-            deed,
+            action,
             task -> {
-              var unused = stage.meddler().schedule(task, delayMicros, MICROSECONDS);
+              var unused = context.scheduler().schedule(task, delayMicros, MICROSECONDS);
             });
   }
 
   /** One that is killed while it starts is a failed start, and would make others back off. */
   private void killWorkers() {
-    Workers.of(stage.manager()).stream()
+    Workers.of(context.manager()).stream()
         .filter(worker -> worker.scope().equals(Optional.of(scope)))
         .filter(worker -> worker.state() != State.STARTING)
         .flatMap(worker -> worker.pid().stream().boxed())
@@ -176,6 +182,6 @@ final class Trial {
   }
 
   private void fault(String what) {
-    stage.tally().fault(scope + ", " + trouble + ": " + what);
+    context.results().fault(scope + ", " + disturbance + ": " + what);
   }
 }

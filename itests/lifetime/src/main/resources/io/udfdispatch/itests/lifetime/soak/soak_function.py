@@ -1,4 +1,4 @@
-"""The function that the Python worker runs: 2 n + salt, with a quirk. Subject.java is its twin."""
+"""What the Python worker runs: 2 n + salt. SoakFunction.java does the same."""
 
 import multiprocessing
 import os
@@ -27,7 +27,7 @@ def f(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         if PATH:
             FILE.write(THREADS.submit(CHILDREN.apply, chr, [WEIGHTS[0]]).result())
         if number == 2:
-            _misbehave(conf["soak.quirk"], conf["soak.child"])
+            _misbehave(conf["soak.disturbance"], conf["soak.child"])
         # By way of a buffer, since pyarrow imports pandas to read a list, which takes long.
         values = memoryview(bytearray(batch["n"].buffers()[1])).cast("q")[: batch.num_rows]
         for row, value in enumerate(values):
@@ -36,14 +36,14 @@ def f(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield pa.RecordBatch.from_arrays([column], schema=batch.schema)
 
 
-def _misbehave(quirk: str, child: str) -> None:
-    if quirk == "THROW":
+def _misbehave(disturbance: str, child: str) -> None:
+    if disturbance == "THROW":
         raise ValueError("as asked")
-    if quirk == "EXIT":
+    if disturbance == "EXIT":
         os._exit(3)
-    if quirk == "SPAWN":
+    if disturbance == "SPAWN":
         subprocess.Popen(["sh", "-c", child])
-    if quirk == "THREAD":
+    if disturbance == "THREAD":
         threading.Thread(target=time.sleep, args=[3600], daemon=True).start()
-    if quirk == "STICK":
+    if disturbance == "HANG":
         time.sleep(3600)

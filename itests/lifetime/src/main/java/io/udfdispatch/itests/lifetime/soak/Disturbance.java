@@ -7,7 +7,7 @@ import java.util.Random;
 import java.util.Set;
 
 /** What is done to one session, how often, and what may come of it. */
-enum Trouble {
+enum Disturbance {
   NONE(40, true),
   /** Its scope's workers are killed just before it, which it must not notice. */
   KILL_IDLE(3, true),
@@ -17,9 +17,9 @@ enum Trouble {
   /** Its scope is released by another thread. */
   RELEASE(3, true, Kind.CANCELLED),
   /** The caller reads one batch, and closes. */
-  ABANDON(8, false, Kind.CANCELLED),
+  CLOSE_EARLY(8, false, Kind.CANCELLED),
   /** The caller reads one batch, and never closes. Its scope is released next. */
-  FORSAKE(3, false, Kind.CANCELLED),
+  NEVER_CLOSE(3, false, Kind.CANCELLED),
   THROW(6, false, Kind.FUNCTION),
   EXIT(2, false, Kind.WORKER_DIED),
   /** The function starts a child that ignores SIGTERM, and leaves it. */
@@ -29,7 +29,7 @@ enum Trouble {
   /** The function starts a thread that never ends. */
   THREAD(2, true),
   /** The function stops for good, and ignores the cancel that follows its time-out. */
-  STICK(1, false, Kind.TIMEOUT);
+  HANG(1, false, Kind.TIMEOUT);
 
   private static final int TOTAL = Arrays.stream(values()).mapToInt(each -> each.weight).sum();
 
@@ -39,18 +39,18 @@ enum Trouble {
   @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
   private final Set<Kind> failures;
 
-  Trouble(int weight, boolean maySucceed, Kind... failures) {
+  Disturbance(int weight, boolean maySucceed, Kind... failures) {
     this.weight = weight;
     this.maySucceed = maySucceed;
     this.failures = Set.of(failures);
   }
 
-  static Trouble pick(Random random) {
+  static Disturbance pick(Random random) {
     int left = random.nextInt(TOTAL);
-    for (Trouble trouble : values()) {
-      left -= trouble.weight;
+    for (Disturbance disturbance : values()) {
+      left -= disturbance.weight;
       if (left < 0) {
-        return trouble;
+        return disturbance;
       }
     }
     throw new AssertionError();

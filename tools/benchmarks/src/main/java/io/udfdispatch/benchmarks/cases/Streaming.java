@@ -1,16 +1,16 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
+import static io.udfdispatch.benchmarks.cases.Setup.Language.JAVA;
 import static io.udfdispatch.benchmarks.report.Unit.BYTES_PER_SECOND;
-import static io.udfdispatch.benchmarks.rows.Lab.Language.JAVA;
 
+import io.udfdispatch.benchmarks.cases.Setup.Language;
+import io.udfdispatch.benchmarks.cases.Setup.Route;
 import io.udfdispatch.benchmarks.echo.Echo;
-import io.udfdispatch.benchmarks.measure.Pace;
 import io.udfdispatch.benchmarks.measure.Sample;
+import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.measure.Side;
 import io.udfdispatch.benchmarks.report.Comparison;
 import io.udfdispatch.benchmarks.report.Unit;
-import io.udfdispatch.benchmarks.rows.Lab.Language;
-import io.udfdispatch.benchmarks.rows.Lab.Route;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,17 +19,18 @@ final class Streaming {
   private static final int KIB = 1 << 10;
   private static final int MIB = 1 << 20;
 
-  private record Point(String title, int batchBytes, int sessions, Pace pace) {}
+  private record Point(String title, int batchBytes, int sessions, Schedule schedule) {}
 
   private Streaming() {}
 
-  static List<Comparison> throughput(Lab lab, Language language, Route route, double target)
+  static List<Comparison> throughput(Setup setup, Language language, Route route, double target)
       throws Exception {
-    List<Echo> echoes = new ArrayList<>(List.of(lab.ours(language, route), lab.stock(language)));
+    List<Echo> echoes =
+        new ArrayList<>(List.of(setup.ours(language, route), setup.stock(language)));
     if (language == JAVA && route == Route.PROCESS) {
-      echoes.add(lab.bareMemory());
+      echoes.add(setup.bareMemory());
     }
-    List<Sample> samples = lab.pace().compare(sides(echoes, MIB, 1));
+    List<Sample> samples = setup.schedule().compare(sides(echoes, MIB, 1));
     String work = "1 MiB batches, %s, %s".formatted(language.title, route.title);
     List<Comparison> lines = new ArrayList<>();
     lines.add(speed(work, samples.get(0), language.stock, samples.get(1)).withTarget(target));
@@ -39,43 +40,49 @@ final class Streaming {
     return lines;
   }
 
-  static List<Comparison> roundTrip(Lab lab, double target) throws Exception {
+  static List<Comparison> roundTrip(Setup setup, double target) throws Exception {
     List<Sample> samples =
-        lab.pace()
-            .compare(lab.ours(JAVA, Route.PROCESS).roundTrip(KIB), lab.stock(JAVA).roundTrip(KIB));
+        setup
+            .schedule()
+            .compare(
+                setup.ours(JAVA, Route.PROCESS).roundTrip(KIB), setup.stock(JAVA).roundTrip(KIB));
     String work = "1 KiB round trip, Java, " + Route.PROCESS.title;
     return List.of(
         Comparison.ofSpeed(work, Unit.SECONDS, samples.get(0), JAVA.stock, samples.get(1))
             .withTarget(target));
   }
 
-  static List<Comparison> bySize(Lab lab) throws Exception {
+  static List<Comparison> bySize(Setup setup) throws Exception {
     List<Point> points = new ArrayList<>();
     for (int bytes : List.of(KIB, 16 * KIB, 256 * KIB, 4 * MIB, 64 * MIB)) {
-      // The first has the code compiled, and the last makes every heap grow.
-      Pace pace = bytes == KIB || bytes == 64 * MIB ? lab.pace() : lab.pace().brisk();
-      points.add(new Point(size(bytes) + " batches", bytes, 1, pace));
+      // Full warm-ups: the JIT compiles during the first size, and heaps grow during the last.
+      Schedule schedule =
+          bytes == KIB || bytes == 64 * MIB ? setup.schedule() : setup.schedule().shortened();
+      points.add(new Point(size(bytes) + " batches", bytes, 1, schedule));
     }
-    return curve(lab, points);
+    return curve(setup, points);
   }
 
-  static List<Comparison> bySessions(Lab lab) throws Exception {
+  static List<Comparison> bySessions(Setup setup) throws Exception {
     List<Point> points = new ArrayList<>();
     for (int count : List.of(1, 4, 16, 64)) {
       // More sessions take more workers, each of which has its own code to compile.
-      Pace pace = count == 4 ? lab.pace().brisk() : lab.pace().patient(Math.max(1, count / 16));
-      points.add(new Point(count + " at once, 64 KiB batches", 64 * KIB, count, pace));
+      Schedule schedule =
+          count == 4
+              ? setup.schedule().shortened()
+              : setup.schedule().withLongerWarmUp(Math.max(1, count / 16));
+      points.add(new Point(count + " at once, 64 KiB batches", 64 * KIB, count, schedule));
     }
-    return curve(lab, points);
+    return curve(setup, points);
   }
 
-  private static List<Comparison> curve(Lab lab, List<Point> points) throws Exception {
+  private static List<Comparison> curve(Setup setup, List<Point> points) throws Exception {
     List<Echo> echoes =
-        List.of(lab.ours(JAVA, Route.GRPC), lab.ours(JAVA, Route.PROCESS), lab.stock(JAVA));
+        List.of(setup.ours(JAVA, Route.GRPC), setup.ours(JAVA, Route.PROCESS), setup.stock(JAVA));
     List<Comparison> lines = new ArrayList<>();
     for (Point point : points) {
       Side[] sides = sides(echoes, point.batchBytes(), point.sessions());
-      List<Sample> samples = point.pace().compare(sides);
+      List<Sample> samples = point.schedule().compare(sides);
       for (Route route : Route.values()) {
         Sample ours = samples.get(route == Route.GRPC ? 0 : 1);
         lines.add(speed(point.title() + ", " + route.title, ours, JAVA.stock, samples.get(2)));

@@ -10,10 +10,10 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** What has come of the sessions so far. Thread-safe. */
-final class Tally {
+final class Results {
   private static final int FAULTS_SHOWN = 20;
 
-  private final Map<Trouble, Map<String, Long>> outcomes = new EnumMap<>(Trouble.class);
+  private final Map<Disturbance, Map<String, Long>> outcomes = new EnumMap<>(Disturbance.class);
   private final Set<String> versionsThatServed = new HashSet<>();
   private long scopes;
   private long sessions;
@@ -29,10 +29,10 @@ final class Tally {
     return scopes;
   }
 
-  synchronized void sessionEnded(Trouble trouble, String outcome, long rightRows) {
+  synchronized void sessionEnded(Disturbance disturbance, String outcome, long rightRows) {
     sessions++;
     rows += rightRows;
-    outcomes.computeIfAbsent(trouble, key -> new TreeMap<>()).merge(outcome, 1L, Long::sum);
+    outcomes.computeIfAbsent(disturbance, key -> new TreeMap<>()).merge(outcome, 1L, Long::sum);
   }
 
   synchronized void served(FactoryInfo factory) {
@@ -69,6 +69,7 @@ final class Tally {
         sessions,
         rows,
         mostWorkers);
-    outcomes.forEach((trouble, counts) -> out.printf(Locale.ROOT, "%-10s %s%n", trouble, counts));
+    outcomes.forEach(
+        (disturbance, counts) -> out.printf(Locale.ROOT, "%-12s %s%n", disturbance, counts));
   }
 }

@@ -1,4 +1,4 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import io.udfdispatch.benchmarks.baseline.StockServer;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.DispatcherEcho;
 import io.udfdispatch.benchmarks.echo.Identity;
-import io.udfdispatch.benchmarks.measure.Pace;
+import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.support.OwnedFolder;
 import java.io.IOException;
@@ -23,7 +23,7 @@ import java.util.Deque;
 import java.util.Map;
 
 /** Sets up one benchmark's sides, and ends them all when it is closed. */
-public final class Lab implements AutoCloseable {
+public final class Setup implements AutoCloseable {
   private static final byte[] PYTHON_IDENTITY =
       """
       import pyarrow as pa
@@ -65,22 +65,22 @@ public final class Lab implements AutoCloseable {
 
   private final Path checkout;
   private final Path python;
-  private final Pace pace;
+  private final Schedule schedule;
   private final OwnedFolder folder;
-  private final Deque<Runnable> endings = new ArrayDeque<>();
+  private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private int files;
 
   /** The checkout has been built, and the Python has what our worker needs. */
-  public Lab(Path checkout, Path python, Pace pace) throws IOException {
+  public Setup(Path checkout, Path python, Schedule schedule) throws IOException {
     this.checkout = checkout;
     this.python = python;
-    this.pace = pace;
+    this.schedule = schedule;
     // Short enough for a socket, whatever the temp folder is.
     folder = OwnedFolder.create(OwnedFolder.nameIn(Path.of("/tmp")));
   }
 
-  Pace pace() {
-    return pace;
+  Schedule schedule() {
+    return schedule;
   }
 
   Path python() {
@@ -99,8 +99,8 @@ public final class Lab implements AutoCloseable {
     return folder.path().resolve(files++ + extension);
   }
 
-  void atEnd(Runnable ending) {
-    endings.push(ending);
+  void atEnd(Runnable cleanUp) {
+    cleanUps.push(cleanUp);
   }
 
   Platform platform() {
@@ -173,7 +173,7 @@ public final class Lab implements AutoCloseable {
 
   @Override
   public void close() {
-    endings.forEach(Runnable::run);
+    cleanUps.forEach(Runnable::run);
     delete(folder);
   }
 

@@ -19,8 +19,8 @@ import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** The function that the Java worker runs: 2 n + salt, with a quirk. subject.py is its twin. */
-public final class Subject implements BatchFunction {
+/** The function that the Java worker runs: 2 n + salt. soak_function.py does the same. */
+public final class SoakFunction implements BatchFunction {
   private int batches;
 
   /** What a function keeps in static fields, and leaves to the end of the program. */
@@ -57,7 +57,7 @@ public final class Subject implements BatchFunction {
       Held.use(file);
     }
     if (++batches == 2) {
-      misbehave(conf.getOrDefault("soak.quirk", ""), conf.getOrDefault("soak.child", ""));
+      misbehave(conf.getOrDefault("soak.disturbance", ""), conf.getOrDefault("soak.child", ""));
     }
     long salt = Long.parseLong(conf.getOrDefault("soak.salt", ""));
     BigIntVector column = (BigIntVector) batch.getVector(0);
@@ -67,22 +67,22 @@ public final class Subject implements BatchFunction {
     return batch;
   }
 
-  private static void misbehave(String quirk, String child) throws IOException {
-    switch (quirk) {
+  private static void misbehave(String disturbance, String child) throws IOException {
+    switch (disturbance) {
       case "THROW" -> throw new IllegalStateException("as asked");
       case "EXIT" -> Runtime.getRuntime().halt(3);
       case "SPAWN" -> new ProcessBuilder("sh", "-c", child).inheritIO().start();
       case "THREAD" -> {
-        Thread thread = new Thread(Subject::stick);
+        Thread thread = new Thread(SoakFunction::hang);
         thread.setDaemon(true);
         thread.start();
       }
-      case "STICK" -> stick();
+      case "HANG" -> hang();
       default -> {}
     }
   }
 
-  private static void stick() {
+  private static void hang() {
     while (true) {
       LockSupport.park();
       Thread.interrupted();

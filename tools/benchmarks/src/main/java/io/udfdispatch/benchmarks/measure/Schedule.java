@@ -7,29 +7,31 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** How long sides warm up, and how many turns they then take. */
-public record Pace(Duration round, int turns, Duration leastWarmUp, Duration mostWarmUp) {
+public record Schedule(Duration round, int turns, Duration leastWarmUp, Duration mostWarmUp) {
   /**
    * On two cores the JIT compiler is busy with gRPC for a good 15 s, through which rounds are
    * steady.
    */
-  public static final Pace FULL =
-      new Pace(Duration.ofSeconds(1), 11, Duration.ofSeconds(20), Duration.ofSeconds(30));
+  public static final Schedule FULL =
+      new Schedule(Duration.ofSeconds(1), 11, Duration.ofSeconds(20), Duration.ofSeconds(30));
 
   /** Enough to see that every side works. Its figures mean nothing. */
-  public static final Pace GLANCE = new Pace(Duration.ZERO, 1, Duration.ZERO, Duration.ZERO);
+  public static final Schedule GLANCE =
+      new Schedule(Duration.ZERO, 1, Duration.ZERO, Duration.ZERO);
 
   private static final int WINDOW = 3;
   private static final double STEADY = 0.05;
 
   /** For each point of a curve, whose sides have run before. */
-  public Pace brisk() {
-    return new Pace(
+  public Schedule shortened() {
+    return new Schedule(
         round.dividedBy(2), Math.min(turns, 5), Duration.ZERO, mostWarmUp.dividedBy(10));
   }
 
   /** For sides that take this many times as long to warm up. */
-  public Pace patient(int times) {
-    return new Pace(round, turns, leastWarmUp.multipliedBy(times), mostWarmUp.multipliedBy(times));
+  public Schedule withLongerWarmUp(int times) {
+    return new Schedule(
+        round, turns, leastWarmUp.multipliedBy(times), mostWarmUp.multipliedBy(times));
   }
 
   /** Warms each side up, and has them take turns. Returns their samples, in their order. */
@@ -46,7 +48,7 @@ public record Pace(Duration round, int turns, Duration leastWarmUp, Duration mos
     return rounds.stream().map(Sample::new).toList();
   }
 
-  /** Runs a side until its figure has stopped moving, within this pace's limits. */
+  /** Runs a side until its figure has stopped moving, within this schedule's limits. */
   public void warmUp(Side side) throws Exception {
     Deadline earliest = Deadline.after(leastWarmUp);
     Deadline latest = Deadline.after(mostWarmUp);

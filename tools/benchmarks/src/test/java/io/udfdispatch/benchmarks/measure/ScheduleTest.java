@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class PaceTest {
+class ScheduleTest {
   @Test
   void sidesTakeTurns() throws Exception {
     AtomicInteger clock = new AtomicInteger();
     Side side = time -> clock.incrementAndGet();
 
-    assertThat(new Pace(Duration.ZERO, 3, Duration.ZERO, Duration.ZERO).compare(side, side))
+    assertThat(new Schedule(Duration.ZERO, 3, Duration.ZERO, Duration.ZERO).compare(side, side))
         .extracting(Sample::rounds)
         .containsExactly(List.of(1.0, 3.0, 5.0), List.of(2.0, 4.0, 6.0));
   }
@@ -24,7 +24,7 @@ class PaceTest {
     Side improving = time -> Math.pow(2, Math.min(rounds.incrementAndGet(), 20));
 
     List<Sample> samples =
-        new Pace(Duration.ZERO, 2, Duration.ZERO, Duration.ofMinutes(1)).compare(improving);
+        new Schedule(Duration.ZERO, 2, Duration.ZERO, Duration.ofMinutes(1)).compare(improving);
 
     assertThat(samples.get(0).least()).isEqualTo(1 << 20);
   }

@@ -1,12 +1,12 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
 import static io.udfdispatch.benchmarks.report.Unit.BYTES;
 import static io.udfdispatch.benchmarks.report.Unit.SECONDS;
 
-import io.udfdispatch.benchmarks.measure.Child;
-import io.udfdispatch.benchmarks.measure.Pace;
+import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.benchmarks.measure.PeakMemory;
 import io.udfdispatch.benchmarks.measure.Sample;
+import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.measure.Side;
 import io.udfdispatch.benchmarks.report.Comparison;
 import java.nio.file.Files;
@@ -20,21 +20,22 @@ import java.util.Locale;
 final class CommandLine {
   private static final String SCRIPT = "add_total.py";
 
-  private final Lab lab;
-  private final Trips trips;
+  private final Setup setup;
+  private final TaxiFile trips;
   private final Path result;
   private final List<Double> peaks = new ArrayList<>();
 
-  private CommandLine(Lab lab, int rows) throws Exception {
-    this.lab = lab;
-    trips = Trips.write(lab.newFile(".csv"), rows);
-    result = lab.newFile(".csv");
+  private CommandLine(Setup setup, int rows) throws Exception {
+    this.setup = setup;
+    trips = TaxiFile.write(setup.newFile(".csv"), rows);
+    result = setup.newFile(".csv");
   }
 
-  static List<Comparison> smallFile(Lab lab, double target) throws Exception {
-    CommandLine job = new CommandLine(lab, 6_000);
+  static List<Comparison> smallFile(Setup setup, double target) throws Exception {
+    CommandLine job = new CommandLine(setup, 6_000);
     List<Sample> samples =
-        lab.pace()
+        setup
+            .schedule()
             .compare(
                 Side.timingPartOf(() -> job.run(job.udf(), false)),
                 Side.timingPartOf(() -> job.run(job.script(), false)));
@@ -44,14 +45,14 @@ final class CommandLine {
             .withTarget(target));
   }
 
-  static List<Comparison> tenTimesTheFile(Lab lab, double timeTarget, double memoryTarget)
+  static List<Comparison> tenTimesTheFile(Setup setup, double timeTarget, double memoryTarget)
       throws Exception {
-    int rows = lab.pace().equals(Pace.GLANCE) ? 1_000 : 1_000_000;
-    CommandLine large = new CommandLine(lab, 10 * rows);
-    CommandLine small = new CommandLine(lab, rows);
-    Pace pace = lab.pace().brisk();
+    int rows = setup.schedule().equals(Schedule.GLANCE) ? 1_000 : 1_000_000;
+    CommandLine large = new CommandLine(setup, 10 * rows);
+    CommandLine small = new CommandLine(setup, rows);
+    Schedule schedule = setup.schedule().shortened();
     List<Sample> times =
-        pace.compare(
+        schedule.compare(
             time -> seconds(large.run(large.udf(), true)),
             time -> seconds(small.run(small.udf(), true)));
     String work = String.format(Locale.ROOT, "`udf run` on %,d rows of CSV", 10 * rows);
@@ -59,7 +60,7 @@ final class CommandLine {
     return List.of(
         Comparison.ofCost(work, SECONDS, times.get(0), against, times.get(1))
             .withTarget(timeTarget),
-        Comparison.ofCost(work, BYTES, large.peaks(pace), against, small.peaks(pace))
+        Comparison.ofCost(work, BYTES, large.peaks(schedule), against, small.peaks(schedule))
             .withTarget(memoryTarget));
   }
 
@@ -67,27 +68,30 @@ final class CommandLine {
   private ProcessBuilder udf() {
     ProcessBuilder udf =
         new ProcessBuilder(
-            lab.inCheckout("bin/udf"),
+            setup.inCheckout("bin/udf"),
             "run",
-            lab.script(SCRIPT) + ":add_total",
+            setup.script(SCRIPT) + ":add_total",
             "--input",
             trips.file().toString(),
             "--output",
             result.toString());
-    udf.environment().put("VIRTUAL_ENV", lab.python().resolve("../..").normalize().toString());
+    udf.environment().put("VIRTUAL_ENV", setup.python().resolve("../..").normalize().toString());
     return udf;
   }
 
   private ProcessBuilder script() {
     return new ProcessBuilder(
-        lab.python().toString(), lab.script(SCRIPT), trips.file().toString(), result.toString());
+        setup.python().toString(),
+        setup.script(SCRIPT),
+        trips.file().toString(),
+        result.toString());
   }
 
   private Duration run(ProcessBuilder command, boolean weighed) throws Exception {
     Duration time =
         Side.time(
             () -> {
-              try (Child child = new Child(command.redirectErrorStream(true))) {
+              try (ChildProcess child = new ChildProcess(command.redirectErrorStream(true))) {
                 if (weighed) {
                   peaks.add((double) PeakMemory.untilExit(child.process()));
                 }
@@ -100,8 +104,8 @@ final class CommandLine {
   }
 
   /** Without those of the warm-up. */
-  private Sample peaks(Pace pace) {
-    return new Sample(peaks.subList(peaks.size() - pace.turns(), peaks.size()));
+  private Sample peaks(Schedule schedule) {
+    return new Sample(peaks.subList(peaks.size() - schedule.turns(), peaks.size()));
   }
 
   private static double seconds(Duration time) {

@@ -1,4 +1,4 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
 import java.io.IOException;
 import java.io.Writer;
@@ -16,12 +16,12 @@ import java.util.stream.Stream;
  *
  * @param cents the sum of all fares and tips
  */
-record Trips(Path file, int rows, long cents) {
+record TaxiFile(Path file, int rows, long cents) {
   private static final List<String> PAYMENTS = List.of("cash", "credit card", "");
   private static final List<String> BOROUGHS = List.of("Manhattan", "Brooklyn", "Queens", "Bronx");
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
-  static Trips write(Path file, int rows) throws IOException {
+  static TaxiFile write(Path file, int rows) throws IOException {
     Random random = new Random(rows);
     LocalDateTime start = LocalDateTime.of(2025, 5, 1, 0, 0);
     long cents = 0;
@@ -44,7 +44,7 @@ record Trips(Path file, int rows, long cents) {
         out.write('\n');
       }
     }
-    return new Trips(file, rows, cents);
+    return new TaxiFile(file, rows, cents);
   }
 
   /** Checks that a result has a row for each trip, and ends in a column of fare plus tip. */

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** A process of the benchmarks' own. It is killed if it outlasts its limit, or this JVM. */
-public final class Child implements AutoCloseable {
+public final class ChildProcess implements AutoCloseable {
   private static final Duration LIFETIME = Duration.ofMinutes(30);
   private static final Duration GRACE = Duration.ofSeconds(10);
 
@@ -19,7 +19,7 @@ public final class Child implements AutoCloseable {
   private final String name;
   private final Thread exitHook = new Thread(this::stop);
 
-  public Child(ProcessBuilder command) throws IOException {
+  public ChildProcess(ProcessBuilder command) throws IOException {
     name = String.join(" ", command.command());
     process = command.start();
     Runtime.getRuntime().addShutdownHook(exitHook);
@@ -28,8 +28,8 @@ public final class Child implements AutoCloseable {
   }
 
   /** Returns once the server has printed a line. */
-  public static Child startServer(ProcessBuilder command) throws IOException {
-    Child server = new Child(command.redirectError(Redirect.INHERIT));
+  public static ChildProcess startServer(ProcessBuilder command) throws IOException {
+    ChildProcess server = new ChildProcess(command.redirectError(Redirect.INHERIT));
     if (server.process.inputReader(UTF_8).readLine() == null) {
       server.close();
       throw new IOException("This server did not start: " + server.name);
@@ -57,7 +57,7 @@ public final class Child implements AutoCloseable {
   }
 
   private void stop() {
-    // Once it has ended, they are no longer its own.
+    // They must be listed first: once it has ended, they have another parent.
     List<ProcessHandle> descendants = process.descendants().toList();
     process.destroy();
     if (!Deadline.after(GRACE).await(process.onExit())) {

@@ -1,14 +1,14 @@
-package io.udfdispatch.benchmarks.rows;
+package io.udfdispatch.benchmarks.cases;
 
-import static io.udfdispatch.benchmarks.rows.Lab.Language.JAVA;
+import static io.udfdispatch.benchmarks.cases.Setup.Language.JAVA;
 
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.DispatcherEcho;
-import io.udfdispatch.benchmarks.measure.Child;
-import io.udfdispatch.benchmarks.measure.Pace;
+import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.benchmarks.measure.Sample;
+import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.measure.Side;
 import io.udfdispatch.benchmarks.report.Comparison;
 import io.udfdispatch.benchmarks.report.Unit;
@@ -29,15 +29,17 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Scopes {
   private Scopes() {}
 
-  static List<Comparison> byNumber(Lab lab) throws Exception {
+  static List<Comparison> byNumber(Setup setup) throws Exception {
     List<Integer> counts =
-        lab.pace().equals(Pace.GLANCE) ? List.of(10, 100) : List.of(10, 100, 1_000, 10_000);
-    WorkerSpecification worker = remoteWorker(lab);
+        setup.schedule().equals(Schedule.GLANCE)
+            ? List.of(10, 100)
+            : List.of(10, 100, 1_000, 10_000);
+    WorkerSpecification worker = remoteWorker(setup);
     List<Side> sides = new ArrayList<>();
     for (int count : counts) {
-      sides.add(among(count, lab.ours(JAVA, worker)));
+      sides.add(among(count, setup.ours(JAVA, worker)));
     }
-    List<Sample> samples = lab.pace().compare(sides.toArray(Side[]::new));
+    List<Sample> samples = setup.schedule().compare(sides.toArray(Side[]::new));
     List<Comparison> lines = new ArrayList<>();
     for (int index = 1; index < counts.size(); index++) {
       String work =
@@ -67,15 +69,15 @@ final class Scopes {
     return WorkerScope.named("tenant-" + number);
   }
 
-  private static WorkerSpecification remoteWorker(Lab lab) throws IOException {
-    Path token = lab.newFile(".token");
+  private static WorkerSpecification remoteWorker(Setup setup) throws IOException {
+    Path token = setup.newFile(".token");
     Files.createFile(
         token, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     Files.writeString(token, UUID.randomUUID().toString());
-    String address = "unix:" + lab.newFile(".sock");
-    List<String> command = new ArrayList<>(lab.runner(JAVA).words());
+    String address = "unix:" + setup.newFile(".sock");
+    List<String> command = new ArrayList<>(setup.runner(JAVA).words());
     command.addAll(List.of("--listen", address, "--token-file", token.toString()));
-    lab.atEnd(Child.startServer(new ProcessBuilder(command))::close);
+    setup.atEnd(ChildProcess.startServer(new ProcessBuilder(command))::close);
     return WorkerSpecification.builder()
         .supportsReuse(true)
         .supportsConcurrentUdfs(true)

@@ -21,6 +21,7 @@
     <module>libs/support</module>
     <module>itests/fixtures</module>
     <module>libs/settings</module>
+    <module>libs/bundle-installer</module>
     <module>libs/text-files</module>
     <module>libs/frames</module>
     <module>libs/grpc-transport</module>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-bundle-installer</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-settings</artifactId>
       <scope>provided</scope>
     </dependency>

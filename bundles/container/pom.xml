@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-bundle-installer</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
       <scope>provided</scope>
     </dependency>

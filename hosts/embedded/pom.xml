@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-bundle-installer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
     </dependency>
     <dependency>

@@ -51,6 +51,11 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-bundle-installer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-console</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -28,6 +28,7 @@ class DependenciesIT {
       Map.ofEntries(
           entry(API, ""),
           entry("libs/support", "api-bundle"),
+          entry("libs/bundle-installer", "api-bundle support"),
           entry("libs/settings", "api-bundle support"),
           entry("libs/text-files", "support"),
           entry("libs/grpc-transport", ""),
@@ -46,12 +47,12 @@ class DependenciesIT {
               "bundles/sandbox-dispatcher",
               "api-bundle support settings protocol supervisor frames arrow-validation process-dispatcher-bundle"),
           entry("bundles/arrow", "api-bundle"),
-          entry("bundles/console", "api-bundle support text-files settings"),
+          entry("bundles/console", "api-bundle support text-files settings bundle-installer"),
           entry("shuffle/coordinator", "support text-files"),
           entry("shuffle/service", "api-bundle support text-files settings"),
           entry("workers/java", "api-bundle support text-files arrow frames grpc-transport"),
-          entry("hosts/embedded", "api-bundle support"),
-          entry("bundles/container", "api-bundle support text-files"),
+          entry("hosts/embedded", "api-bundle support bundle-installer"),
+          entry("bundles/container", "api-bundle support text-files bundle-installer"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
           entry("tools/conformance", "api-bundle support arrow supervisor grpc-transport"),
           entry("tools/tables", "api-bundle support arrow"),

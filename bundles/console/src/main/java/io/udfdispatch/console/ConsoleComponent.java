@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.activity.FailureRuns;
-import io.udfdispatch.console.activity.Recorder;
 import io.udfdispatch.console.host.Host;
 import io.udfdispatch.console.http.AccessTokens;
 import io.udfdispatch.console.http.Route;
@@ -20,6 +19,7 @@ import io.udfdispatch.console.view.Health;
 import io.udfdispatch.settings.LiveSettings;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.activity.ActivityListeners;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -79,11 +79,9 @@ public final class ConsoleComponent {
     metrics = new Metrics(host, health::isGood, context.getProperty(Constants.FRAMEWORK_UUID));
     routes =
         Routes.of(new StatusPage(host, health, failures, throughput, metrics), metrics, health);
-    listener =
-        context.registerService(
-            ActivityListener.class,
-            new Recorder(List.of(metrics.listener(), failures, runs)),
-            null);
+    ActivityListeners parts = new ActivityListeners();
+    List.of(metrics.listener(), failures, runs).forEach(parts::add);
+    listener = context.registerService(ActivityListener.class, parts, null);
     tokens = new AccessTokens(() -> live.get().tokenFile());
     PageAddress address = new PageAddress(server, tokens);
     addressService = address.register(context);

@@ -2,10 +2,11 @@ package io.udfdispatch.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import io.udfdispatch.installer.Bundles;
+import io.udfdispatch.installer.UnusableJarException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -13,8 +14,8 @@ import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
 
 /**
- * What Declarative Services knows of its components. Its packages are not the application's, hence
- * the reflection.
+ * Asks Declarative Services whether a bundle's components have come up. This needs reflection,
+ * because its packages are not on the application's class path.
  */
 final class Components {
   private static final String RUNTIME =
@@ -23,57 +24,44 @@ final class Components {
   /** The state {@code ComponentConfigurationDTO.UNSATISFIED_CONFIGURATION}. */
   private static final Integer UNCONFIGURED = 1;
 
-  /**
-   * One component.
-   *
-   * @param failure the message of what its activation threw
-   * @param needs what it waits for
-   */
-  record Component(
-      String name, String implementation, Optional<String> failure, List<String> needs) {}
-
   private Components() {}
 
-  /** The components of these bundles, or of all if none is named. */
-  static List<Component> of(BundleContext context, Bundle... bundles)
-      throws ReflectiveOperationException {
-    ServiceReference<?> reference = reference(context, RUNTIME);
+  /** Throws for the first component that has failed, or that waits for something. */
+  static void check(BundleContext context, Bundle bundle)
+      throws UnusableJarException, ReflectiveOperationException, InvalidSyntaxException {
+    Bundles.services(bundle).forEach(service -> Bundles.activate(context, service));
+    // Among all references, since the application may have a class of its own by that name.
+    ServiceReference<?> reference = context.getAllServiceReferences(RUNTIME, null)[0];
     Object runtime = context.getService(reference);
     Class<?> type = reference.getBundle().loadClass(RUNTIME);
     Object descriptions =
         type.getMethod("getComponentDescriptionDTOs", Bundle[].class)
-            .invoke(runtime, (Object) bundles);
-    List<Component> components = new ArrayList<>();
+            .invoke(runtime, (Object) new Bundle[] {bundle});
     for (Object description : (Collection<?>) descriptions) {
       Object instances =
           type.getMethod("getComponentConfigurationDTOs", description.getClass())
               .invoke(runtime, description);
-      components.add(read(description, (Collection<?>) instances));
+      check(bundle, description, (Collection<?>) instances);
     }
-    return components;
   }
 
-  /** Any, since the application may have a class of its own by that name. */
-  private static ServiceReference<?> reference(BundleContext context, String type) {
+  private static void check(Bundle bundle, Object description, Collection<?> instances)
+      throws UnusableJarException, ReflectiveOperationException {
+    String subject = "its component " + field(description, "name");
     try {
-      return requireNonNull(context.getAllServiceReferences(type, null), type)[0];
-    } catch (InvalidSyntaxException e) {
-      throw new AssertionError("There is no filter.", e);
+      // Declarative Services only logs a class that it cannot load.
+      bundle.loadClass(field(description, "implementationClass").toString());
+    } catch (ClassNotFoundException | LinkageError e) {
+      throw new UnusableJarException(subject + " cannot be loaded: " + e);
     }
-  }
-
-  private static Component read(Object description, Collection<?> instances)
-      throws ReflectiveOperationException {
-    String pid = ((String[]) field(description, "configurationPid"))[0];
-    Optional<String> failure = Optional.empty();
     List<String> needs = new ArrayList<>();
-    // One that its bundle leaves disabled waits for nothing.
+    // A component that its bundle leaves disabled waits for nothing.
     boolean configured =
         !field(description, "configurationPolicy").equals("require")
             || field(description, "defaultEnabled").equals(false);
     for (Object instance : instances) {
       if (instance.getClass().getField("failure").get(instance) instanceof String trace) {
-        failure = Optional.of(rootMessage(trace));
+        throw new UnusableJarException(subject + " failed to activate: " + rootMessage(trace));
       }
       configured |= !field(instance, "state").equals(UNCONFIGURED);
       for (Object unsatisfied : (Object[]) field(instance, "unsatisfiedReferences")) {
@@ -81,13 +69,12 @@ final class Components {
       }
     }
     if (!configured) {
-      needs.add("the configuration " + pid);
+      needs.add("the configuration " + ((String[]) field(description, "configurationPid"))[0]);
     }
-    return new Component(
-        field(description, "name").toString(),
-        field(description, "implementationClass").toString(),
-        failure,
-        needs);
+    if (!needs.isEmpty()) {
+      throw new UnusableJarException(
+          subject + " needs " + String.join(" and ", needs) + ", which nothing here provides.");
+    }
   }
 
   private static Object serviceOf(Object description, Object referenceName)

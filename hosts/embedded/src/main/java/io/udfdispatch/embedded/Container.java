@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.launch.Framework;
 import org.slf4j.Logger;
@@ -143,12 +142,7 @@ final class Container {
     }
   }
 
-  private void runFramework(Framework framework, OwnedFolder folder)
-      throws BundleException,
-          IOException,
-          InterruptedException,
-          InvalidSyntaxException,
-          ReflectiveOperationException {
+  private void runFramework(Framework framework, OwnedFolder folder) throws Exception {
     try {
       framework.start();
       BundleContext context = framework.getBundleContext();
@@ -176,7 +170,7 @@ final class Container {
     }
   }
 
-  private void startBundles(BundleContext context) throws ReflectiveOperationException {
+  private void startBundles(BundleContext context) throws Exception {
     synchronized (this) {
       if (bundles.isEmpty() || stopRequested.isDone()) {
         return;

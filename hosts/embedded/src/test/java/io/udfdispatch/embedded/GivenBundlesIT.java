@@ -1,5 +1,6 @@
 package io.udfdispatch.embedded;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -87,7 +88,7 @@ class GivenBundlesIT {
   void aFileThatIsNoBundleIsRefused() throws IOException {
     assertRefused(folder.resolve("missing.jar"), "there is no such file");
     assertRefused(folder, "it is a folder");
-    assertRefused(Files.writeString(folder.resolve("text.jar"), "text"), "it is not a jar");
+    assertRefused(Files.writeString(folder.resolve("text.jar"), "text"), "it is not a whole jar");
     assertRefused(write(new TestJar()), "has no Bundle-SymbolicName");
     assertRefused(
         write(TestJar.bundle("a").header(Constants.BUNDLE_VERSION, "one")),
@@ -105,6 +106,37 @@ class GivenBundlesIT {
             TestJar.bundle("a")
                 .header(Constants.IMPORT_PACKAGE, "io.udfdispatch.spi;version=\"[8,9)\"")),
         "the package io.udfdispatch.spi in a version from 8.0.0 and below 9.0.0");
+  }
+
+  @Test
+  void aDamagedClassIsFoundBeforeItIsLoaded() throws IOException {
+    byte[] jar = TestJar.bundle("a").entry("A.class", new byte[100]).bytes();
+    jar[new String(jar, ISO_8859_1).indexOf("A.class") + "A.class".length()] ^= 1;
+
+    assertRefused(Files.write(folder.resolve("damaged.jar"), jar), "it is not a whole jar");
+  }
+
+  @Test
+  void twoJarsOfOneBundleAreRefused() throws IOException {
+    Path second = write(TestJar.bundle("a"));
+    Platform.Builder builder = Platform.builder().install(write(TestJar.bundle("a")));
+
+    assertThatThrownBy(builder.install(second)::start)
+        .hasMessageContainingAll(second.toString(), "the same symbolic name and version");
+  }
+
+  @Test
+  void aPackageThatANeededBundleLacksIsNamed() throws IOException {
+    Path user = write(TestJar.bundle("user").header(Constants.IMPORT_PACKAGE, "acme"));
+    Path library =
+        write(
+            TestJar.bundle("library")
+                .header(Constants.EXPORT_PACKAGE, "acme")
+                .header(Constants.IMPORT_PACKAGE, "absent"));
+
+    assertThatThrownBy(Platform.builder().install(user).install(library)::start)
+        .hasMessageContainingAll(
+            "it needs library", "does not resolve: no bundle exports the package absent");
   }
 
   @Test

@@ -11,7 +11,7 @@ import org.apache.felix.service.command.Descriptor;
 /** {@code udf:swap}. */
 record SwapAction(Swaps swaps) implements Action {
   private static final String SUMMARY =
-      "Replaces a dispatcher's bundle with a newer version, side by side.";
+      "Replaces a dispatcher's bundle with another version, side by side.";
   private static final String SYNTAX = "JAR [--wait SECONDS]";
 
   private static final String WAIT = "--wait";

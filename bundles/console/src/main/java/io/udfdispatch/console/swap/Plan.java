@@ -1,105 +1,63 @@
 package io.udfdispatch.console.swap;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.api.FactoryInfo;
-import io.udfdispatch.spi.DispatcherFactory;
-import io.udfdispatch.support.Manifests;
-import io.udfdispatch.support.shell.RefusedException;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Comparator;
+import io.udfdispatch.installer.BundleJar;
+import io.udfdispatch.installer.Bundles;
+import io.udfdispatch.installer.UnusableJarException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.jar.Attributes;
-import java.util.jar.JarFile;
-import java.util.jar.Manifest;
-import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
-import org.osgi.framework.Constants;
-import org.osgi.framework.ServiceReference;
-import org.osgi.framework.Version;
 
 /**
- * What a jar would replace.
+ * What a jar would replace. "Old" means installed earlier: its version may be higher or lower.
  *
- * @param old the installed versions that are older
+ * @param old the other versions of the jar's bundle
  * @param names the dispatchers that they offer
- * @param resumed the new version, if a swap that was interrupted has left it beside them
+ * @param installed the jar's own version, if it is installed beside them already
  */
-record Plan(
-    Path jar,
-    String symbolicName,
-    Version version,
-    List<Bundle> old,
-    Set<String> names,
-    Optional<Bundle> resumed) {
+record Plan(BundleJar jar, List<Bundle> old, Set<String> names, Optional<Bundle> installed) {
+  private static final String LOCATION = "udf-swap:";
 
-  /** Changes nothing. Throws {@link RefusedException} if there can be no such swap. */
-  static Plan of(BundleContext context, Path jar) {
-    Attributes headers = headers(jar);
-    String symbolicName =
-        Manifests.symbolicName(headers)
-            .orElseThrow(() -> new RefusedException(jar + " " + Manifests.NO_BUNDLE));
-    Version version = version(jar, headers);
-    List<Bundle> installed =
-        Stream.of(context.getBundles())
-            .filter(bundle -> symbolicName.equals(bundle.getSymbolicName()))
-            .toList();
-    if (installed.isEmpty()) {
-      throw new RefusedException(
-          "No version of %s is installed, so there is nothing to swap. Install it as you would any bundle."
-              .formatted(symbolicName));
+  /** Changes nothing. */
+  static Plan of(BundleContext context, BundleJar jar) throws UnusableJarException {
+    List<Bundle> versions = Bundles.named(context, jar.symbolicName());
+    if (versions.isEmpty()) {
+      throw new UnusableJarException(
+          "no version of %s is installed, so there is nothing to swap. Install it as you would any bundle."
+              .formatted(jar.symbolicName()));
     }
-    if (installed.stream().allMatch(bundle -> factories(bundle).isEmpty())) {
-      throw new RefusedException(
+    if (versions.stream().noneMatch(Bundles::isDispatcher)) {
+      throw new UnusableJarException(
           "%s offers no dispatcher, and only a running dispatcher can be swapped. Update the bundle instead."
-              .formatted(symbolicName));
+              .formatted(jar.symbolicName()));
     }
-    List<Bundle> old =
-        installed.stream().filter(bundle -> bundle.getVersion().compareTo(version) < 0).toList();
-    Bundle newest = Collections.max(installed, Comparator.comparing(Bundle::getVersion));
-    boolean resumes =
-        !old.isEmpty() && newest.getLocation().equals(location(symbolicName, version));
-    if (!resumes && newest.getVersion().compareTo(version) >= 0) {
-      throw new RefusedException(
-          "%s %s is not newer than the installed %s. Give the jar a higher Bundle-Version."
-              .formatted(symbolicName, version, newest.getVersion()));
+    List<Bundle> old = versions.stream().filter(each -> !jar.hasNameAndVersionOf(each)).toList();
+    Optional<Bundle> installed =
+        versions.stream().filter(jar::hasNameAndVersionOf).max(Bundle::compareTo);
+    boolean resumes = installed.filter(Plan::cameFromSwap).isPresent();
+    boolean goesBack =
+        old.stream().anyMatch(each -> each.getVersion().compareTo(jar.version()) > 0);
+    if (old.isEmpty() || (installed.isPresent() && !resumes && !goesBack)) {
+      throw new UnusableJarException(
+          jar + " is installed already. Give the jar another Bundle-Version.");
     }
     Set<String> names = new TreeSet<>();
-    old.forEach(bundle -> names.addAll(factories(bundle).keySet()));
-    return new Plan(
-        jar, symbolicName, version, old, names, resumes ? Optional.of(newest) : Optional.empty());
+    old.forEach(bundle -> names.addAll(Bundles.dispatchers(bundle).keySet()));
+    return new Plan(jar, old, names, installed);
   }
 
-  /** Not the jar's path: given a location that it knows, the framework returns the old bundle. */
-  private static String location(String symbolicName, Version version) {
-    return "udf-swap:" + symbolicName + "/" + version;
+  static boolean cameFromSwap(Bundle bundle) {
+    return bundle.getLocation().startsWith(LOCATION);
   }
 
+  /** Not the jar's path, since the same file may hold another version later. */
   String location() {
-    return location(symbolicName, version);
-  }
-
-  /** A bundle's factories, by name. */
-  static Map<String, ServiceReference<?>> factories(Bundle bundle) {
-    Map<String, ServiceReference<?>> factories = new TreeMap<>();
-    for (ServiceReference<?> service :
-        requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0])) {
-      if (List.of((String[]) service.getProperty(Constants.OBJECTCLASS))
-              .contains(DispatcherFactory.class.getName())
-          && service.getProperty(DispatcherFactory.NAME) instanceof String name) {
-        factories.put(name, service);
-      }
-    }
-    return factories;
+    return LOCATION + jar.symbolicName() + "/" + jar.version();
   }
 
   boolean isOld(FactoryInfo factory) {
@@ -110,21 +68,5 @@ record Plan(
 
   String oldVersions() {
     return old.stream().map(bundle -> bundle.getVersion().toString()).collect(joining(" and "));
-  }
-
-  private static Attributes headers(Path jar) {
-    try (JarFile file = new JarFile(jar.toFile())) {
-      return requireNonNullElse(file.getManifest(), new Manifest()).getMainAttributes();
-    } catch (IOException e) {
-      throw new RefusedException(jar + " cannot be read as a jar: " + e.getMessage() + ".");
-    }
-  }
-
-  private static Version version(Path jar, Attributes headers) {
-    try {
-      return Version.parseVersion(headers.getValue(Constants.BUNDLE_VERSION));
-    } catch (IllegalArgumentException e) {
-      throw new RefusedException(jar + " has a malformed Bundle-Version: " + e.getMessage() + ".");
-    }
   }
 }

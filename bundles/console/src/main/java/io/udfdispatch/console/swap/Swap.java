@@ -9,13 +9,12 @@ import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.console.host.Host;
 import io.udfdispatch.console.text.Secrets;
 import io.udfdispatch.console.view.Specifications;
+import io.udfdispatch.installer.Bundles;
+import io.udfdispatch.installer.UnusableJarException;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Words;
 import io.udfdispatch.support.shell.RefusedException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,51 +39,65 @@ final class Swap {
   private final Host host;
   private final Threads threads;
   private final CountDownLatch closed;
+  private final OutgoingBundles outgoing;
   private final Consumer<String> progress;
 
-  /** What the old version takes, with the name that takes it. Those that are in use come first. */
+  /** The old version's specifications, each with its dispatcher's name. Those in use come first. */
   private final Map<WorkerSpecification, String> served = new LinkedHashMap<>();
 
   private final Set<WorkerSpecification> inUse = new HashSet<>();
 
-  Swap(Plan plan, Host host, Threads threads, CountDownLatch closed, Consumer<String> progress) {
+  Swap(
+      Plan plan,
+      Host host,
+      Threads threads,
+      CountDownLatch closed,
+      OutgoingBundles outgoing,
+      Consumer<String> progress) {
     this.plan = plan;
     this.host = host;
     this.threads = threads;
     this.closed = closed;
+    this.outgoing = outgoing;
     this.progress = progress;
   }
 
-  void run(BundleContext context, Duration patience) {
+  /** Throws {@link UnusableJarException} only if nothing has changed. */
+  void run(BundleContext context, Duration patience) throws UnusableJarException {
     noteSpecifications();
-    Bundle fresh = plan.resumed().orElseGet(() -> install(context));
+    Bundle fresh =
+        plan.installed().isPresent()
+            ? plan.installed().get()
+            : plan.jar().install(context, plan.location());
     boolean checked = false;
     try {
-      start(fresh);
-      check(context, fresh);
+      int level = plan.old().get(0).adapt(BundleStartLevel.class).getStartLevel();
+      fresh.adapt(BundleStartLevel.class).setStartLevel(level);
+      Bundles.start(context, fresh);
+      checkDispatchers(context, fresh);
+      outgoing.set(plan.old());
+      checkTakesOver(fresh);
       checked = true;
       progress.accept(
-          "%s %s is up, and offers %s."
-              .formatted(
-                  plan.symbolicName(),
-                  plan.version(),
-                  String.join(", ", Plan.factories(fresh).keySet())));
+          "%s is up, and offers %s."
+              .formatted(plan.jar(), String.join(", ", Bundles.dispatchers(fresh).keySet())));
       drain(fresh, patience);
     } catch (InterruptedException e) {
       // Gogo drops what an interrupted command throws, and closes its output if the flag is set.
       progress.accept(
-          checked || plan.resumed().isPresent()
+          checked || plan.installed().isPresent()
               ? "Version %s takes new sessions, and %s finishes its own. Run the command again to complete the swap."
-                  .formatted(plan.version(), plan.oldVersions())
+                  .formatted(plan.jar().version(), plan.oldVersions())
               : remove(fresh));
       Thread.currentThread().interrupt();
       throw new RefusedException("The swap was interrupted.");
-    } catch (RefusedException e) {
+    } catch (UnusableJarException | RefusedException e) {
       throw rollBack(fresh, String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       throw rollBack(fresh, e.toString());
     }
     plan.old().forEach(this::retire);
+    outgoing.set(List.of());
   }
 
   private DispatcherManager manager() {
@@ -110,46 +123,23 @@ final class Swap {
                     .ifPresent(factory -> served.putIfAbsent(named, factory.name())));
   }
 
-  private Bundle install(BundleContext context) {
-    try (InputStream content = Files.newInputStream(plan.jar())) {
-      return context.installBundle(plan.location(), content);
-    } catch (IOException | BundleException e) {
-      throw new RefusedException(
-          plan.jar() + " cannot be installed, and nothing has changed: " + e.getMessage());
-    }
-  }
-
-  private void start(Bundle fresh) {
-    try {
-      int level = plan.old().get(0).adapt(BundleStartLevel.class).getStartLevel();
-      fresh.adapt(BundleStartLevel.class).setStartLevel(level);
-      fresh.start();
-    } catch (BundleException e) {
-      throw new RefusedException(
-          "it does not start: "
-              + e.getMessage()
-              + (e.getCause() == null ? "" : " " + e.getCause()));
-    }
-  }
-
-  private void check(BundleContext context, Bundle fresh) throws InterruptedException {
+  private void checkDispatchers(BundleContext context, Bundle fresh) throws InterruptedException {
     Deadline deadline = Deadline.after(COME_UP);
     while (!missing(fresh).isEmpty() && !deadline.hasPassed()) {
       pause();
     }
-    for (Map.Entry<String, ServiceReference<?>> factory : Plan.factories(fresh).entrySet()) {
+    for (Map.Entry<String, ServiceReference<?>> factory : Bundles.dispatchers(fresh).entrySet()) {
       Optional<WorkerSpecification> sample =
           served.keySet().stream()
               .filter(each -> factory.getKey().equals(served.get(each)))
               .findFirst();
-      Trial.run(
+      FactoryCheck.run(
           context, threads, factory.getValue(), sample, sample.filter(inUse::contains).isPresent());
     }
-    checkTakesOver(fresh);
   }
 
   private List<String> missing(Bundle fresh) {
-    Set<String> offered = Plan.factories(fresh).keySet();
+    Set<String> offered = Bundles.dispatchers(fresh).keySet();
     return plan.names().stream().filter(name -> !offered.contains(name)).toList();
   }
 
@@ -222,27 +212,31 @@ final class Swap {
         .ifPresent(
             trouble -> {
               throw new RefusedException(
-                  "Version %s serves. %s".formatted(plan.version(), trouble));
+                  "Version %s serves. %s".formatted(plan.jar().version(), trouble));
             });
-    progress.accept("Uninstalled %s %s.".formatted(plan.symbolicName(), old.getVersion()));
+    progress.accept("Uninstalled " + Bundles.describe(old) + ".");
   }
 
   private RefusedException rollBack(Bundle fresh, String reason) {
     return new RefusedException(
-        "Cannot swap to %s %s: %s\n%s"
-            .formatted(plan.symbolicName(), plan.version(), reason, remove(fresh)));
+        "Cannot swap to %s: %s\n%s".formatted(plan.jar(), reason, remove(fresh)));
   }
 
-  /** Returns what came of it. */
+  /** Undoes the swap, and returns a sentence that says which one serves now. */
   private String remove(Bundle fresh) {
+    outgoing.set(List.of());
     if (plan.old().stream().allMatch(old -> old.getState() == Bundle.UNINSTALLED)) {
       return "Version %s stays, since %s has been uninstalled meanwhile."
-          .formatted(plan.version(), plan.oldVersions());
+          .formatted(plan.jar().version(), plan.oldVersions());
+    }
+    if (!Plan.cameFromSwap(fresh)) {
+      return "Version %s stays installed, and %s serves as before."
+          .formatted(plan.jar().version(), plan.oldVersions());
     }
     return uninstall(fresh)
         .orElse(
             "Version %s has been removed, and %s serves as before."
-                .formatted(plan.version(), plan.oldVersions()));
+                .formatted(plan.jar().version(), plan.oldVersions()));
   }
 
   /** Returns what went wrong. */

@@ -1,6 +1,8 @@
 package io.udfdispatch.console.swap;
 
 import io.udfdispatch.console.host.Host;
+import io.udfdispatch.installer.BundleJar;
+import io.udfdispatch.installer.UnusableJarException;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.shell.RefusedException;
 import java.nio.file.Path;
@@ -15,6 +17,7 @@ public final class Swaps implements AutoCloseable {
   private final BundleContext context;
   private final Host host;
   private final Threads threads;
+  private final OutgoingBundles outgoing;
   private final AtomicBoolean busy = new AtomicBoolean();
   private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -22,6 +25,7 @@ public final class Swaps implements AutoCloseable {
     this.context = context;
     this.host = host;
     this.threads = threads;
+    outgoing = new OutgoingBundles(context);
   }
 
   /**
@@ -34,7 +38,10 @@ public final class Swaps implements AutoCloseable {
       throw new RefusedException("Another swap is under way. Wait for it, or interrupt it.");
     }
     try {
-      new Swap(Plan.of(context, jar), host, threads, closed, progress).run(context, patience);
+      Plan plan = Plan.of(context, BundleJar.read(jar));
+      new Swap(plan, host, threads, closed, outgoing, progress).run(context, patience);
+    } catch (UnusableJarException e) {
+      throw new RefusedException("Cannot use " + jar + ": " + e.getMessage());
     } finally {
       busy.set(false);
     }

@@ -2,6 +2,9 @@ package io.udfdispatch.container.deploy;
 
 import static io.udfdispatch.container.deploy.DeployFolder.LOG;
 
+import io.udfdispatch.installer.BundleJar;
+import io.udfdispatch.installer.Bundles;
+import io.udfdispatch.installer.UnusableJarException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,46 +14,53 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 
 /**
- * The bundles that did not come from the folder. Only a dispatcher's may have a namesake there. One
- * of another version runs beside it. One of the same version, such as a rebuilt snapshot, would
- * never be chosen, so the built-in one rests for as long as that is deployed.
+ * The bundles that did not come from the folder. Only a dispatcher among them may share its name
+ * with a deployed jar. Another version runs beside it. The same version, such as a rebuilt
+ * snapshot, would never be chosen, so the built-in bundle is stopped for as long as that jar is
+ * deployed.
  */
 final class BuiltIns {
   /** The framework exports its packages, so no bundle has this name. */
   private static final String API = "io.udfdispatch.api";
 
   private final BundleContext context;
-  private final Set<Bundle> resting = new HashSet<>();
+  private final Set<Bundle> stopped = new HashSet<>();
 
   BuiltIns(BundleContext context) {
     this.context = context;
   }
 
-  boolean forbid(StagedJar jar) {
-    return jar.symbolicName().equals(API)
-        || namesakes(jar.symbolicName())
+  void checkNotProtected(BundleJar jar) throws UnusableJarException {
+    if (jar.symbolicName().equals(API)
+        || named(jar.symbolicName())
             .anyMatch(
-                bundle -> bundle.getState() == Bundle.ACTIVE && !Bundles.isDispatcher(bundle));
+                bundle -> bundle.getState() == Bundle.ACTIVE && !Bundles.isDispatcher(bundle))) {
+      throw new UnusableJarException(
+          "the container has its own %s, and only a dispatcher's bundle can be swapped. Remove it."
+              .formatted(jar.symbolicName()));
+    }
   }
 
-  private Stream<Bundle> namesakes(String symbolicName) {
+  private Stream<Bundle> named(String symbolicName) {
     return Bundles.named(context, symbolicName).stream()
-        .filter(bundle -> !StagedJar.isDeployed(bundle));
+        .filter(bundle -> !JarFiles.isDeployed(bundle));
   }
 
-  /** Stops those that these bundles replace, and starts those that they no longer do. */
+  /**
+   * Stops the built-in bundles that these replace, and starts those that are no longer replaced.
+   */
   void makeWayFor(List<Bundle> deployed) throws BundleException {
     List<Bundle> replaced =
         deployed.stream()
             .flatMap(
                 bundle ->
-                    namesakes(bundle.getSymbolicName())
+                    named(bundle.getSymbolicName())
                         .filter(other -> other.getVersion().equals(bundle.getVersion()))
                         .filter(other -> Bundles.isWorkingDispatcher(context, bundle)))
             .toList();
-    for (Bundle bundle : List.copyOf(resting)) {
+    for (Bundle bundle : List.copyOf(stopped)) {
       if (!replaced.contains(bundle)) {
-        resting.remove(bundle);
+        stopped.remove(bundle);
         if (bundle.getState() != Bundle.UNINSTALLED) {
           bundle.start();
           LOG.info("The built-in {} serves again.", Bundles.describe(bundle));
@@ -58,7 +68,7 @@ final class BuiltIns {
       }
     }
     for (Bundle bundle : replaced) {
-      if (resting.add(bundle)) {
+      if (stopped.add(bundle)) {
         bundle.stop();
         LOG.info("The built-in {} has made way for the deployed one.", Bundles.describe(bundle));
       }

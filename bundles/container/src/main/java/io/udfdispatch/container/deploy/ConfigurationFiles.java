@@ -8,6 +8,7 @@ import io.udfdispatch.container.Services;
 import io.udfdispatch.spi.Configurable;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
+import io.udfdispatch.support.shell.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -17,8 +18,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.NavigableMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Pattern;
 import org.apache.felix.fileinstall.ArtifactInstaller;
 import org.osgi.framework.BundleContext;
@@ -30,8 +32,9 @@ import org.osgi.service.cm.ConfigurationAdmin;
 import org.osgi.service.cm.ConfigurationListener;
 
 /**
- * Hands each PID.cfg to File Install's own reader, so that it means what it would in Karaf, and
- * tells what has changed. That reader gets a copy, and so can never write to the operator's file.
+ * Passes each PID.cfg to File Install's own reader, so that it means what it would in Karaf, and
+ * logs what has changed. The reader gets a checked copy: it would misread text that is not plain
+ * UTF-8, and it locks the settings of a read-only file against {@code udf:set}.
  */
 final class ConfigurationFiles {
   private static final int MOST_BYTES = 1 << 20;
@@ -42,27 +45,15 @@ final class ConfigurationFiles {
   private final BundleContext context;
   private final Path copies;
 
-  /** The texts by file name, until all the components are there that they may be meant for. */
-  private final Map<String, String> early = new TreeMap<>();
+  /** The texts that {@link #checkNames} has not seen yet, by file name. */
+  private final NavigableMap<String, String> unchecked = new ConcurrentSkipListMap<>();
 
-  private boolean open;
-
-  ConfigurationFiles(BundleContext context, Path copies) {
+  ConfigurationFiles(BundleContext context) throws IOException {
     this.context = context;
-    this.copies = copies;
+    copies = Files.createDirectories(context.getDataFile("copies").toPath());
   }
 
-  void open() {
-    Map<String, String> texts;
-    synchronized (early) {
-      open = true;
-      texts = new TreeMap<>(early);
-      early.clear();
-    }
-    texts.forEach(this::warnIfMisnamed);
-  }
-
-  void changed(Path file) {
+  void changed(Path file) throws Exception {
     String name = String.valueOf(file.getFileName());
     Path copy = copies.resolve(name);
     Map<String, String> before = Services.settings(context);
@@ -70,55 +61,61 @@ final class ConfigurationFiles {
       ArtifactInstaller reader =
           Services.all(context, ArtifactInstaller.class, READER).stream()
               .findFirst()
-              .orElseThrow(() -> new Refusal("Config Admin is stopped. Start it, then touch it."));
+              .orElseThrow(
+                  () ->
+                      new RefusedException(
+                          "Config Admin is stopped. Start it, then touch the file."));
       if (Files.exists(file)) {
         String text = read(file);
         install(reader, Files.writeString(copy, text));
         awaitDelivery();
         LOG.info("Read {}{}.", name, changesSince(before));
-        check(name, text);
+        unchecked.put(name, text);
       } else if (Files.deleteIfExists(copy)) {
         reader.uninstall(copy.toFile());
         awaitDelivery();
         LOG.info("Removed {}{}.", name, changesSince(before));
       }
-    } catch (Refusal e) {
+    } catch (RefusedException e) {
       LOG.error("Cannot use {}: {} No setting has changed.", name, e.getMessage());
-    } catch (Exception e) {
-      LOG.error("{} could not be applied. Touch it to try again.", name, e);
     }
   }
 
-  private static void install(ArtifactInstaller reader, Path copy) throws Refusal {
+  private static void install(ArtifactInstaller reader, Path copy) {
     try {
       reader.install(copy.toFile());
     } catch (Exception e) {
-      throw new Refusal("it is not lines of NAME = VALUE (" + e.getMessage() + ").");
+      throw new RefusedException("it is not lines of NAME = VALUE (" + e.getMessage() + ").");
     }
   }
 
-  private static String read(Path file) throws Refusal {
+  private static String read(Path file) {
     if (!Files.isRegularFile(file)) {
-      throw new Refusal("it is not a plain file.");
+      throw new RefusedException("it is not a plain file.");
     }
     try (InputStream content = Files.newInputStream(file)) {
       byte[] bytes = content.readNBytes(MOST_BYTES + 1);
       if (bytes.length > MOST_BYTES) {
-        throw new Refusal("it is larger than " + Words.bytes(MOST_BYTES) + ".");
+        throw new RefusedException("it is larger than " + Words.bytes(MOST_BYTES) + ".");
       }
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      if (text.indexOf(0) >= 0) {
-        throw new CharacterCodingException();
-      }
-      return text.replaceFirst("^\uFEFF", "");
+      return decode(bytes);
     } catch (CharacterCodingException e) {
-      throw new Refusal("it is not text in UTF-8. Save it as that.");
+      throw new RefusedException("it is not text in UTF-8. Save it as that.");
     } catch (IOException e) {
-      throw Refusal.unreadable(e);
+      throw new RefusedException(
+          "it cannot be read (" + e + "). Fix that, then touch the file to retry.");
     }
   }
 
-  /** Config Admin tells its listeners in order, so all that went before a marker has arrived. */
+  private static String decode(byte[] bytes) throws CharacterCodingException {
+    String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    if (text.indexOf(0) >= 0) {
+      throw new CharacterCodingException();
+    }
+    return text.replaceFirst("^\uFEFF", "");
+  }
+
+  /** Config Admin delivers changes in order, so once a marker arrives, all earlier ones have. */
   private void awaitDelivery() throws IOException {
     CompletableFuture<Boolean> arrived = new CompletableFuture<>();
     ConfigurationListener listener =
@@ -158,17 +155,14 @@ final class ConfigurationFiles {
     return changes.isEmpty() ? "" : ": " + changes;
   }
 
-  private void check(String name, String text) {
-    synchronized (early) {
-      if (!open) {
-        early.put(name, text);
-        return;
-      }
+  /** Call only when all the components that take settings have started. */
+  void checkNames() {
+    for (Map.Entry<String, String> file; (file = unchecked.pollFirstEntry()) != null; ) {
+      warnIfMisnamed(file.getKey(), file.getValue());
     }
-    warnIfMisnamed(name, text);
   }
 
-  /** Any name may be an application's PID, but not likely with one of our settings in the file. */
+  /** Any name may be an application's PID, but that is unlikely if the file has our settings. */
   private void warnIfMisnamed(String name, String text) {
     List<Configurable> owners = Services.all(context, Configurable.class, null);
     if (owners.stream().anyMatch(owner -> name.equals(owner.pid() + ".cfg"))) {

@@ -1,58 +1,85 @@
 package io.udfdispatch.container.deploy;
 
 import io.udfdispatch.support.Deadline;
+import io.udfdispatch.support.Threads;
+import io.udfdispatch.support.Words;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.felix.fileinstall.ArtifactInstaller;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleEvent;
+import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
-import org.osgi.framework.ServiceRegistration;
+import org.osgi.framework.SynchronousBundleListener;
+import org.osgi.framework.hooks.bundle.CollisionHook;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes every file that File Install reports, ahead of its own handlers. Left to itself, File
- * Install gives up a running bundle for a jar that is damaged or does not resolve, and refreshes
- * whatever is wired to a change, with no regard for sessions.
+ * Receives the changes that File Install finds in the folder. File Install does not install the
+ * jars itself, because it gives up a running bundle for a jar that does not start, and refreshes
+ * bundles that have open sessions.
  *
- * <p>Must be made before File Install starts.
+ * <p>Jars and settings have a thread each, so that settings still apply while a dispatcher drains.
+ * Create this before File Install starts.
  */
 public final class DeployFolder implements ArtifactInstaller, AutoCloseable {
   static final Logger LOG = LoggerFactory.getLogger("io.udfdispatch.deploy");
 
-  private static final Duration SETTLING = Duration.ofMillis(200);
-  private static final Duration LONGEST_SETTLING = Duration.ofSeconds(3);
+  /** Longer than File Install's poll, which reports a file again while it is being rewritten. */
+  private static final Duration QUIET = Duration.ofMillis(700);
 
-  private final Deployer bundles;
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration FIRST_PASS = Duration.ofSeconds(30);
+  private static final Duration THREADS_END = Duration.ofSeconds(10);
+
+  private final Threads threads = new Threads("deploy");
+  private final Thread jarThread = threads.create("jars", this::deployJars);
+  private final CompletableFuture<Boolean> firstPass = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private final AtomicBoolean otherBundlesChanged = new AtomicBoolean();
+
+  /** The reported files, each with the time from which it counts as completely written. */
+  private final Map<Path, Deadline> changedJars = new ConcurrentSkipListMap<>();
+
+  private final Map<Path, Deadline> changedTexts = new ConcurrentSkipListMap<>();
+  private final JarFiles jars;
   private final ConfigurationFiles configurations;
   private final SpecificationFiles specifications;
-  private final ServiceRegistration<ArtifactInstaller> registration;
+  private volatile boolean open;
 
   public DeployFolder(BundleContext context) throws IOException {
-    Path copies = Files.createDirectories(context.getDataFile("copies").toPath());
-    bundles = new Deployer(context, copies);
-    configurations = new ConfigurationFiles(context, copies);
+    jars = new JarFiles(context, threads);
+    configurations = new ConfigurationFiles(context);
     specifications = new SpecificationFiles(context);
-    registration =
-        context.registerService(
-            ArtifactInstaller.class,
-            this,
-            FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, Integer.MAX_VALUE)));
+    context.addBundleListener((SynchronousBundleListener) this::onBundleEvent);
+    // A rebuilt jar has the name and version of the bundle that it replaces.
+    CollisionHook allowDuplicates =
+        (operation, target, duplicates) -> duplicates.removeIf(any -> isJarThread());
+    context.registerService(CollisionHook.class, allowDuplicates, null);
+    context.registerService(
+        ArtifactInstaller.class,
+        this,
+        FrameworkUtil.asDictionary(Map.of(Constants.SERVICE_RANKING, Integer.MAX_VALUE)));
   }
 
-  /**
-   * Call once the platform has started, and deploys the jars that have been found. Settings do not
-   * wait for this, so that no bundle starts without its own.
-   */
+  /** Call once the platform has started. Returns when the jars found so far are deployed. */
   public void open() {
-    configurations.open();
-    bundles.open();
+    open = true;
+    configurations.checkNames();
+    threads.start("settings", this::applyTexts);
+    jarThread.start();
+    if (!Deadline.after(FIRST_PASS).await(firstPass)) {
+      LOG.warn("A deployed bundle is still starting after {}.", Words.duration(FIRST_PASS));
+    }
   }
 
   @Override
@@ -60,66 +87,103 @@ public final class DeployFolder implements ArtifactInstaller, AutoCloseable {
     return true;
   }
 
+  /** File Install reports a new file only once it has stopped changing. */
   @Override
   public void install(File file) {
-    changed(file.toPath());
+    if (file.getName().endsWith(".jar")) {
+      changedJars.put(file.toPath(), Deadline.after(open ? QUIET : Duration.ZERO));
+    } else if (open) {
+      changedTexts.put(file.toPath(), Deadline.after(Duration.ZERO));
+    } else {
+      // The bundles that start after File Install must find their settings.
+      applyText(file.toPath());
+    }
   }
 
+  /** File Install reports a change at once, even if an editor has only just emptied the file. */
   @Override
   public void update(File file) {
-    settle(file);
-    changed(file.toPath());
+    Map<Path, Deadline> changed = file.getName().endsWith(".jar") ? changedJars : changedTexts;
+    changed.put(file.toPath(), Deadline.after(QUIET));
   }
 
   @Override
   public void uninstall(File file) {
-    settle(file);
-    changed(file.toPath());
+    update(file);
   }
 
-  /**
-   * File Install lets only a new file come to rest. An editor may have just emptied this one, or
-   * moved it aside. Jars have a wait of their own.
-   */
-  private static void settle(File file) {
-    if (file.getName().endsWith(".jar")) {
-      return;
+  private static List<Path> takeQuietFiles(Map<Path, Deadline> changed) {
+    return changed.entrySet().stream()
+        .filter(each -> each.getValue().hasPassed())
+        .filter(each -> changed.remove(each.getKey(), each.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private void applyTexts() {
+    while (!Deadline.after(POLL).await(closed)) {
+      takeQuietFiles(changedTexts).forEach(this::applyText);
+      configurations.checkNames();
     }
-    Deadline limit = Deadline.after(LONGEST_SETTLING);
+  }
+
+  private void applyText(Path file) {
     try {
-      List<Long> before;
-      do {
-        before = stamp(file);
-        Thread.sleep(SETTLING.toMillis());
-      } while (!before.equals(stamp(file)) && !limit.hasPassed());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      if (file.toString().endsWith(".cfg")) {
+        configurations.changed(file);
+      } else {
+        specifications.changed(file);
+      }
+    } catch (Exception e) {
+      report(file.getFileName() + " could not be applied. Touch it to try again.", e);
     }
   }
 
-  private static List<Long> stamp(File file) {
-    return List.of(file.length(), file.lastModified());
+  private void deployJars() {
+    do {
+      try {
+        List<Path> files = takeQuietFiles(changedJars);
+        if (!files.isEmpty() || otherBundlesChanged.getAndSet(false) || jars.refresh()) {
+          jars.apply(files);
+        }
+      } catch (BundleException | RuntimeException e) {
+        report("The deploy folder could not be applied in full. Touch a jar to try again.", e);
+      }
+      firstPass.complete(true);
+    } while (!Deadline.after(POLL).await(closed));
   }
 
-  /** Each looks at the file as it is now, which may be past what was reported. */
-  private void changed(Path file) {
-    if (Thread.currentThread().isInterrupted()) {
-      // File Install is stopping.
-      return;
+  private void report(String message, Exception failure) {
+    if (!closed.isDone()) {
+      LOG.error("{}", message, failure);
     }
-    String name = file.toString();
-    if (name.endsWith(".jar")) {
-      bundles.changed(file);
-    } else if (name.endsWith(".cfg")) {
-      configurations.changed(file);
-    } else if (name.endsWith(".json")) {
-      specifications.changed(file);
+  }
+
+  private boolean isJarThread() {
+    return Thread.currentThread().equals(jarThread);
+  }
+
+  private void onBundleEvent(BundleEvent event) {
+    int type = event.getType();
+    if (type == BundleEvent.STOPPING
+        && event.getBundle().getBundleId() == Constants.SYSTEM_BUNDLE_ID) {
+      stopThreads();
+    } else if ((type == BundleEvent.INSTALLED || type == BundleEvent.UNINSTALLED)
+        && !isJarThread()) {
+      // A jar that was refused may work now, for example after an install in the shell.
+      otherBundlesChanged.set(true);
     }
+  }
+
+  /** Without the interrupt, the framework would wait for ever for an activator that hangs. */
+  private void stopThreads() {
+    closed.complete(true);
+    jarThread.interrupt();
   }
 
   @Override
   public void close() {
-    registration.unregister();
-    bundles.close();
+    stopThreads();
+    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.container.Services;
+import io.udfdispatch.installer.Bundles;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
@@ -19,55 +20,49 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
- * Moves bundles off the classes of one that was updated or removed. That restarts them, and any
+ * Moves bundles off the classes of one that was replaced or removed. That restarts them, and any
  * session may be theirs, so it waits until none is open. It restarts only deployed bundles.
  */
 final class Refresher {
   private static final Duration REFRESH = Duration.ofMinutes(2);
 
   private final BundleContext context;
-  private final Consumer<Bundle> onStopped;
+  private final Consumer<Bundle> stop;
   private final Set<Bundle> announced = new HashSet<>();
-  private boolean waiting;
 
   /**
-   * @param onStopped is to start the bundle again. The framework would not say why it cannot.
+   * @param stop stops a bundle, which the caller starts again later. If the framework restarted it,
+   *     a failure would have no clear message.
    */
-  Refresher(BundleContext context, Consumer<Bundle> onStopped) {
+  Refresher(BundleContext context, Consumer<Bundle> stop) {
     this.context = context;
-    this.onStopped = onStopped;
+    this.stop = stop;
   }
 
-  /** Whether a refresh is only waiting for sessions to end. */
-  boolean isWaiting() {
-    return waiting;
-  }
-
-  void refreshWhatIsSafe() {
+  /** Returns whether it has refreshed anything. */
+  boolean refreshWhatIsSafe() {
     FrameworkWiring wiring = Bundles.wiring(context);
     Collection<Bundle> pending = wiring.getRemovalPendingBundles();
     announced.retainAll(pending);
-    waiting = false;
+    boolean refreshed = false;
     for (Bundle stale : pending) {
-      if (!StagedJar.isDeployed(stale) || !wiring.getRemovalPendingBundles().contains(stale)) {
+      if (!JarFiles.isDeployed(stale) || !wiring.getRemovalPendingBundles().contains(stale)) {
         continue;
       }
       Collection<Bundle> affected = wiring.getDependencyClosure(List.of(stale));
       List<Bundle> running =
           affected.stream().filter(bundle -> bundle.getState() == Bundle.ACTIVE).toList();
-      if (!affected.stream().allMatch(StagedJar::isDeployed)) {
+      if (!affected.stream().allMatch(JarFiles::isDeployed)) {
         announce(stale, affected, "the container restarts");
       } else if (!running.isEmpty() && hasSessions()) {
         announce(stale, affected, "no session is open");
-        waiting = true;
       } else {
-        for (Bundle bundle : running) {
-          onStopped.accept(bundle);
-          Bundles.stop(bundle);
-        }
+        running.forEach(stop);
         refresh(wiring, stale);
+        refreshed = true;
       }
     }
+    return refreshed;
   }
 
   private boolean hasSessions() {
@@ -82,7 +77,7 @@ final class Refresher {
           "The old classes of {} stay in use by {} until {}.",
           stale.getSymbolicName(),
           affected.stream()
-              .filter(bundle -> affected.size() == 1 || !bundle.equals(stale))
+              .filter(bundle -> bundle.getState() != Bundle.UNINSTALLED)
               .map(Bundles::describe)
               .collect(joining(", ")),
           until);

@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.osgi.framework.BundleContext;
 
-/** The catalog reads NAME.json when asked. This asks at once, so that a fault is told at once. */
+/**
+ * The catalog reads NAME.json on demand. This reads it at once, so that a fault is logged early.
+ */
 final class SpecificationFiles {
   private final BundleContext context;
 

@@ -148,6 +148,92 @@ class ContainerDeployIT extends ContainerCase {
   }
 
   @Test
+  void aBundleKeepsItsDataFilesThroughAFailedAndAGoodUpdate() throws Exception {
+    start(container());
+    ask("probe:write hello", "written");
+
+    drop("probe.jar", probe("2.0.0").header("Probe-Fails", "yes").bytes());
+    awaitLog("probe 1.0.0 stays");
+    assertThat(ask("probe:read", " has ")).isEqualTo("probe 1.0.0 has hello");
+    drop("probe.jar", probe("1.0.0").header("Rebuilt", "yes").bytes());
+    awaitLog("Updated to probe 1.0.0");
+    assertThat(ask("probe:read", " has ")).isEqualTo("probe 1.0.0 has hello");
+
+    drop("probe-3.jar", probe("3.0.0").bytes());
+    Files.delete(deploy.resolve("probe.jar"));
+    awaitLogAnywhere("Uninstalled probe 1.0.0, since probe.jar is gone", "Installed probe 3.0.0");
+    type("exit\n");
+    assertThat(awaitCleanEnd().err()).containsOnlyOnce("ERROR").doesNotContain("WARN");
+  }
+
+  /** A singleton that exports its own package, and needs the other one of the same version. */
+  private static byte[] partner(String name, String other, int version) {
+    return TestJar.bundle(name + ";singleton:=true")
+        .header("Bundle-Version", version + ".0.0")
+        .header("Export-Package", name + ";version=" + version)
+        .header("Import-Package", "%s;version=\"[%d,%d)\"".formatted(other, version, version + 1))
+        .bytes();
+  }
+
+  @Test
+  void librariesThatNeedEachOtherAreUpdatedOnceBothHaveArrived() throws Exception {
+    drop("left.jar", partner("left", "right", 1));
+    drop("right.jar", partner("right", "left", 1));
+    start(container());
+
+    drop("left.jar", partner("left", "right", 2));
+    assertThat(awaitLog("Cannot use left.jar")).contains("package right", "left 1.0.0 stays");
+    drop("right.jar", partner("right", "left", 2));
+    awaitLogAnywhere("Updated to left 2.0.0", "Updated to right 2.0.0");
+
+    assertThat(ask("lb | grep left", "left")).contains("Active", "2.0.0");
+    assertThat(ask("lb | grep right", "right")).contains("Active", "2.0.0");
+    type("exit\n");
+    assertThat(awaitCleanEnd().err()).containsOnlyOnce("ERROR").doesNotContain("WARN");
+  }
+
+  private static byte[] fragment(String version) {
+    return TestJar.bundle("part")
+        .header("Bundle-Version", version)
+        .header("Fragment-Host", "probe")
+        .bytes();
+  }
+
+  @Test
+  void aFragmentStaysAttachedWhenItOrItsHostIsUpdated() throws Exception {
+    drop("part.jar", fragment("1.0.0"));
+    start(container());
+
+    drop("part.jar", fragment("2.0.0"));
+    awaitLogAnywhere("Updated to part 2.0.0", "Restarted probe 1.0.0");
+    assertThat(ask("lb | grep part", "part")).contains("Resolved", "2.0.0");
+    drop("probe.jar", probe("2.0.0").bytes());
+    awaitLog("Updated to probe 2.0.0");
+    // Jars are deployed on one thread, so this line comes after all that the update causes.
+    drop("late.jar", library("1.0.0"));
+    awaitLog("Installed library");
+
+    assertThat(ask("lb | grep part", "part")).contains("Resolved", "2.0.0");
+    ask("probe:version", "probe 2.0.0");
+    type("exit\n");
+    assertThat(awaitCleanEnd().err()).doesNotContain("ERROR", "WARN");
+  }
+
+  @Test
+  void aReadOnlyFileMayUseKarafsSyntaxAndDoesNotLockItsSettings() throws Exception {
+    drop(
+        "io.udfdispatch.supervisor.cfg",
+        "cap : 6\nmaxWorkers = ${cap}\nmaxWorkersPerScope = \\\n  2\n");
+    assertThat(deploy.resolve("io.udfdispatch.supervisor.cfg").toFile().setReadOnly()).isTrue();
+    start(container());
+
+    assertThat(log()).contains("maxWorkers is now 6", "maxWorkersPerScope is now 2");
+    ask("udf:set maxWorkers 8", "maxWorkers is now 8");
+    type("exit\n");
+    awaitCleanEnd();
+  }
+
+  @Test
   void filesSetAndUnsetSettingsAndAreNeverWrittenTo() throws Exception {
     int port = Ports.claim();
     String console = "\uFEFF# As Notepad saves it\r\nconsolePort = " + port + " \r\n";

@@ -48,7 +48,7 @@ public final class Probe implements BundleActivator {
                 "osgi.command.scope",
                 "probe",
                 "osgi.command.function",
-                new String[] {"open", "finish", "tips", "version"})));
+                new String[] {"open", "finish", "tips", "version", "write", "read"})));
   }
 
   /** As an application would, it gives up the sessions that it still has. */
@@ -113,6 +113,16 @@ public final class Probe implements BundleActivator {
 
   public String version() {
     return "probe " + context.getBundle().getVersion();
+  }
+
+  /** Writes to the bundle's own data folder. */
+  public String write(String text) throws IOException {
+    Files.writeString(context.getDataFile("note").toPath(), text);
+    return "written";
+  }
+
+  public String read() throws IOException {
+    return version() + " has " + Files.readString(context.getDataFile("note").toPath());
   }
 
   private static ByteBuffer batch() throws IOException {

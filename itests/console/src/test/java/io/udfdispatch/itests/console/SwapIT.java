@@ -49,7 +49,7 @@ class SwapIT extends OnConsole {
     eventually(
         () ->
             assertThat(shell.refusal("udf:swap " + folder.resolve("python.json")))
-                .contains("as a jar"));
+                .contains("not a whole jar"));
     assertThat(versions()).containsExactly(old, "9.0.0");
 
     Background<String> swap = waitingSwap(shell.new Line(), jar);
@@ -86,22 +86,24 @@ class SwapIT extends OnConsole {
     Path other = folder.resolve("other.jar");
     assertThat(shell.refusal("udf:swap " + other)).contains("There is no file");
     assertThat(shell.refusal("udf:swap " + Files.writeString(other, "text")))
-        .contains("cannot be read as a jar");
+        .contains("not a whole jar");
     assertThat(shell.refusal("udf:swap " + new TestJar().write(other))).contains("is no bundle");
     assertThat(shell.refusal("udf:swap " + TestJar.bundle("stranger").write(other)))
         .contains("nothing to swap");
     assertThat(shell.refusal("udf:swap " + newer("io.udfdispatch.manager").write(other)))
         .contains("offers no dispatcher");
     assertThat(shell.refusal("udf:swap " + processJar(old.get(0), path -> false)))
-        .contains("is not newer");
-    assertThat(shell.refusal("udf:swap " + processJar("0.0.1", path -> false)))
-        .contains("is not newer");
+        .contains("is installed already");
+    assertThat(
+            shell.refusal(
+                "udf:swap " + processJar("0.0.1", path -> path.endsWith("/MemoryFile.class"))))
+        .contains("its dispatcher process fails", "serves as before");
     assertThat(shell.refusal("udf:swap " + processJar("new", path -> false)))
-        .contains("malformed Bundle-Version");
+        .contains("its manifest is wrong", "invalid version");
     assertThat(
             shell.refusal(
                 "udf:swap " + newer(PROCESS).header("Import-Package", "absent").write(other)))
-        .contains("does not start", "absent");
+        .contains("no bundle exports the package absent");
     assertThat(shell.refusal("udf:swap " + newer(PROCESS).write(other)))
         .contains("does not offer the dispatcher process");
     assertThat(versions()).isEqualTo(old);
@@ -112,6 +114,19 @@ class SwapIT extends OnConsole {
     assertThat(swap.failure(Exception.class)).hasMessageContaining("serves as before");
     assertThat(versions()).isEqualTo(old);
     finish(early);
+    finish(open());
+  }
+
+  @Test
+  void aFailedSwapKeepsAVersionThatItDidNotInstall() throws Exception {
+    startWithShell();
+    String old = versions().get(0);
+    Path broken = processJar("0.0.1", path -> path.endsWith("/MemoryFile.class"));
+    platform.bundleContext().installBundle(broken.toUri().toString(), Files.newInputStream(broken));
+
+    assertThat(shell.refusal("udf:swap " + broken))
+        .contains("its dispatcher process fails", "0.0.1 stays installed");
+    assertThat(versions()).containsExactly(old, "0.0.1");
     finish(open());
   }
 

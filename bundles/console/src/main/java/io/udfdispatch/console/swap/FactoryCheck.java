@@ -21,42 +21,42 @@ import org.osgi.framework.ServiceReference;
  * Has a new factory make a dispatcher. The manager would find a broken one only with its first
  * session, and on a quiet host the old version would be gone by then.
  */
-final class Trial {
+final class FactoryCheck {
   /** As long as the manager gives a new version. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-  /** The trial must not clean up an environment that the old version has just handed over. */
+  /** The check must not clean up an environment that the old version has just handed over. */
   private static final Duration HAND_OVER = Duration.ofMinutes(5);
 
-  private Trial() {}
+  private FactoryCheck() {}
 
   /**
    * Throws {@link RefusedException} with the reason if the factory fails.
    *
    * @param specification one that the old version takes, if any is known
-   * @param proven whether the old version has a dispatcher for it, so that a refusal is a fault
+   * @param inUse whether the old version has a dispatcher for it, so that a refusal is a fault
    */
   static void run(
       BundleContext context,
       Threads threads,
       ServiceReference<?> service,
       Optional<WorkerSpecification> specification,
-      boolean proven)
+      boolean inUse)
       throws InterruptedException {
     String subject = "its dispatcher " + service.getProperty(DispatcherFactory.NAME);
     if (!(context.getService(service) instanceof DispatcherFactory factory)) {
       throw new RefusedException(
           subject + " cannot be activated. The container's log has the reason.");
     }
-    FutureTask<Boolean> trial =
+    FutureTask<Boolean> creation =
         new FutureTask<>(
             () -> specification.ifPresent(known -> factory.create(known).handOver(HAND_OVER)),
             true);
     try {
-      threads.start("trial", trial);
-      trial.get(PATIENCE.toNanos(), NANOSECONDS);
+      threads.start("factory-check", creation);
+      creation.get(PATIENCE.toNanos(), NANOSECONDS);
     } catch (ExecutionException e) {
-      if (proven || !(e.getCause() instanceof UdfException)) {
+      if (inUse || !(e.getCause() instanceof UdfException)) {
         throw new RefusedException(
             subject
                 + " fails: "
@@ -66,7 +66,7 @@ final class Trial {
       throw new RefusedException(
           subject + " has not answered after " + Words.duration(PATIENCE) + ".");
     } finally {
-      trial.cancel(true);
+      creation.cancel(true);
       context.ungetService(service);
     }
   }

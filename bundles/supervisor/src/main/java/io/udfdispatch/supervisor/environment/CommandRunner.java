@@ -37,13 +37,9 @@ public final class CommandRunner {
     this.limits = limits;
   }
 
-  /** When a command that has just failed may be run again, by {@link #now}. */
+  /** When a command that has just failed may be run again, on the timer's clock. */
   Duration retryTime() {
-    return now().plus(limits.get().retryAfter());
-  }
-
-  Duration now() {
-    return timer.now();
+    return timer.now().plus(limits.get().retryAfter());
   }
 
   /**

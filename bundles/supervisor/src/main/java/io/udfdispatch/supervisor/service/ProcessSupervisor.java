@@ -12,6 +12,7 @@ import io.udfdispatch.supervisor.Enclosure;
 import io.udfdispatch.supervisor.Supervisor;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.environment.CommandRunner;
+import io.udfdispatch.supervisor.environment.Environment;
 import io.udfdispatch.supervisor.environment.Environments;
 import io.udfdispatch.supervisor.pool.Pool;
 import io.udfdispatch.supervisor.pool.Tuning;
@@ -129,9 +130,10 @@ final class ProcessSupervisor implements Supervisor {
             launcher,
             new Threads("supervisor"),
             timer);
-    Environments.Use use = environments.use(specification);
-    Pool pool = new Pool(scheduler, specification, tuning, context, use.environment());
-    SupervisedDispatcher dispatcher = new SupervisedDispatcher(pool, context, use, () -> settings);
+    Environment environment = environments.acquire(specification);
+    Pool pool = new Pool(scheduler, specification, tuning, context, environment);
+    SupervisedDispatcher dispatcher =
+        new SupervisedDispatcher(pool, context, environment, () -> settings);
     dispatchers.add(dispatcher);
     var unused = dispatcher.closed().thenRun(() -> dispatchers.remove(dispatcher));
     return dispatcher;
@@ -154,7 +156,7 @@ final class ProcessSupervisor implements Supervisor {
         dispatchers.stream().map(each -> threads.start("close", () -> close(each))).toList();
     Deadline deadline = Deadline.after(settings.closeLimit());
     closers.forEach(deadline::join);
-    deadline.await(environments.retireUnused());
+    deadline.await(environments.cleanUpUnused());
   }
 
   private static void close(WorkerDispatcher dispatcher) {

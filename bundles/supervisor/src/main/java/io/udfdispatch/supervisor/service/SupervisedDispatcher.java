@@ -6,7 +6,7 @@ import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerDispatcher;
 import io.udfdispatch.spi.WorkerStream;
-import io.udfdispatch.supervisor.environment.Environments;
+import io.udfdispatch.supervisor.environment.Environment;
 import io.udfdispatch.supervisor.pool.Pool;
 import io.udfdispatch.supervisor.stream.PooledStream;
 import io.udfdispatch.supervisor.worker.Worker;
@@ -38,7 +38,7 @@ final class SupervisedDispatcher implements WorkerDispatcher {
 
   private final Pool pool;
   private final Worker.Context context;
-  private final Environments.Use environment;
+  private final Environment environment;
   private final Supplier<SupervisorSettings> settings;
   private final AtomicBoolean closing = new AtomicBoolean();
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
@@ -46,7 +46,7 @@ final class SupervisedDispatcher implements WorkerDispatcher {
   SupervisedDispatcher(
       Pool pool,
       Worker.Context context,
-      Environments.Use environment,
+      Environment environment,
       Supplier<SupervisorSettings> settings) {
     this.pool = pool;
     this.context = context;

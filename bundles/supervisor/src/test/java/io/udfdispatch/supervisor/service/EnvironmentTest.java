@@ -223,6 +223,20 @@ class EnvironmentTest extends SupervisorRig {
   }
 
   @Test
+  void anInstallationThatACloseStoppedIsNotHeldAgainstTheNextDispatcher() {
+    WorkerSpecification.Builder specification = installing(until("go"));
+    WorkerDispatcher first = supervisor.supervise(specification.build(), new FileConnector());
+    new Client(first);
+    awaitLine("log");
+    first.close();
+    touch("go");
+
+    open(specification).awaitReady();
+
+    assertThat(lines("log")).containsExactly("install", "clean", "install", "worker");
+  }
+
+  @Test
   void aDispatcherThatWasNeverUsedRunsNothing() {
     supervise(installing("")).close();
 

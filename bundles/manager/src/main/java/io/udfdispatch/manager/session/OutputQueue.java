@@ -16,7 +16,7 @@ final class OutputQueue {
 
   private final Queue<Entry> waiting = new ArrayDeque<>();
   private final ByteBudget budget;
-  private final Effects effects;
+  private final StreamCalls calls;
   private @Nullable BatchBuffer lent;
   private @Nullable Thread puller;
   private boolean abandoned;
@@ -25,9 +25,9 @@ final class OutputQueue {
   private boolean limitLifted;
   private boolean requested;
 
-  OutputQueue(long limitBytes, Effects effects) {
+  OutputQueue(long limitBytes, StreamCalls calls) {
     this.budget = new ByteBudget(limitBytes);
-    this.effects = effects;
+    this.calls = calls;
   }
 
   /** Starts on a new stream, which has not been asked for anything. */
@@ -66,7 +66,7 @@ final class OutputQueue {
   void add(BatchBuffer batch, ByteBuffer bytes) {
     requested = false;
     if (discarding) {
-      effects.release(batch);
+      calls.release(batch);
     } else {
       waiting.add(new Entry(batch, bytes));
       budget.charge(bytes.remaining());
@@ -91,7 +91,7 @@ final class OutputQueue {
 
   void takeBackLent() {
     if (lent != null) {
-      effects.release(lent);
+      calls.release(lent);
       lent = null;
       puller = null;
     }
@@ -116,14 +116,14 @@ final class OutputQueue {
   void abandonLoan() {
     if (lent != null && !abandoned) {
       abandoned = true;
-      effects.abandon(lent);
+      calls.abandon(lent);
     }
   }
 
   /** Drops what waits. The batch on loan is the caller's, and stays. */
   void clear() {
     while (!waiting.isEmpty()) {
-      effects.release(takeNext().batch());
+      calls.release(takeNext().batch());
     }
   }
 
@@ -136,7 +136,7 @@ final class OutputQueue {
   private void requestIfRoom() {
     if (receiving && !requested && (limitLifted || budget.hasRoom())) {
       requested = true;
-      effects.request();
+      calls.request();
     }
   }
 }

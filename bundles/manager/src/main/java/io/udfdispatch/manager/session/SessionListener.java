@@ -9,14 +9,14 @@ import java.nio.ByteBuffer;
 final class SessionListener implements StreamListener {
   private final SessionMonitor monitor;
   private final SessionMachine machine;
-  private final Effects effects;
+  private final StreamCalls calls;
   private final boolean isRetry;
 
   SessionListener(
-      SessionMonitor monitor, SessionMachine machine, Effects effects, boolean isRetry) {
+      SessionMonitor monitor, SessionMachine machine, StreamCalls calls, boolean isRetry) {
     this.monitor = monitor;
     this.machine = machine;
-    this.effects = effects;
+    this.calls = calls;
     this.isRetry = isRetry;
   }
 
@@ -29,7 +29,7 @@ final class SessionListener implements StreamListener {
   public void onEvent(WorkerEvent event) {
     if (event instanceof WorkerEvent.Data data) {
       ByteBuffer bytes = data.batch().bytes().slice().asReadOnlyBuffer();
-      update(() -> machine.onData(data.batch(), bytes), () -> effects.release(data.batch()));
+      update(() -> machine.onData(data.batch(), bytes), () -> calls.release(data.batch()));
     } else {
       update(() -> machine.onControl(event));
     }

@@ -38,7 +38,7 @@ final class SessionMachine {
 
   private final Udf udf;
   private final SessionLimits limits;
-  private final Effects effects;
+  private final StreamCalls calls;
   private final OutputQueue output;
   private final ByteBudget unsent;
   private final SessionFailures failures = new SessionFailures();
@@ -55,10 +55,10 @@ final class SessionMachine {
   private Optional<ByteBuffer> initData = Optional.empty();
   private Optional<Outcome> outcome = Optional.empty();
 
-  SessionMachine(Udf udf, SessionLimits limits, Effects effects, OutputQueue output) {
+  SessionMachine(Udf udf, SessionLimits limits, StreamCalls calls, OutputQueue output) {
     this.udf = udf;
     this.limits = limits;
-    this.effects = effects;
+    this.calls = calls;
     this.output = output;
     this.unsent = new ByteBudget(limits.inFlightBytes());
   }
@@ -115,7 +115,7 @@ final class SessionMachine {
     if (chunked) {
       unsentPayload = udf.payload();
     }
-    effects.send(new EngineEvent.Init(udf, chunked));
+    calls.send(new EngineEvent.Init(udf, chunked));
     output.startReceiving();
     sendChunks();
   }
@@ -123,9 +123,9 @@ final class SessionMachine {
   void send(BatchBuffer batch, int size) {
     if (phase == Phase.STREAMING) {
       unsent.charge(size);
-      effects.send(new EngineEvent.Data(batch));
+      calls.send(new EngineEvent.Data(batch));
     } else {
-      effects.release(batch);
+      calls.release(batch);
     }
   }
 
@@ -133,7 +133,7 @@ final class SessionMachine {
     if (phase == Phase.STREAMING) {
       moveTo(Phase.FINISHING);
       finishSent = true;
-      effects.send(new EngineEvent.Finish());
+      calls.send(new EngineEvent.Finish());
     }
   }
 
@@ -175,7 +175,7 @@ final class SessionMachine {
     initSent = false;
     unsent.clear();
     output.stopReceiving();
-    effects.replaceStream(failure);
+    calls.replaceStream(failure);
   }
 
   void onSent(int bytes) {
@@ -200,7 +200,7 @@ final class SessionMachine {
       output.add(batch, bytes);
       return;
     }
-    effects.release(batch);
+    calls.release(batch);
     if (!initAnswered || workerFailed) {
       violation(initAnswered ? "sent data after an error" : "sent data before InitResponse");
     } else if (phase != Phase.ENDED) {
@@ -278,13 +278,13 @@ final class SessionMachine {
       ByteBuffer chunk = unsentPayload.slice(unsentPayload.position(), size);
       unsentPayload.position(unsentPayload.position() + size);
       unsent.charge(size);
-      effects.send(new EngineEvent.PayloadChunk(chunk, !unsentPayload.hasRemaining()));
+      calls.send(new EngineEvent.PayloadChunk(chunk, !unsentPayload.hasRemaining()));
     }
   }
 
   private void sendCancel(String reason) {
     moveTo(Phase.CANCELLING);
-    effects.send(new EngineEvent.Cancel(reason));
+    calls.send(new EngineEvent.Cancel(reason));
     output.discardArrivals();
   }
 
@@ -303,7 +303,7 @@ final class SessionMachine {
     moveTo(Phase.ENDED);
     outcome = Optional.of(new SessionOutcome(failures.failure(), finishData, metrics));
     output.stopReceiving();
-    effects.close(ending);
+    calls.close(ending);
   }
 
   private void moveTo(Phase next) {

@@ -59,7 +59,7 @@ final class SessionMonitor {
         });
   }
 
-  /** Makes a change under the lock, wakes whoever waits, then carries out the change's effects. */
+  /** Makes a change under the lock, wakes whoever waits, then makes the calls that it queued. */
   <T> T update(Supplier<T> change) {
     lock.lock();
     try {

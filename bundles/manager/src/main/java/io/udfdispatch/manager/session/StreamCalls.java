@@ -17,9 +17,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes a session's calls to its dispatcher: one at a time, in order, with no lock held, and
- * surviving whatever they throw. Calls wait here until it is known whether there is a stream.
+ * surviving whatever they throw. The state machine queues them under its lock, and {@link #drain}
+ * makes them afterwards. Calls wait here until it is known whether there is a stream.
  */
-final class StreamCalls implements Effects {
+final class StreamCalls {
   private static final Logger LOG = LoggerFactory.getLogger(StreamCalls.class);
   private static final Set<Kind> WORKERS_FAULTS = Set.of(Kind.TIMEOUT, Kind.PROTOCOL, Kind.WORKER);
 
@@ -57,6 +58,7 @@ final class StreamCalls implements Effects {
     }
   }
 
+  /** Not queued, so call it without the lock. */
   BatchBuffer allocate(int size) {
     WorkerStream target = stream;
     // Another thread may close the session while its caller feeds it.
@@ -71,6 +73,7 @@ final class StreamCalls implements Effects {
     return WORKERS_FAULTS.contains(failure.kind()) && failure.lastOutput().isEmpty();
   }
 
+  /** Not queued, so call it without the lock. */
   UdfException withLastOutput(UdfException failure) {
     WorkerStream target = stream;
     if (target == null || !lacksLastOutput(failure)) {
@@ -84,13 +87,11 @@ final class StreamCalls implements Effects {
     }
   }
 
-  @Override
-  public void send(EngineEvent event) {
+  void send(EngineEvent event) {
     add(target -> target.send(event));
   }
 
-  @Override
-  public void request() {
+  void request() {
     add(WorkerStream::request);
   }
 
@@ -98,18 +99,16 @@ final class StreamCalls implements Effects {
     add(WorkerStream::printStack);
   }
 
-  @Override
-  public void release(BatchBuffer batch) {
+  void release(BatchBuffer batch) {
     calls.add(() -> guarded(batch::release));
   }
 
-  @Override
-  public void abandon(BatchBuffer batch) {
+  void abandon(BatchBuffer batch) {
     calls.add(() -> guarded(batch::abandon));
   }
 
-  @Override
-  public void replaceStream(UdfException failure) {
+  /** Closes the stream that had this failure, and opens another on a new worker. */
+  void replaceStream(UdfException failure) {
     add(target -> target.close(Ending.BROKEN));
     calls.add(
         () -> {
@@ -118,8 +117,8 @@ final class StreamCalls implements Effects {
         });
   }
 
-  @Override
-  public void close(Ending ending) {
+  /** The last call on the stream, queued exactly once. */
+  void close(Ending ending) {
     add(target -> target.close(ending));
     calls.add(onClosed);
   }

@@ -25,6 +25,10 @@
       <artifactId>udf-dispatch-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-arrow-validation</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-vector</artifactId>
     </dependency>

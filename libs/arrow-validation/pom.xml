@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-arrow-validation</artifactId>
   <name>UDF Dispatch Arrow validation</name>
-  <description>Checks Arrow messages from a sender that is not trusted. Not a bundle: bnd links it privately.</description>
+  <description>Parses and checks Arrow messages, with no Arrow library. Not a bundle: bnd links it privately.</description>
 
   <properties>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.flags>

@@ -46,19 +46,19 @@ class DependenciesIT {
           entry(
               "bundles/sandbox-dispatcher",
               "api-bundle support settings protocol supervisor frames arrow-validation process-dispatcher-bundle"),
-          entry("bundles/arrow", "api-bundle"),
+          entry("bundles/arrow", "api-bundle arrow-validation"),
           entry("bundles/console", "api-bundle support text-files settings bundle-installer"),
           entry("shuffle/coordinator", "support text-files"),
           entry("shuffle/service", "api-bundle support text-files settings"),
-          entry("workers/java", "api-bundle support text-files arrow frames grpc-transport"),
+          entry("workers/java", "api-bundle support text-files arrow arrow-validation frames grpc-transport"),
           entry("hosts/embedded", "api-bundle support bundle-installer"),
           entry("bundles/container", "api-bundle support text-files bundle-installer"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.
           entry("tools/conformance", "api-bundle support arrow supervisor grpc-transport"),
-          entry("tools/tables", "api-bundle support arrow"),
+          entry("tools/tables", "api-bundle support arrow arrow-validation"),
           entry(
               "hosts/cli",
-              "api-bundle support text-files arrow embedded conformance tables supervisor coordinator"),
+              "api-bundle support text-files arrow arrow-validation embedded conformance tables supervisor coordinator"),
           entry("hosts/spark", "api-bundle support arrow embedded"));
 
   @Test

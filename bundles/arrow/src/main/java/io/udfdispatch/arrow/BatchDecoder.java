@@ -1,55 +1,66 @@
 package io.udfdispatch.arrow;
 
+import static io.udfdispatch.arrow.ArrowDataException.MALFORMED;
+import static io.udfdispatch.arrow.ArrowDataException.parsing;
+
+import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.Batch;
+import io.udfdispatch.validation.Direction;
+import io.udfdispatch.validation.InvalidArrowException;
+import io.udfdispatch.validation.Message;
+import io.udfdispatch.validation.StreamReader;
+import io.udfdispatch.validation.ValueRules;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.arrow.flatbuf.DictionaryBatch;
-import org.apache.arrow.flatbuf.MessageHeader;
-import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the data messages of one direction of a session into vectors. No length or offset in a
- * message is trusted. Not thread-safe.
+ * message is trusted. Not thread-safe, and must only be closed once it has refused a message.
  */
 public final class BatchDecoder implements AutoCloseable {
   private final BufferAllocator allocator;
   private final ReceivedDictionaries dictionaries;
-  private final boolean dictionariesAgreed;
+  private final StreamReader reader;
   private final @Nullable Schema enforced;
   private @Nullable Schema schema;
-  private boolean schemaDue;
+  private boolean checksValues;
 
   private BatchDecoder(
-      @Nullable Schema declared, boolean output, Set<Addition> agreed, BufferAllocator allocator) {
-    if (declared != null) {
-      Schemas.requireSupported(declared);
-    }
+      @Nullable Schema declared,
+      Direction direction,
+      Set<Addition> agreed,
+      BufferAllocator allocator) {
     this.allocator = allocator;
-    this.dictionaries = new ReceivedDictionaries(allocator);
-    this.dictionariesAgreed = agreed.contains(Addition.DICTIONARIES);
-    this.schema = declared == null ? null : Schemas.plain(declared);
-    this.enforced = output ? schema : null;
-    this.schemaDue =
-        dictionariesAgreed || (output && agreed.contains(Addition.INFER_OUTPUT_SCHEMA));
+    dictionaries = new ReceivedDictionaries(allocator);
+    schema = declared == null ? null : Schemas.plain(declared);
+    enforced = direction == Direction.OUTPUT ? schema : null;
+    reader =
+        new StreamReader(schema == null ? List.of() : Schemas.parse(schema), direction, agreed);
   }
 
   /** For a worker, given {@code Init.input_schema}. */
   public static BatchDecoder forInput(
       @Nullable Schema declared, Set<Addition> agreed, BufferAllocator allocator) {
-    return new BatchDecoder(declared, false, agreed, allocator);
+    return new BatchDecoder(declared, Direction.INPUT, agreed, allocator);
   }
 
   /** For an engine, given {@code Init.output_schema}, which is enforced. */
   public static BatchDecoder forOutput(
       @Nullable Schema declared, Set<Addition> agreed, BufferAllocator allocator) {
-    return new BatchDecoder(declared, true, agreed, allocator);
+    return new BatchDecoder(declared, Direction.OUTPUT, agreed, allocator);
+  }
+
+  /** From now on, also refuses {@linkplain ArrowDataException.InvalidValue invalid values}. */
+  public BatchDecoder checkingValues() {
+    checksValues = true;
+    return this;
   }
 
   /**
@@ -60,7 +71,7 @@ public final class BatchDecoder implements AutoCloseable {
    * @throws ArrowDataException if the message is malformed, out of place or not as declared
    */
   public Optional<VectorSchemaRoot> decode(ByteBuffer message) {
-    return ReceivedMessage.read(message, received -> receive(received, null));
+    return receive(message, null);
   }
 
   /**
@@ -74,7 +85,7 @@ public final class BatchDecoder implements AutoCloseable {
       throw new IllegalArgumentException("The message must be in direct, writable memory.");
     }
     try (BorrowedMemory borrowed = new BorrowedMemory(message, giveBack, allocator)) {
-      return ReceivedMessage.read(message, received -> receive(received, borrowed));
+      return receive(message, borrowed);
     }
   }
 
@@ -85,11 +96,7 @@ public final class BatchDecoder implements AutoCloseable {
 
   /** A batch without rows, which the caller closes. Empty while no schema is known. */
   public Optional<VectorSchemaRoot> emptyBatch() {
-    return schema()
-        .map(
-            known ->
-                Vectors.load(
-                    known, 0, known.getFields().stream().map(Vectors::empty).toList(), allocator));
+    return schema().map(known -> Vectors.empty(known, allocator));
   }
 
   /**
@@ -97,7 +104,7 @@ public final class BatchDecoder implements AutoCloseable {
    * message may replace and close a dictionary's vector.
    */
   public DictionaryProvider dictionaries() {
-    return dictionaries;
+    return dictionaries.provider();
   }
 
   /** Frees the dictionaries. */
@@ -106,42 +113,50 @@ public final class BatchDecoder implements AutoCloseable {
     dictionaries.close();
   }
 
-  private Optional<VectorSchemaRoot> receive(
-      ReceivedMessage message, @Nullable BorrowedMemory borrowed) {
-    if (schemaDue) {
-      receiveSchema(SchemaReader.read(message));
+  private Optional<VectorSchemaRoot> receive(ByteBuffer bytes, @Nullable BorrowedMemory borrowed) {
+    Message message = parsing(MALFORMED, () -> reader.next(bytes));
+    if (message.kind() == Message.Kind.SCHEMA) {
+      receiveSchema(message);
       return Optional.empty();
     }
-    if (dictionariesAgreed && message.type() == MessageHeader.DictionaryBatch) {
-      dictionaries.receive(message.header(message.type(), new DictionaryBatch()), message.body());
-      return Optional.empty();
-    }
-    RecordBatch header = message.header(MessageHeader.RecordBatch, new RecordBatch());
     if (schema == null) {
       throw new ArrowDataException("An Arrow batch cannot be read: no schema was declared or sent");
     }
-    List<Field> fields = schema.getFields();
-    Column batch = BodyReader.read(fields, header, message.body());
-    dictionaries.checkIndices(fields, batch.children());
+    Batch batch = readBody(message);
+    if (message.kind() == Message.Kind.DICTIONARY) {
+      dictionaries.receive(message, batch.columns().get(0));
+      return Optional.empty();
+    }
     if (enforced != null) {
       SchemaComparison.requireNoForbiddenNulls(
-          SchemaComparison.NOT_AS_DECLARED,
-          Schemas.withEncodings(enforced.getFields(), fields),
-          batch.children());
+          SchemaComparison.NOT_AS_DECLARED, enforced.getFields(), batch.columns());
     }
-    return Optional.of(Vectors.load(schema, batch.length(), batch.children(), allocator, borrowed));
+    return Optional.of(Vectors.load(schema, batch.rows(), batch.columns(), allocator, borrowed));
   }
 
-  private void receiveSchema(Schema sent) {
+  private void receiveSchema(Message message) {
+    Schemas.requireSupported(reader.fields());
+    Schema sent = SchemaConverter.convert(message);
     if (schema != null) {
       SchemaComparison.requireSameTypes(SchemaComparison.NOT_AS_DECLARED, schema, sent);
     }
-    if (!dictionariesAgreed) {
-      SchemaComparison.requireSameEncodings(
-          "Dictionaries were not agreed", Schemas.plain(sent).getFields(), sent.getFields());
-    }
     dictionaries.declare(sent.getFields());
     schema = sent;
-    schemaDue = false;
+  }
+
+  private Batch readBody(Message message) {
+    Batch batch =
+        parsing(
+            "An Arrow batch does not fit its schema: ",
+            () -> reader.readBody(message, new Decompression()));
+    MemoryBudget.checkOmittedBitmaps(batch.columns());
+    if (checksValues) {
+      try {
+        ValueRules.check(batch);
+      } catch (InvalidArrowException e) {
+        throw new ArrowDataException.InvalidValue(e);
+      }
+    }
+    return batch;
   }
 }

@@ -3,6 +3,11 @@ package io.udfdispatch.arrow;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.Column;
+import io.udfdispatch.validation.Direction;
+import io.udfdispatch.validation.ParsedField;
+import io.udfdispatch.validation.ParsedField.Encoding;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -29,21 +33,26 @@ public final class BatchEncoder {
   private final Map<Long, ByteBuffer> sentDictionaries = new HashMap<>();
   private @Nullable Schema settled;
 
-  private BatchEncoder(@Nullable Schema declared, boolean output, Set<Addition> agreed) {
+  /** The last batch's schema and its layout. Most batches repeat it, and need no comparing. */
+  private @Nullable Schema lastSchema;
+
+  private List<ParsedField> fields = List.of();
+  private boolean checksNulls;
+
+  private BatchEncoder(@Nullable Schema declared, Direction direction, Set<Addition> agreed) {
     this.declared = declared;
     this.dictionariesAgreed = agreed.contains(Addition.DICTIONARIES);
-    this.sendsSchema =
-        dictionariesAgreed || (output && agreed.contains(Addition.INFER_OUTPUT_SCHEMA));
+    this.sendsSchema = direction.startsWithSchema(agreed);
   }
 
   /** For an engine. The batches must have the schema that it gave as {@code Init.input_schema}. */
   public static BatchEncoder forInput(Set<Addition> agreed) {
-    return new BatchEncoder(null, false, agreed);
+    return new BatchEncoder(null, Direction.INPUT, agreed);
   }
 
   /** For a worker, given {@code Init.output_schema}, which is enforced. */
   public static BatchEncoder forOutput(@Nullable Schema declared, Set<Addition> agreed) {
-    return new BatchEncoder(declared, true, agreed);
+    return new BatchEncoder(declared, Direction.OUTPUT, agreed);
   }
 
   /**
@@ -56,7 +65,12 @@ public final class BatchEncoder {
     if (settled != null) {
       return List.of();
     }
-    Schemas.requireSupported(schema);
+    List<InputBatch> messages = settle(schema);
+    Schemas.requireSupported(requireNonNull(settled));
+    return messages;
+  }
+
+  private List<InputBatch> settle(Schema schema) {
     Schema chosen = schema;
     if (declared != null) {
       SchemaComparison.requireSameTypes(SchemaComparison.NOT_AS_DECLARED, declared, schema);
@@ -78,22 +92,31 @@ public final class BatchEncoder {
    */
   public List<InputBatch> encode(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
     Schema actual = Schemas.of(batch, dictionaries);
-    List<InputBatch> messages = new ArrayList<>(begin(actual));
+    List<InputBatch> messages = new ArrayList<>(settled == null ? settle(actual) : List.of());
     Schema schema = requireNonNull(settled);
     String headline = declared == null ? CHANGED : SchemaComparison.NOT_AS_DECLARED;
-    SchemaComparison.requireSameTypes(headline, schema, actual);
-    List<Column> columns = Vectors.view(actual.getFields(), batch);
-    if (dictionariesAgreed) {
-      SchemaComparison.requireSameEncodings(CHANGED, schema.getFields(), actual.getFields());
-      addDictionaries(schema.getFields(), dictionaries, messages, new HashMap<>());
-    } else {
-      columns = Dictionaries.decode(actual.getFields(), columns, dictionaries);
+    if (!actual.equals(lastSchema)) {
+      SchemaComparison.requireSameTypes(headline, schema, actual);
+      if (dictionariesAgreed) {
+        SchemaComparison.requireSameEncodings(CHANGED, schema.getFields(), actual.getFields());
+      }
+      fields =
+          Schemas.parse(new Schema(Schemas.withEncodings(schema.getFields(), actual.getFields())));
+      // Nulls that only the batch's own schema forbids are passed on, as Arrow's writers do.
+      checksNulls =
+          declared != null || !schema.equals(dictionariesAgreed ? actual : Schemas.plain(actual));
+      lastSchema = actual;
     }
-    // A batch that merely breaks its own word is passed on as it is, as Arrow's writers do.
-    if (declared != null || !schema.equals(dictionariesAgreed ? actual : Schemas.plain(actual))) {
+    List<Column> columns = Vectors.view(fields, batch);
+    if (dictionariesAgreed) {
+      addDictionaries(fields, dictionaries, messages, new HashMap<>());
+    } else {
+      columns = Dictionaries.decode(columns, dictionaries);
+    }
+    if (checksNulls) {
       SchemaComparison.requireNoForbiddenNulls(headline, schema.getFields(), columns);
     }
-    messages.add(OutgoingMessage.batch(batch.getRowCount(), schema.getFields(), columns));
+    messages.add(OutgoingMessage.batch(batch.getRowCount(), columns));
     return messages;
   }
 
@@ -102,23 +125,23 @@ public final class BatchEncoder {
    * have resolved them on arrival. Vectors are changed in place, so only their bytes can tell.
    */
   private boolean addDictionaries(
-      List<Field> fields,
+      List<ParsedField> parents,
       DictionaryProvider dictionaries,
       List<InputBatch> messages,
       Map<Long, Boolean> changed) {
     boolean anyChanged = false;
-    for (Field field : fields) {
-      boolean innerChanged = addDictionaries(field.getChildren(), dictionaries, messages, changed);
+    for (ParsedField field : parents) {
+      Encoding encoding = field.encoding();
+      List<ParsedField> children = (encoding == null ? field : encoding.values()).children();
+      boolean innerChanged = addDictionaries(children, dictionaries, messages, changed);
       anyChanged |= innerChanged;
-      if (field.getDictionary() != null) {
+      if (encoding != null) {
         anyChanged |=
             changed.computeIfAbsent(
-                field.getDictionary().getId(),
+                encoding.id(),
                 id -> {
-                  ByteBuffer bytes =
-                      Schemas.bytes(
-                          OutgoingMessage.dictionary(
-                              id, Schemas.values(field), Dictionaries.values(field, dictionaries)));
+                  Column values = Dictionaries.values(encoding, dictionaries);
+                  ByteBuffer bytes = Schemas.bytes(OutgoingMessage.dictionary(id, values));
                   boolean differs = !bytes.equals(sentDictionaries.put(id, bytes)) || innerChanged;
                   if (differs) {
                     messages.add(InputBatch.of(bytes));

@@ -1,13 +1,12 @@
 package io.udfdispatch.arrow;
 
+import io.udfdispatch.validation.Column;
+import io.udfdispatch.validation.ParsedField.Encoding;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Turns dictionary-encoded fields, at any depth, into plain values. */
@@ -27,39 +26,41 @@ public final class Dictionaries {
   public static VectorSchemaRoot decode(
       VectorSchemaRoot batch, DictionaryProvider dictionaries, BufferAllocator allocator) {
     Schema schema = Schemas.of(batch, dictionaries);
-    List<Column> columns =
-        decode(schema.getFields(), Vectors.view(schema.getFields(), batch), dictionaries);
-    return Vectors.load(Schemas.plain(schema), batch.getRowCount(), columns, allocator);
+    List<Column> columns = decode(Vectors.view(Schemas.parse(schema), batch), dictionaries);
+    return Vectors.load(Schemas.plain(schema), batch.getRowCount(), columns, allocator, null);
   }
 
-  static List<Column> decode(
-      List<Field> fields, List<Column> columns, DictionaryProvider dictionaries) {
-    List<Column> plain = new ArrayList<>(fields.size());
-    for (int i = 0; i < fields.size(); i++) {
-      plain.add(decode(fields.get(i), columns.get(i), dictionaries));
+  static List<Column> decode(List<Column> columns, DictionaryProvider dictionaries) {
+    List<Column> plain = new ArrayList<>(columns.size());
+    for (Column column : columns) {
+      plain.add(decode(column, dictionaries));
     }
     return plain;
   }
 
-  private static Column decode(Field field, Column column, DictionaryProvider dictionaries) {
-    if (field.getDictionary() == null) {
-      List<Column> children = decode(field.getChildren(), column.children(), dictionaries);
-      return new Column(column.length(), column.nullCount(), column.buffers(), children);
+  private static Column decode(Column column, DictionaryProvider dictionaries) {
+    Encoding encoding = column.field().encoding();
+    if (encoding == null) {
+      List<Column> children = decode(column.children(), dictionaries);
+      return new Column(
+          column.field(), column.length(), column.nullCount(), column.buffers(), children);
     }
-    Column values = decode(Schemas.values(field), values(field, dictionaries), dictionaries);
-    ArrowType.Int indexType = field.getDictionary().getIndexType();
-    long[] rows = Allowance.unlimited().longs(column.length());
-    Arrays.setAll(
-        rows,
-        row ->
-            column.isValid(row)
-                ? column.index(field.getName(), indexType, row, values.length())
-                : Gather.NULL);
-    return Gather.rows(Schemas.plain(field), values, rows);
+    Column values = decode(values(encoding, dictionaries), dictionaries);
+    return Gather.rows(
+        values, ArrowDataException.parsing("The ", () -> indexes(column, values.length())));
   }
 
-  /** A view of an encoded field's dictionary. */
-  static Column values(Field field, DictionaryProvider dictionaries) {
-    return Vectors.view(Schemas.values(field), Schemas.dictionary(field, dictionaries).getVector());
+  private static long[] indexes(Column column, int dictionaryLength) {
+    long[] indexes = MemoryBudget.unlimited().longs(column.length());
+    for (int row = 0; row < indexes.length; row++) {
+      indexes[row] = column.isNull(row) ? Gather.NULL : column.dictionaryIndex(row);
+      column.field().checkIndex(indexes[row], dictionaryLength);
+    }
+    return indexes;
+  }
+
+  /** A view of a dictionary that the provider is known to have. */
+  static Column values(Encoding encoding, DictionaryProvider dictionaries) {
+    return Vectors.view(encoding.values(), dictionaries.lookup(encoding.id()).getVector());
   }
 }

@@ -1,72 +1,81 @@
 package io.udfdispatch.arrow;
 
+import static org.apache.arrow.vector.BaseVariableWidthViewVector.ELEMENT_SIZE;
+import static org.apache.arrow.vector.BaseVariableWidthViewVector.INLINE_SIZE;
+
+import io.udfdispatch.validation.Column;
+import io.udfdispatch.validation.Layout;
+import io.udfdispatch.validation.Layout.Shape;
+import io.udfdispatch.validation.ParsedField;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * Builds a column on the heap from chosen rows of others: the one operation behind decoding a
  * dictionary and appending a delta to it. Arrow Java's own copying lacks several types.
  */
 final class Gather {
-  /** Picks no row, and gives a null. Any other pick is a source's number and a row in it. */
+  /**
+   * A pick names a row to copy: its source's number in the high 32 bits, and the row's number in
+   * the low ones. This pick gives a null.
+   */
   static final long NULL = -1;
 
-  private final Field field;
+  private final ParsedField field;
   private final Layout layout;
   private final List<Column> sources;
   private final long[] picks;
-  private final Allowance allowance;
+  private final MemoryBudget budget;
   private final List<ByteBuffer> buffers = new ArrayList<>();
   private final List<Column> children = new ArrayList<>();
   private int nullCount;
 
-  private Gather(Field field, List<Column> sources, long[] picks, Allowance allowance) {
-    this.field = field;
-    this.layout = Layout.of(field);
+  private Gather(List<Column> sources, long[] picks, MemoryBudget budget) {
+    this.field = sources.get(0).field();
+    this.layout = field.layout();
     this.sources = sources;
     this.picks = picks;
-    this.allowance = allowance;
+    this.budget = budget;
   }
 
-  /** The rows of {@code source} with these numbers. The array is used up. */
-  static Column rows(Field field, Column source, long[] rows) {
-    return new Gather(field, List.of(source), rows, Allowance.unlimited()).build();
+  /** The rows of {@code source} with these numbers. The array is overwritten. */
+  static Column rows(Column source, long[] rows) {
+    return new Gather(List.of(source), rows, MemoryBudget.unlimited()).build();
   }
 
-  static Column concatenate(Field field, Column first, Column second) {
-    Allowance allowance = Allowance.backedBy(first, second);
-    long[] picks = allowance.longs((long) first.length() + second.length());
+  static Column concatenate(Column first, Column second) {
+    MemoryBudget budget = MemoryBudget.backedBy(List.of(first, second));
+    long[] picks = budget.longs((long) first.length() + second.length());
     Arrays.setAll(picks, i -> i < first.length() ? i : (1L << 32) + i - first.length());
-    return new Gather(field, List.of(first, second), picks, allowance).build();
+    return new Gather(List.of(first, second), picks, budget).build();
   }
 
   private Column build() {
-    if (layout.shape().hasValidity) {
+    if (layout.shape().hasValidity()) {
       validity();
     }
     switch (layout.shape()) {
       case NULL -> nullCount = picks.length;
       case BITS -> buffers.add(bitmap(i -> picks[i] != NULL && source(i).bit(1, row(i))));
-      case FIXED -> buffers.add(fixedValues());
-      case BYTES -> bytes();
-      case BYTE_VIEWS -> byteViews();
-      case LIST, LIST_VIEW, FIXED_LIST -> lists();
+      case SIGNED_INTEGER, DECIMAL, TIME, DATE64, FIXED -> buffers.add(fixedValues());
+      case BINARY, TEXT -> bytes();
+      case BINARY_VIEW, TEXT_VIEW -> byteViews();
+      case LIST, MAP, LIST_VIEW, FIXED_LIST -> lists();
       case STRUCT -> alignedChildren();
       case SPARSE_UNION, DENSE_UNION -> union();
       case RUNS -> runs();
     }
-    return new Column(picks.length, nullCount, buffers, children);
+    return new Column(field, picks.length, nullCount, buffers, children);
   }
 
   /** Afterwards every null row is a {@link #NULL} pick. */
   private void validity() {
     for (int i = 0; i < picks.length; i++) {
-      if (picks[i] == NULL || !source(i).isValid(row(i))) {
+      if (picks[i] == NULL || source(i).isNull(row(i))) {
         picks[i] = NULL;
         nullCount++;
       }
@@ -75,7 +84,7 @@ final class Gather {
   }
 
   private ByteBuffer bitmap(IntPredicate isSet) {
-    ByteBuffer bits = allowance.buffer(Column.bitmapBytes(picks.length));
+    ByteBuffer bits = budget.buffer(Column.bitmapBytes(picks.length));
     for (int i = 0; i < picks.length; i++) {
       if (isSet.test(i)) {
         bits.put(i >> 3, (byte) (bits.get(i >> 3) | 1 << (i & 7)));
@@ -86,7 +95,7 @@ final class Gather {
 
   private ByteBuffer fixedValues() {
     int width = layout.width();
-    ByteBuffer values = allowance.buffer((long) picks.length * width);
+    ByteBuffer values = budget.buffer((long) picks.length * width);
     for (int i = 0; i < picks.length; i++) {
       if (picks[i] != NULL) {
         values.put(i * width, source(i).buffer(1), row(i) * width, width);
@@ -96,7 +105,7 @@ final class Gather {
   }
 
   private void bytes() {
-    ByteBuffer values = allowance.buffer(totalSize());
+    ByteBuffer values = budget.buffer(totalSize());
     int at = 0;
     for (int i = 0; i < picks.length; i++) {
       if (picks[i] != NULL) {
@@ -118,24 +127,24 @@ final class Gather {
       buffers.addAll(own.subList(2, own.size()));
     }
     for (int i = 0; i < picks.length; i++) {
-      int at = i * Layout.VIEW_BYTES;
-      if (views.getInt(at) > Layout.INLINE_VIEW_BYTES) {
+      int at = i * ELEMENT_SIZE;
+      if (views.getInt(at) > INLINE_SIZE) {
         views.putInt(at + 8, views.getInt(at + 8) + firstBuffer[(int) (picks[i] >> 32)]);
       }
     }
   }
 
   private void lists() {
-    long[] elements = allowance.longs(totalSize());
+    long[] elements = budget.longs(totalSize());
     int at = 0;
     for (int i = 0; i < picks.length; i++) {
       for (int element = 0; element < size(i); element++) {
         elements[at++] = picks[i] == NULL ? NULL : inSameSource(i, start(i) + element);
       }
     }
-    if (layout.shape() == Layout.Shape.LIST) {
+    if (layout.shape() == Shape.LIST || layout.shape() == Shape.MAP) {
       buffers.add(offsets(picks.length + 1));
-    } else if (layout.shape() == Layout.Shape.LIST_VIEW) {
+    } else if (layout.shape() == Shape.LIST_VIEW) {
       buffers.add(offsets(picks.length));
       buffers.add(integers(layout.width(), IntStream.range(0, picks.length).map(this::size)));
     }
@@ -143,32 +152,32 @@ final class Gather {
   }
 
   private void alignedChildren() {
-    for (int child = 0; child < layout.children().size(); child++) {
-      allowance.spend((long) picks.length * Long.BYTES);
+    for (int child = 0; child < field.children().size(); child++) {
+      budget.spend((long) picks.length * Long.BYTES);
       addChild(child, picks.clone());
     }
   }
 
   /** A union has no nulls of its own, so a null becomes one in its first child. */
   private void union() {
-    List<Integer> typeIds = Layout.typeIds(field);
-    ByteBuffer types = allowance.buffer(picks.length);
+    List<Integer> typeIds = layout.typeIds();
+    ByteBuffer types = budget.buffer(picks.length);
     for (int i = 0; i < picks.length; i++) {
       types.put(i, picks[i] == NULL ? typeIds.get(0).byteValue() : source(i).buffer(0).get(row(i)));
     }
     buffers.add(types);
-    if (layout.shape() == Layout.Shape.SPARSE_UNION) {
+    if (layout.shape() == Shape.SPARSE_UNION) {
       alignedChildren();
       return;
     }
     int[] offsets = new int[picks.length];
     for (int child = 0; child < typeIds.size(); child++) {
-      long[] own = allowance.longs(picks.length);
+      long[] own = budget.longs(picks.length);
       int count = 0;
       for (int i = 0; i < picks.length; i++) {
         if (types.get(i) == typeIds.get(child).byteValue()) {
           offsets[i] = count;
-          own[count++] = picks[i] == NULL ? NULL : inSameSource(i, source(i).integer(1, 4, row(i)));
+          own[count++] = picks[i] == NULL ? NULL : inSameSource(i, source(i).integer(1, row(i)));
         }
       }
       addChild(child, Arrays.copyOf(own, count));
@@ -178,26 +187,28 @@ final class Gather {
 
   /** Each row becomes a run of its own. */
   private void runs() {
-    int width = Layout.of(layout.children().get(0)).width();
+    ParsedField endsField = field.children().get(0);
+    int width = endsField.layout().width();
     if (width == Short.BYTES && picks.length > Short.MAX_VALUE) {
       throw new ArrowDataException(
           "Field \"%s\" has 16-bit run ends, too few for %s rows. Use smaller batches."
-              .formatted(field.getName(), picks.length));
+              .formatted(field.path(), picks.length));
     }
     ByteBuffer ends = integers(width, IntStream.rangeClosed(1, picks.length));
-    children.add(new Column(picks.length, 0, List.of(allowance.buffer(0), ends), List.of()));
-    long[] runs = allowance.longs(picks.length);
-    Arrays.setAll(runs, i -> picks[i] == NULL ? NULL : inSameSource(i, runOf(i, width)));
+    children.add(
+        new Column(endsField, picks.length, 0, List.of(budget.buffer(0), ends), List.of()));
+    long[] runs = budget.longs(picks.length);
+    Arrays.setAll(runs, i -> picks[i] == NULL ? NULL : inSameSource(i, runOf(i)));
     addChild(1, runs);
   }
 
-  private int runOf(int i, int width) {
+  private int runOf(int i) {
     Column ends = source(i).child(0);
     int low = 0;
     int high = ends.length() - 1;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (ends.integer(1, width, middle) > row(i)) {
+      if (ends.integer(1, middle) > row(i)) {
         high = middle;
       } else {
         low = middle + 1;
@@ -208,8 +219,7 @@ final class Gather {
 
   private void addChild(int index, long[] childPicks) {
     List<Column> childSources = sources.stream().map(source -> source.child(index)).toList();
-    children.add(
-        new Gather(layout.children().get(index), childSources, childPicks, allowance).build());
+    children.add(new Gather(childSources, childPicks, budget).build());
   }
 
   private ByteBuffer offsets(int count) {
@@ -222,7 +232,7 @@ final class Gather {
 
   private ByteBuffer integers(int width, IntStream stream) {
     int[] values = stream.toArray();
-    ByteBuffer buffer = allowance.buffer((long) values.length * width);
+    ByteBuffer buffer = budget.buffer((long) values.length * width);
     for (int value : values) {
       switch (width) {
         case 2 -> buffer.putShort((short) value);
@@ -238,21 +248,21 @@ final class Gather {
   }
 
   private int start(int i) {
-    return layout.shape() == Layout.Shape.FIXED_LIST
+    return layout.shape() == Shape.FIXED_LIST
         ? row(i) * layout.width()
-        : (int) source(i).integer(1, layout.width(), row(i));
+        : (int) source(i).integer(1, row(i));
   }
 
   private int size(int i) {
-    if (layout.shape() == Layout.Shape.FIXED_LIST) {
+    if (layout.shape() == Shape.FIXED_LIST) {
       return layout.width();
     }
     if (picks[i] == NULL) {
       return 0;
     }
-    return layout.shape() == Layout.Shape.LIST_VIEW
-        ? (int) source(i).integer(2, layout.width(), row(i))
-        : (int) source(i).integer(1, layout.width(), row(i) + 1) - start(i);
+    return layout.shape() == Shape.LIST_VIEW
+        ? (int) source(i).integer(2, row(i))
+        : (int) source(i).integer(1, row(i) + 1) - start(i);
   }
 
   private Column source(int i) {

@@ -27,7 +27,7 @@ final class NarrowDecimals {
     return type instanceof ArrowType.Decimal decimal && isNarrow(decimal.getBitWidth());
   }
 
-  static boolean isNarrow(int bits) {
+  private static boolean isNarrow(int bits) {
     return bits == Integer.SIZE || bits == Long.SIZE;
   }
 
@@ -42,7 +42,7 @@ final class NarrowDecimals {
   }
 
   /** The field as a vector holds it. */
-  static Field disguise(Field field) {
+  static Field toBinary(Field field) {
     if (!(field.getType() instanceof ArrowType.Decimal decimal) || !isNarrow(decimal)) {
       return field;
     }
@@ -51,8 +51,8 @@ final class NarrowDecimals {
     return with(field, new ArrowType.FixedSizeBinary(decimal.getBitWidth() / Byte.SIZE), metadata);
   }
 
-  /** The inverse of {@link #disguise}. */
-  static Field reveal(Field field) {
+  /** The inverse of {@link #toBinary}. */
+  static Field fromBinary(Field field) {
     if (!(field.getType() instanceof ArrowType.FixedSizeBinary bytes)) {
       return field;
     }

@@ -2,6 +2,7 @@ package io.udfdispatch.arrow;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.validation.Column;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.vector.ipc.message.IpcOption;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
-import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One encapsulated IPC message, whose body stays where it is until the message is written. */
@@ -32,7 +32,7 @@ final class OutgoingMessage implements InputBatch {
     parts.add(
         ByteBuffer.allocate(8)
             .order(ByteOrder.LITTLE_ENDIAN)
-            .putInt(0, ReceivedMessage.CONTINUATION)
+            .putInt(0, MessageSerializer.IPC_CONTINUATION_TOKEN)
             .putInt(4, (int) padded(metadata)));
     parts.add(metadata);
     parts.addAll(body);
@@ -50,16 +50,16 @@ final class OutgoingMessage implements InputBatch {
     return new OutgoingMessage(builder, MessageHeader.Schema, schema.getSchema(builder), List.of());
   }
 
-  static OutgoingMessage batch(int rows, List<Field> fields, List<Column> columns) {
+  static OutgoingMessage batch(int rows, List<Column> columns) {
     FlatBufferBuilder builder = new FlatBufferBuilder();
-    Body body = new Body(fields, columns);
+    Body body = new Body(columns);
     return new OutgoingMessage(
         builder, MessageHeader.RecordBatch, body.describe(builder, rows), body.buffers);
   }
 
-  static OutgoingMessage dictionary(long id, Field field, Column values) {
+  static OutgoingMessage dictionary(long id, Column values) {
     FlatBufferBuilder builder = new FlatBufferBuilder();
-    Body body = new Body(List.of(field), List.of(values));
+    Body body = new Body(List.of(values));
     int header =
         DictionaryBatch.createDictionaryBatch(
             builder, id, body.describe(builder, values.length()), false);
@@ -96,20 +96,18 @@ final class OutgoingMessage implements InputBatch {
     private final List<ByteBuffer> buffers = new ArrayList<>();
     private final List<Long> variadicCounts = new ArrayList<>();
 
-    Body(List<Field> fields, List<Column> columns) {
-      add(fields, columns);
+    Body(List<Column> columns) {
+      add(columns);
     }
 
-    private void add(List<Field> fields, List<Column> columns) {
-      for (int i = 0; i < fields.size(); i++) {
-        Layout layout = Layout.of(fields.get(i));
-        Column column = columns.get(i);
+    private void add(List<Column> columns) {
+      for (Column column : columns) {
         nodes.add(column);
         buffers.addAll(column.buffers());
-        if (layout.shape() == Layout.Shape.BYTE_VIEWS) {
-          variadicCounts.add((long) column.buffers().size() - layout.shape().buffers);
+        if (column.shape().hasViews()) {
+          variadicCounts.add((long) column.buffers().size() - column.shape().buffers());
         }
-        add(layout.children(), column.children());
+        add(column.children());
       }
     }
 

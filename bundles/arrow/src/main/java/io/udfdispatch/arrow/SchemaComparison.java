@@ -1,5 +1,6 @@
 package io.udfdispatch.arrow;
 
+import io.udfdispatch.validation.Column;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -50,32 +51,31 @@ final class SchemaComparison {
     }
   }
 
-  /** As many nulls as {@code excused} may lie under a null parent, where they mean nothing. */
+  /** As many nulls as {@code allowed} may lie under a null parent, where they mean nothing. */
   private static void checkNulls(
-      String headline, String path, Field field, Column column, long excused) {
-    Layout layout = Layout.of(field);
-    if (!field.isNullable() && layout.shape().hasValidity && column.nullCount() > excused) {
+      String headline, String path, Field field, Column column, long allowed) {
+    if (!field.isNullable() && column.shape().hasValidity() && column.nullCount() > allowed) {
       throw new ArrowDataException(
           "%s: field \"%s\" should have no nulls, but has %s"
-              .formatted(headline, path, column.nullCount() - excused));
+              .formatted(headline, path, column.nullCount() - allowed));
     }
-    long hidden = Math.min(excused + column.nullCount(), Integer.MAX_VALUE);
-    long excusedBelow =
-        switch (layout.shape()) {
+    long hidden = Math.min(allowed + column.nullCount(), Integer.MAX_VALUE);
+    long allowedBelow =
+        switch (column.shape()) {
           case STRUCT -> hidden;
-          case FIXED_LIST -> hidden * layout.width();
+          case FIXED_LIST -> hidden * column.width();
           case SPARSE_UNION -> Integer.MAX_VALUE;
           default -> hidden == 0 ? 0 : Integer.MAX_VALUE;
         };
-    for (int i = 0; i < layout.children().size(); i++) {
-      Field child = layout.children().get(i);
-      checkNulls(headline, path + "." + child.getName(), child, column.child(i), excusedBelow);
+    for (int i = 0; i < column.children().size(); i++) {
+      Field child = field.getChildren().get(i);
+      checkNulls(headline, path + "." + child.getName(), child, column.child(i), allowedBelow);
     }
   }
 
   private static boolean same(Field expected, Field actual) {
-    ArrowType type = Layout.storageType(expected);
-    if (!type.equals(Layout.storageType(actual))) {
+    ArrowType type = storageType(expected);
+    if (!type.equals(storageType(actual))) {
       return false;
     }
     if (type instanceof ArrowType.Map
@@ -84,6 +84,12 @@ final class SchemaComparison {
       return sameChildren(expected.getChildren().get(0), actual.getChildren().get(0), false);
     }
     return sameChildren(expected, actual, type instanceof ArrowType.Struct);
+  }
+
+  private static ArrowType storageType(Field field) {
+    return field.getType() instanceof ArrowType.ExtensionType extension
+        ? extension.storageType()
+        : field.getType();
   }
 
   private static boolean sameChildren(Field expected, Field actual, boolean named) {
@@ -109,7 +115,7 @@ final class SchemaComparison {
     return "\"" + field.getName() + "\" " + describe(field);
   }
 
-  static String describe(Field field) {
+  private static String describe(Field field) {
     return field.getChildren().isEmpty()
         ? field.getType().toString()
         : field.getChildren().stream()

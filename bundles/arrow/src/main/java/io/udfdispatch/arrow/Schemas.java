@@ -1,6 +1,13 @@
 package io.udfdispatch.arrow;
 
+import static io.udfdispatch.arrow.ArrowDataException.MALFORMED;
+import static io.udfdispatch.arrow.ArrowDataException.parsing;
+
 import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.validation.Layout;
+import io.udfdispatch.validation.Message;
+import io.udfdispatch.validation.ParsedField;
+import io.udfdispatch.validation.SchemaReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +16,6 @@ import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.types.Types;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -34,12 +40,19 @@ public final class Schemas {
 
   /** Reads the buffer's remaining bytes as one IPC Schema message. Its position stays. */
   public static Schema decode(ByteBuffer message) {
-    return ReceivedMessage.read(message, SchemaReader::read);
+    return parsing(
+        MALFORMED,
+        () -> {
+          Message parsed = Message.read(message);
+          requireSupported(SchemaReader.read(parsed));
+          return SchemaConverter.convert(parsed);
+        });
   }
 
   /** Reads the schema in the footer of an Arrow file. */
   public static Schema decode(Footer footer) {
-    return SchemaReader.read(footer.schema());
+    requireSupported(parsing(MALFORMED, () -> SchemaReader.readFooter(footer.getByteBuffer())));
+    return SchemaConverter.convert(footer.schema());
   }
 
   /** The schema of a batch, whose encoded fields refer to these dictionaries. */
@@ -70,7 +83,15 @@ public final class Schemas {
 
   /** Refuses, by name, a type that Arrow Java would misread or cannot hold. */
   public static void requireSupported(Schema schema) {
-    schema.getFields().forEach(Schemas::requireSupported);
+    parse(schema);
+  }
+
+  /** The fields' layouts. The parser is the only code that knows them, so this asks it. */
+  static List<ParsedField> parse(Schema schema) {
+    List<ParsedField> fields =
+        parsing("The schema is not valid: ", () -> SchemaReader.read(Message.read(encode(schema))));
+    requireSupported(fields);
+    return fields;
   }
 
   /** Refuses, by name, a type that can be passed along, but whose values Arrow Java cannot read. */
@@ -87,42 +108,19 @@ public final class Schemas {
     field.getChildren().forEach(Schemas::requireReadable);
   }
 
-  private static void requireSupported(Field field) {
-    ArrowType type = Layout.storageType(field);
-    field.getChildren().forEach(Schemas::requireSupported);
-    if (!hasVector(type)
-        || (field.getDictionary() != null && !hasVector(field.getDictionary().getIndexType()))
-        || !isWellFormed(values(field))) {
+  /** Refuses what the format allows, but Arrow Java has no vector for. */
+  static void requireSupported(List<ParsedField> fields) {
+    fields.forEach(field -> field.visit(Schemas::requireVector));
+  }
+
+  private static void requireVector(ParsedField field) {
+    Layout layout = field.layout();
+    boolean zeroWidth = layout.shape() == Layout.Shape.FIXED && layout.width() == 0;
+    if (zeroWidth || layout.typeIds().contains((int) Byte.MAX_VALUE)) {
       throw new ArrowDataException(
-          "Field \"%s\" has type %s, which Arrow Java does not support"
-              .formatted(field.getName(), SchemaComparison.describe(field)));
+          "Field \"%s\" has %s, which Arrow Java does not support"
+              .formatted(field.path(), zeroWidth ? "type FixedSizeBinary(0)" : "the type id 127"));
     }
-  }
-
-  private static boolean hasVector(ArrowType type) {
-    try {
-      return Types.getMinorTypeForArrowType(type) != null;
-    } catch (IllegalArgumentException | UnsupportedOperationException e) {
-      return false;
-    }
-  }
-
-  private static boolean isWellFormed(Field field) {
-    Layout layout = Layout.of(field);
-    List<Field> children = layout.children();
-    if (layout.width() < 0
-        || (layout.shape().children >= 0 && layout.shape().children != children.size())) {
-      return false;
-    }
-    return switch (layout.shape()) {
-      case SPARSE_UNION, DENSE_UNION ->
-          Layout.typeIds(field).size() == children.size()
-              && Layout.typeIds(field).stream().allMatch(id -> id >= 0 && id < Byte.MAX_VALUE);
-      case RUNS ->
-          children.get(0).getType() instanceof ArrowType.Int ends && ends.getBitWidth() > Byte.SIZE;
-      case FIXED -> layout.width() > 0;
-      default -> true;
-    };
   }
 
   private static boolean sameTypes(Field first, Field second) {
@@ -138,7 +136,7 @@ public final class Schemas {
   private static Field withValueTypes(Field field, DictionaryProvider dictionaries) {
     boolean encoded = field.getDictionary() != null;
     Field values =
-        NarrowDecimals.reveal(
+        NarrowDecimals.fromBinary(
             encoded ? dictionary(field, dictionaries).getVector().getField() : field);
     return retype(
         encoded ? field : values,
@@ -147,7 +145,7 @@ public final class Schemas {
         values.getChildren().stream().map(child -> withValueTypes(child, dictionaries)).toList());
   }
 
-  static Dictionary dictionary(Field field, DictionaryProvider dictionaries) {
+  private static Dictionary dictionary(Field field, DictionaryProvider dictionaries) {
     Dictionary dictionary = dictionaries.lookup(field.getDictionary().getId());
     if (dictionary == null) {
       throw new ArrowDataException(
@@ -157,14 +155,9 @@ public final class Schemas {
     return dictionary;
   }
 
-  static Field plain(Field field) {
+  private static Field plain(Field field) {
     return retype(
         field, field.getType(), null, field.getChildren().stream().map(Schemas::plain).toList());
-  }
-
-  /** The field of an encoded field's dictionary. */
-  static Field values(Field field) {
-    return retype(field, field.getType(), null, field.getChildren());
   }
 
   /** The fields, encoded like their counterparts of the same types. */

@@ -1,5 +1,8 @@
 package io.udfdispatch.arrow;
 
+import io.udfdispatch.validation.Column;
+import io.udfdispatch.validation.Layout;
+import io.udfdispatch.validation.ParsedField;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -20,12 +23,14 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Between Arrow Java's vectors and columns. */
+/** Converts between Arrow Java's vectors and columns. */
 final class Vectors {
+  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+
   private Vectors() {}
 
   /** Views of the batch's memory, valid until its vectors change. */
-  static List<Column> view(List<Field> fields, VectorSchemaRoot batch) {
+  static List<Column> view(List<ParsedField> fields, VectorSchemaRoot batch) {
     List<Column> columns = new ArrayList<>(fields.size());
     for (int i = 0; i < fields.size(); i++) {
       FieldVector vector = batch.getVector(i);
@@ -33,55 +38,49 @@ final class Vectors {
         throw new ArrowDataException(
             ("Field \"%s\" has %s values in a batch of %s rows. After filling a vector, call"
                     + " setValueCount on it or setRowCount on its batch.")
-                .formatted(fields.get(i).getName(), vector.getValueCount(), batch.getRowCount()));
+                .formatted(fields.get(i).path(), vector.getValueCount(), batch.getRowCount()));
       }
       columns.add(view(fields.get(i), vector));
     }
     return columns;
   }
 
-  static Column view(Field field, FieldVector vector) {
-    Layout layout = Layout.of(field);
+  static Column view(ParsedField field, FieldVector vector) {
     List<ByteBuffer> buffers = new ArrayList<>();
     for (ArrowBuf buffer : vector.getFieldBuffers()) {
       long size = Math.min(buffer.writerIndex(), buffer.capacity());
       buffers.add(
           size == 0
-              ? Column.allocate(0)
+              ? NO_BYTES
               : buffer.nioBuffer(0, Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN));
     }
-    supplyOnlyOffset(layout, vector.getValueCount(), buffers);
+    field.layout().resetOffsetIfEmpty(vector.getValueCount(), buffers);
     List<FieldVector> childVectors = vector.getChildrenFromFields();
     List<Column> children = new ArrayList<>();
-    for (int i = 0; i < layout.children().size(); i++) {
-      children.add(view(layout.children().get(i), childVectors.get(i)));
+    for (int i = 0; i < field.children().size(); i++) {
+      children.add(view(field.children().get(i), childVectors.get(i)));
     }
-    return new Column(vector.getValueCount(), vector.getNullCount(), buffers, children);
+    return new Column(field, vector.getValueCount(), vector.getNullCount(), buffers, children);
   }
 
-  static Column empty(Field field) {
-    Layout layout = Layout.of(field);
-    List<ByteBuffer> buffers =
-        new ArrayList<>(Collections.nCopies(layout.shape().buffers, Column.allocate(0)));
-    supplyOnlyOffset(layout, 0, buffers);
-    return new Column(0, 0, buffers, layout.children().stream().map(Vectors::empty).toList());
+  /** A batch without rows, which the caller closes. */
+  static VectorSchemaRoot empty(Schema schema, BufferAllocator allocator) {
+    return load(schema, 0, empty(Schemas.parse(schema)), allocator, null);
   }
 
-  /** An empty column has one offset, which some writers leave out and some readers insist on. */
-  static void supplyOnlyOffset(Layout layout, int length, List<ByteBuffer> buffers) {
-    if (length == 0
-        && (layout.shape() == Layout.Shape.BYTES || layout.shape() == Layout.Shape.LIST)) {
-      buffers.set(1, Column.allocate(layout.width()));
+  private static List<Column> empty(List<ParsedField> fields) {
+    List<Column> columns = new ArrayList<>();
+    for (ParsedField field : fields) {
+      Layout layout = field.layout();
+      List<ByteBuffer> buffers =
+          new ArrayList<>(Collections.nCopies(layout.shape().buffers(), NO_BYTES));
+      layout.resetOffsetIfEmpty(0, buffers);
+      columns.add(new Column(field, 0, 0, buffers, empty(field.children())));
     }
+    return columns;
   }
 
-  /** Copies columns into new vectors, which the caller closes. */
-  static VectorSchemaRoot load(
-      Schema schema, int rows, List<Column> columns, BufferAllocator allocator) {
-    return load(schema, rows, columns, allocator, null);
-  }
-
-  /** Copies only what does not lie in the borrowed memory. */
+  /** New vectors, which the caller closes. It copies what does not lie in the borrowed memory. */
   static VectorSchemaRoot load(
       Schema schema,
       int rows,
@@ -119,7 +118,7 @@ final class Vectors {
           field, field.getDictionary().getIndexType(), field.getDictionary(), List.of());
     }
     return field.getChildren().isEmpty()
-        ? NarrowDecimals.disguise(field)
+        ? NarrowDecimals.toBinary(field)
         : Schemas.withChildren(field, field.getChildren().stream().map(Vectors::inMemory).toList());
   }
 

@@ -92,9 +92,11 @@ class DictionaryTest extends Wire {
   @Test
   void indexOutsideItsDictionaryIsRefusedAtBothEnds() {
     VectorSchemaRoot batch = VectorSchemaRoot.of(encoded(1, batch(Samples.TEXT).getVector(0), 3));
-    String message = "Field \"e\" refers to entry 3 of a dictionary that has 3";
-    assertThatThrownBy(() -> encode(BatchEncoder.forInput(PLAIN), batch)).hasMessage(message);
-    assertThatThrownBy(() -> encode(encoder, batch).forEach(decoder::decode)).hasMessage(message);
+    String message = "field \"e\" has the index 3, into a dictionary of 3";
+    assertThatThrownBy(() -> encode(BatchEncoder.forInput(PLAIN), batch))
+        .hasMessageEndingWith(message);
+    assertThatThrownBy(() -> encode(encoder, batch).forEach(decoder::decode))
+        .hasMessageEndingWith(message);
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.udfdispatch.api.InputSource;
 import io.udfdispatch.api.Outcome;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.validation.Addition;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Optional;

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.udfdispatch.fixtures.Fuzz;
+import io.udfdispatch.validation.Column;
+import io.udfdispatch.validation.ParsedField;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.flatbuf.MessageHeader;
@@ -42,7 +45,8 @@ class MessagePropertyTest extends Wire {
   private static final int ROUNDS = Integer.getInteger("rounds", 3_000);
   private static final long MAX_BYTES = 16 << 20;
 
-  private final Fuzz fuzz = new Fuzz(ArrowDataException.class, MAX_BYTES);
+  /** Each input is read twice. */
+  private final Fuzz fuzz = new Fuzz(ArrowDataException.class, 2 * MAX_BYTES);
 
   @Test
   void noiseIsRefusedInPlaceOfASchemaOrABatch() {
@@ -144,11 +148,12 @@ class MessagePropertyTest extends Wire {
   void rowsThatNoBytesStandForGetNoHugeBitmap() {
     List<Field> fields = List.of(Field.nullable("empty", new ArrowType.Struct()));
     int rows = Integer.MAX_VALUE - 7;
-    Column structs = new Column(rows, 0, List.of(Column.allocate(0)), List.of());
+    ParsedField field = Schemas.parse(new Schema(fields)).get(0);
+    Column structs = new Column(field, rows, 0, List.of(ByteBuffer.allocate(0)), List.of());
     List<byte[]> messages =
         List.of(
             array(Schemas.encode(new Schema(fields))),
-            array(Schemas.bytes(OutgoingMessage.batch(rows, fields, List.of(structs)))));
+            array(Schemas.bytes(OutgoingMessage.batch(rows, List.of(structs)))));
 
     assertThat(fuzz.refusals(1, random -> reading(messages))).isOne();
   }
@@ -170,19 +175,25 @@ class MessagePropertyTest extends Wire {
     assertThat(refused).isBetween(ROUNDS / 10, ROUNDS - ROUNDS / 50);
   }
 
+  /** Reads at the cheap level, and then at the full level. */
   private Runnable reading(List<byte[]> messages) {
     return () -> {
-      BufferAllocator own = allocator.newChildAllocator("decoder", 0, Long.MAX_VALUE);
-      try (BatchDecoder decoder = BatchDecoder.forInput(null, ENCODED, own)) {
-        for (byte[] message : messages) {
-          decoder.decode(ByteBuffer.wrap(message)).ifPresent(VectorSchemaRoot::close);
-        }
-        decoder.emptyBatch().ifPresent(VectorSchemaRoot::close);
-      } finally {
-        assertThat(own.getPeakMemoryAllocation()).as("Arrow's peak").isLessThan(MAX_BYTES);
-        own.close();
-      }
+      read(messages, decoder -> decoder);
+      read(messages, BatchDecoder::checkingValues);
     };
+  }
+
+  private void read(List<byte[]> messages, UnaryOperator<BatchDecoder> level) {
+    BufferAllocator own = allocator.newChildAllocator("decoder", 0, Long.MAX_VALUE);
+    try (BatchDecoder decoder = level.apply(BatchDecoder.forInput(null, ENCODED, own))) {
+      for (byte[] message : messages) {
+        decoder.decode(ByteBuffer.wrap(message)).ifPresent(VectorSchemaRoot::close);
+      }
+      decoder.emptyBatch().ifPresent(VectorSchemaRoot::close);
+    } finally {
+      assertThat(own.getPeakMemoryAllocation()).as("Arrow's peak").isLessThan(MAX_BYTES);
+      own.close();
+    }
   }
 
   /** The schema, any dictionary, and the batch. */
@@ -193,7 +204,7 @@ class MessagePropertyTest extends Wire {
 
   private static byte[] framed(ByteBuffer metadata) {
     return ByteBuffer.allocate(8 + metadata.remaining())
-        .putInt(ReceivedMessage.CONTINUATION)
+        .putInt(MessageSerializer.IPC_CONTINUATION_TOKEN)
         .putInt(Integer.reverseBytes(metadata.remaining()))
         .put(metadata)
         .array();

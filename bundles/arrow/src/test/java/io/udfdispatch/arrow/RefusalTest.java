@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.flatbuffers.FlatBufferBuilder;
+import io.udfdispatch.validation.Addition;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.IntVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
+import org.apache.arrow.vector.types.UnionMode;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -95,12 +98,44 @@ class RefusalTest extends Wire {
   }
 
   @Test
+  void aTypeThatArrowJavaHasNoVectorForIsRefusedByName() {
+    Field empty = Field.nullable("empty", new ArrowType.FixedSizeBinary(0));
+    FieldType lastId = FieldType.nullable(new ArrowType.Union(UnionMode.Dense, new int[] {127}));
+    Field union = new Field("union", lastId, List.of(Samples.TEXT.field()));
+
+    for (Field field : List.of(empty, union)) {
+      assertThatThrownBy(() -> Schemas.decode(Schemas.encode(schema(field))))
+          .hasMessageContainingAll(field.getName(), "which Arrow Java does not support");
+    }
+  }
+
+  @Test
+  void aDecimalWithMoreDigitsThanItsWidthHoldsIsRefusedByName() {
+    Schema schema = schema(Field.nullable("d", new ArrowType.Decimal(39, 0, 128)));
+
+    assertThatThrownBy(() -> Schemas.decode(Schemas.encode(schema)))
+        .isInstanceOf(ArrowDataException.class)
+        .hasMessageEndingWith("field \"d\" has the impossible type decimal128(39, 0)");
+  }
+
+  @Test
+  void aLaterBatchOfAnotherSchemaIsRefusedEachTime() {
+    BatchEncoder encoder = BatchEncoder.forInput(PLAIN);
+    encode(encoder, batch(Samples.TEXT));
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> encode(encoder, batch(Samples.BITS)))
+          .hasMessageStartingWith("The schema changed after the first batch");
+    }
+  }
+
+  @Test
   void messageOutOfPlaceIsNamed() {
     VectorSchemaRoot batch = batch(Samples.TEXT);
     BatchDecoder decoder =
         own(BatchDecoder.forOutput(null, Set.of(Addition.INFER_OUTPUT_SCHEMA), allocator));
     assertThatThrownBy(() -> decode(decoder, encode(BatchEncoder.forInput(PLAIN), batch)))
-        .hasMessage("Expected an Arrow Schema message, but got a RecordBatch message");
+        .hasMessage("Malformed Arrow message: a schema is due, but the message is a batch");
   }
 
   @Test
@@ -130,7 +165,7 @@ class RefusalTest extends Wire {
     ByteBuffer metadata = builder.dataBuffer();
     ByteBuffer message =
         ByteBuffer.allocate(8 + metadata.remaining())
-            .putInt(ReceivedMessage.CONTINUATION)
+            .putInt(MessageSerializer.IPC_CONTINUATION_TOKEN)
             .putInt(Integer.reverseBytes(metadata.remaining()))
             .put(metadata)
             .flip();

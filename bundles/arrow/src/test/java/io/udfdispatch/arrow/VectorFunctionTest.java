@@ -10,6 +10,7 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.arrow.session.VectorFunction;
 import io.udfdispatch.arrow.session.VectorResult;
 import io.udfdispatch.arrow.session.VectorSource;
+import io.udfdispatch.validation.Addition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -62,7 +63,7 @@ class VectorFunctionTest extends Wire {
 
     assertThatThrownBy(() -> apply(function, BOTH, VectorSource.of(batch)))
         .isInstanceOf(UdfException.class)
-        .hasMessageContaining("\"short\" has text that is not UTF-8");
+        .hasMessageContainingAll("result is not valid", "\"short\" has text that is not UTF-8");
   }
 
   @Test
@@ -202,7 +203,7 @@ class VectorFunctionTest extends Wire {
 
     assertThatThrownBy(() -> VectorFunction.of(echo(), TEXT, odd))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("Field \"n\" has type Int(24, true)");
+        .hasMessageContaining("field \"n\" has integers of 24 bits");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.udfdispatch.arrow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.InputBatch;
+import io.udfdispatch.validation.Addition;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

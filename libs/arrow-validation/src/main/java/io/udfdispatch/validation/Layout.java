@@ -1,18 +1,27 @@
 package io.udfdispatch.validation;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * How a type's values lie in buffers, which is all that a reader's safety depends on.
+ * How a type's values lie in buffers, and which values it allows.
  *
  * @param width bytes per value or offset; for a fixed-size list, values per row
+ * @param range a decimal's precision, or the units in a day for a time; otherwise 0
  * @param typeIds a union's, one for each child
  */
-record Layout(Shape shape, int width, List<Integer> typeIds) {
-  enum Shape {
+public record Layout(Shape shape, int width, long range, List<Integer> typeIds) {
+  /** Types have the same shape if the same checks apply to them. */
+  public enum Shape {
     NULL(0),
     BITS(2),
-    INTEGER(2),
+    SIGNED_INTEGER(2),
+    DECIMAL(2),
+    TIME(2),
+    DATE64(2),
+    /** Any other type whose values have a fixed width. */
     FIXED(2),
     BINARY(3),
     TEXT(3),
@@ -27,32 +36,54 @@ record Layout(Shape shape, int width, List<Integer> typeIds) {
     DENSE_UNION(2),
     RUNS(0);
 
-    /** Without the data buffers of views, whose number each batch gives. */
-    final int buffers;
+    private final int buffers;
 
     Shape(int buffers) {
       this.buffers = buffers;
     }
 
     Layout of(int width) {
-      return new Layout(this, width, List.of());
+      return of(width, 0);
     }
 
-    boolean isUnion() {
-      return this == SPARSE_UNION || this == DENSE_UNION;
+    Layout of(int width, long range) {
+      return new Layout(this, width, range, List.of());
     }
 
-    boolean hasValidity() {
-      return buffers > 0 && !isUnion();
+    /** Without the data buffers of views, whose number each batch gives. */
+    public int buffers() {
+      return buffers;
     }
 
-    boolean hasViews() {
+    /** Whether the first buffer is a bitmap of the rows that are not null. */
+    public boolean hasValidity() {
+      return buffers > 0 && this != SPARSE_UNION && this != DENSE_UNION;
+    }
+
+    public boolean hasViews() {
       return this == BINARY_VIEW || this == TEXT_VIEW;
+    }
+
+    private boolean hasOffsets() {
+      return this == BINARY || this == TEXT || this == LIST || this == MAP;
+    }
+  }
+
+  /**
+   * Sets the single offset of a column without rows to 0. Some readers need that offset, but some
+   * writers leave it out, and pyarrow leaves a stale one in an empty slice.
+   */
+  public void resetOffsetIfEmpty(int length, List<ByteBuffer> buffers) {
+    if (length == 0 && shape.hasOffsets()) {
+      buffers.set(1, ByteBuffer.allocate(width).order(LITTLE_ENDIAN));
     }
   }
 
   /** On Java 17, a call of a record's own equals can keep its bundle from being unloaded. */
   boolean isLike(Layout other) {
-    return shape == other.shape && width == other.width && typeIds.equals(other.typeIds);
+    return shape == other.shape
+        && width == other.width
+        && range == other.range
+        && typeIds.equals(other.typeIds);
   }
 }

@@ -17,17 +17,19 @@ final class Table {
   /** The bytes that all of a message's tables share. */
   private static final class Source {
     final ByteBuffer bytes;
-    long allowance;
+    final boolean strict;
+    long visitsLeft;
 
-    Source(ByteBuffer bytes) {
+    Source(ByteBuffer bytes, boolean strict) {
       this.bytes = bytes;
-      allowance = (long) bytes.limit() * MOST_VISITS_PER_BYTE;
+      this.strict = strict;
+      visitsLeft = (long) bytes.limit() * MOST_VISITS_PER_BYTE;
     }
 
     int visit(long start, long length) {
       require(start >= 0 && length <= bytes.limit() - start, "an offset that leads outside it");
-      allowance -= length;
-      require(allowance >= 0, "parts that are used far too often");
+      visitsLeft -= length;
+      require(visitsLeft >= 0, "parts that are used far too often");
       return (int) start;
     }
 
@@ -52,7 +54,9 @@ final class Table {
     vtable = source.visit(position - bytes.getInt(start), VTABLE_HEADER);
     // Java's reader takes these to be signed and others do not, so only what both agree on passes.
     vtableSize = bytes.getShort(vtable);
-    size = bytes.getShort(vtable + Short.BYTES);
+    // Go's writer shares a vtable between tables of different sizes, so the stated size can be
+    // wrong.
+    size = source.strict ? bytes.getShort(vtable + Short.BYTES) : bytes.limit() - start;
     require(
         vtableSize >= VTABLE_HEADER
             && vtableSize % Short.BYTES == 0
@@ -63,15 +67,27 @@ final class Table {
   }
 
   /** The bytes are little-endian, and start at position 0. */
-  static Table root(ByteBuffer bytes) {
-    Source source = new Source(bytes);
+  static Table root(ByteBuffer bytes, boolean strict) {
+    Source source = new Source(bytes, strict);
     return new Table(source, source.follow(source.visit(0, Integer.BYTES)));
+  }
+
+  boolean strict() {
+    return source.strict;
   }
 
   /** A signed number of so many bytes. */
   long number(int slot, int width, long ifAbsent) {
     int position = position(slot, width);
-    return position == 0 ? ifAbsent : Column.signed(bytes, position, width);
+    if (position == 0) {
+      return ifAbsent;
+    }
+    return switch (width) {
+      case Byte.BYTES -> bytes.get(position);
+      case Short.BYTES -> bytes.getShort(position);
+      case Integer.BYTES -> bytes.getInt(position);
+      default -> bytes.getLong(position);
+    };
   }
 
   boolean flag(int slot) {
@@ -116,10 +132,11 @@ final class Table {
   void checkCustomMetadata(int slot) {
     forEachTable(
         slot,
-        entry ->
-            require(
-                entry.string(0).isPresent() && entry.string(1).isPresent(),
-                "an entry without a key or a value"));
+        entry -> {
+          boolean hasKey = entry.string(0).isPresent();
+          boolean hasValue = entry.string(1).isPresent();
+          require((hasKey && hasValue) || !strict(), "an entry without a key or a value");
+        });
   }
 
   /** Returns 0 for an absent vector. */

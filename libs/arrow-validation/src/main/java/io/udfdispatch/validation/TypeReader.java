@@ -7,6 +7,14 @@ import java.util.stream.IntStream;
 
 /** Checks one member of the union {@code Type} in Arrow's {@code Schema.fbs}, and lays it out. */
 final class TypeReader {
+  static final long MILLISECONDS_PER_DAY = 86_400_000;
+
+  private static final long[] UNITS_PER_DAY = {
+    MILLISECONDS_PER_DAY / 1000,
+    MILLISECONDS_PER_DAY,
+    MILLISECONDS_PER_DAY * 1000,
+    MILLISECONDS_PER_DAY * 1_000_000
+  };
   private static final int MILLISECOND = 1;
   private static final int NANOSECOND = 3;
 
@@ -47,9 +55,9 @@ final class TypeReader {
 
   private final String path;
   private final Table type;
-  private final List<Field> children;
+  private final List<ParsedField> children;
 
-  TypeReader(String path, Table type, List<Field> children) {
+  TypeReader(String path, Table type, List<ParsedField> children) {
     this.path = path;
     this.type = type;
     this.children = children;
@@ -57,7 +65,7 @@ final class TypeReader {
 
   Layout read(long number) {
     if (number < 1 || number > TYPES.size()) {
-      throw Field.fault(path, "the unknown type number " + number);
+      throw ParsedField.fault(path, "the unknown type number " + number);
     }
     Layout layout = layout(TYPES.get((int) number - 1));
     int needed =
@@ -69,7 +77,7 @@ final class TypeReader {
           default -> 0;
         };
     if (children.size() != needed) {
-      throw Field.fault(
+      throw ParsedField.fault(
           path, "%s children, where its type has %s".formatted(children.size(), needed));
     }
     if (layout.shape() == Shape.MAP) {
@@ -84,11 +92,14 @@ final class TypeReader {
     return switch (kind) {
       case NULL -> Shape.NULL.of(0);
       case BOOL -> Shape.BITS.of(0);
-      case INT -> (isSigned() ? Shape.INTEGER : Shape.FIXED).of(integerWidth());
+      case INT -> (isSigned() ? Shape.SIGNED_INTEGER : Shape.FIXED).of(integerWidth());
       case FLOATING_POINT -> Shape.FIXED.of(2 << choice(0, 2));
-      case DECIMAL -> Shape.FIXED.of(decimalWidth());
-      case DATE -> Shape.FIXED.of(4 << choice(MILLISECOND, MILLISECOND));
-      case TIME -> Shape.FIXED.of(timeWidth());
+      case DECIMAL -> decimal();
+      case DATE ->
+          choice(MILLISECOND, MILLISECOND) == MILLISECOND
+              ? Shape.DATE64.of(Long.BYTES)
+              : Shape.FIXED.of(Integer.BYTES);
+      case TIME -> time();
       case TIMESTAMP, DURATION -> {
         choice(0, NANOSECOND);
         if (kind == Type.TIMESTAMP) {
@@ -122,7 +133,9 @@ final class TypeReader {
   /** Of an {@code Int}, in bytes. */
   int integerWidth() {
     long bits = type.number(0, Integer.BYTES, 0);
-    require(bits == 8 || bits == 16 || bits == 32 || bits == 64, "integers of " + bits + " bits");
+    if (bits != 8 && bits != 16 && bits != 32 && bits != 64) {
+      throw ParsedField.fault(path, "integers of " + bits + " bits");
+    }
     return (int) bits / Byte.SIZE;
   }
 
@@ -131,7 +144,7 @@ final class TypeReader {
     return type.flag(1);
   }
 
-  private int decimalWidth() {
+  private Layout decimal() {
     long precision = type.number(0, Integer.BYTES, 0);
     long scale = type.number(1, Integer.BYTES, 0);
     int bits = (int) type.number(2, Integer.BYTES, 128);
@@ -143,16 +156,18 @@ final class TypeReader {
           case 256 -> 76;
           default -> 0;
         };
-    require(
-        precision >= 1 && precision <= digits && Math.abs(scale) <= LARGEST_SCALE,
-        "the impossible type decimal%s(%s, %s)".formatted(bits, precision, scale));
-    return bits / Byte.SIZE;
+    if (precision < 1 || precision > digits || Math.abs(scale) > LARGEST_SCALE) {
+      throw ParsedField.fault(
+          path, "the impossible type decimal%s(%s, %s)".formatted(bits, precision, scale));
+    }
+    return Shape.DECIMAL.of(bits / Byte.SIZE, precision);
   }
 
-  private int timeWidth() {
-    int bits = choice(MILLISECOND, NANOSECOND) <= MILLISECOND ? Integer.SIZE : Long.SIZE;
+  private Layout time() {
+    int unit = choice(MILLISECOND, NANOSECOND);
+    int bits = unit <= MILLISECOND ? Integer.SIZE : Long.SIZE;
     require(type.number(1, Integer.BYTES, Integer.SIZE) == bits, "a width that is not its unit's");
-    return bits / Byte.SIZE;
+    return Shape.TIME.of(bits / Byte.SIZE, UNITS_PER_DAY[unit]);
   }
 
   private Layout union() {
@@ -166,25 +181,22 @@ final class TypeReader {
     require(
         ids.stream().filter(id -> id >= 0 && id <= Byte.MAX_VALUE).distinct().count() == count,
         "type ids that repeat, or lie outside 0 to 127");
-    return new Layout(choice(0, 1) == 0 ? Shape.SPARSE_UNION : Shape.DENSE_UNION, 0, ids);
+    return new Layout(
+        choice(0, 1) == 0 ? Shape.SPARSE_UNION : Shape.DENSE_UNION, Integer.BYTES, 0, ids);
   }
 
-  private void checkEntries(Field entries) {
+  private void checkEntries(ParsedField entries) {
     require(
-        entries.layout().shape() == Shape.STRUCT
-            && entries.encoding() == null
-            && entries.children().size() == 2,
+        entries.layout().shape() == Shape.STRUCT && entries.children().size() == 2,
         "entries that are not a struct of key and value");
     require(
         !entries.nullable() && !entries.children().get(0).nullable(),
         "entries or keys that may be null");
   }
 
-  private void checkRunEnds(Field ends) {
+  private void checkRunEnds(ParsedField ends) {
     require(
-        ends.layout().shape() == Shape.INTEGER
-            && ends.layout().width() > 1
-            && ends.encoding() == null,
+        ends.layout().shape() == Shape.SIGNED_INTEGER && ends.layout().width() > 1,
         "run ends that are not int16, int32 or int64");
   }
 
@@ -203,7 +215,7 @@ final class TypeReader {
 
   private void require(boolean condition, String otherwise) {
     if (!condition) {
-      throw Field.fault(path, otherwise);
+      throw ParsedField.fault(path, otherwise);
     }
   }
 }

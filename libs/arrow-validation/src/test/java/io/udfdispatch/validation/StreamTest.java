@@ -14,14 +14,20 @@ import static io.udfdispatch.validation.Validators.agreeing;
 import static io.udfdispatch.validation.Validators.declaring;
 import static io.udfdispatch.validation.Validators.expectingASchema;
 import static io.udfdispatch.validation.Validators.refuses;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.arrow.flatbuf.KeyValue;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.Schema;
 import org.apache.arrow.flatbuf.Type;
@@ -59,7 +65,7 @@ class StreamTest {
   }
 
   @Test
-  void aSchemaThatIsSentMustLieLikeTheDeclaredOne() {
+  void aSchemaThatIsSentMustHaveTheDeclaredLayout() {
     Optional<ByteBuffer> declared = Optional.of(schema(LIST));
 
     refuses(
@@ -105,6 +111,53 @@ class StreamTest {
             of(1).ints(7).dictionary(2, false));
 
     refuses(validator, batch, "\"outer.int\" has the index 1, into a dictionary of 1");
+  }
+
+  @Test
+  void onlyTheSandboxNeedsAnInnerDictionaryToComeFirst() {
+    Field outer = encoded(field("outer", new ArrowType.Struct(), encoded(INT, 2, true)), 1, true);
+    ByteBuffer outerValues = of(1).column(1).bytes(0).dictionary(1, false);
+    StreamReader reader =
+        new StreamReader(List.of(), Direction.INPUT, Set.of(Addition.DICTIONARIES));
+    reader.next(schema(outer));
+
+    for (ByteBuffer message :
+        List.of(outerValues, of(1).ints(7).dictionary(2, false), of(1).bytes(0).batch())) {
+      assertThat(reader.readBody(reader.next(message), null).rows()).isOne();
+    }
+    refuses(after(schema(outer)), outerValues, "index 0, into a dictionary of 0");
+  }
+
+  /** Go's FlatBuffers writer can state the size of another table that has the same vtable. */
+  @Test
+  void onlyTheSandboxGoesByTheStatedSizeOfATable() {
+    ByteBuffer message = schema(INT).order(LITTLE_ENDIAN);
+    int root = 8 + message.getInt(8);
+    int vtable = root - message.getInt(root);
+    message.putShort(vtable + Short.BYTES, (short) 4);
+
+    assertThat(SchemaReader.read(Message.read(message))).hasSize(1);
+    refuses(after(), message, "a value outside its table");
+  }
+
+  @Test
+  void onlyTheSandboxNeedsAValueInEachMetadataEntry() {
+    FlatBufferBuilder builder = new FlatBufferBuilder();
+    int[] entries = {KeyValue.createKeyValue(builder, builder.createString("key"), 0)};
+    int schema =
+        Schema.createSchema(builder, (short) 0, 0, builder.createVectorOfTables(entries), 0);
+    ByteBuffer message = Handmade.message(builder, MessageHeader.Schema, schema, new byte[0]);
+
+    assertThat(SchemaReader.read(Message.read(message))).isEmpty();
+    refuses(after(), message, "without a key or a value");
+  }
+
+  @Test
+  void onlyTheSandboxLimitsTheNumberOfFields() {
+    ByteBuffer wide = schema(Collections.nCopies(100_001, INT).toArray(Field[]::new));
+
+    assertThat(SchemaReader.read(Message.read(wide))).hasSize(100_001);
+    refuses(after(), wide, "more than 100000 fields");
   }
 
   @Test

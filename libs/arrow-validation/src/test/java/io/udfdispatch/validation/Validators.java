@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A validator for each outcome of a handshake. */
 final class Validators {
@@ -29,7 +30,11 @@ final class Validators {
   }
 
   static void refuses(OutputValidator validator, ByteBuffer message, String words) {
-    assertThatThrownBy(() -> validator.check(message))
+    refuses(() -> validator.check(message), words);
+  }
+
+  static void refuses(ThrowingCallable reading, String words) {
+    assertThatThrownBy(reading)
         .isInstanceOf(InvalidArrowException.class)
         .hasMessageContaining(words);
   }

@@ -2,7 +2,7 @@ package io.udfdispatch.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.Schemas;

@@ -1,7 +1,7 @@
 package io.udfdispatch.tables;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.BatchEncoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;

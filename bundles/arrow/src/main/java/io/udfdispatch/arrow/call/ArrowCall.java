@@ -3,20 +3,17 @@ package io.udfdispatch.arrow.call;
 import io.udfdispatch.api.InputSource;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSession;
-import io.udfdispatch.arrow.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;
-import io.udfdispatch.arrow.ValueChecks;
+import io.udfdispatch.validation.Addition;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +86,6 @@ public final class ArrowCall {
             throw blame.badInput(failure);
           }
         };
-    ValueChecks values = new ValueChecks();
     return new BatchReader(
         new BatchReader.Messages() {
           @Override
@@ -98,17 +94,10 @@ public final class ArrowCall {
           }
 
           @Override
-          public void check(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
-            try {
-              values.check(batch, dictionaries);
-            } catch (ArrowDataException failure) {
-              throw blame.badValue(failure);
-            }
-          }
-
-          @Override
           public RuntimeException blame(ArrowDataException failure) {
-            return blame.badOutput(failure);
+            return failure instanceof ArrowDataException.InvalidValue
+                ? blame.badValue(failure)
+                : blame.badOutput(failure);
           }
 
           @Override
@@ -116,7 +105,7 @@ public final class ArrowCall {
             feed.close();
           }
         },
-        BatchDecoder.forOutput(declared, agreed, allocator));
+        BatchDecoder.forOutput(declared, agreed, allocator).checkingValues());
   }
 
   private static byte[] bytes(Schema schema) {

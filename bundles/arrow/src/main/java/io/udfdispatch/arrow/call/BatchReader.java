@@ -14,9 +14,6 @@ public final class BatchReader implements BatchCursor, AutoCloseable {
     /** The next one, lent until the following call. Empty at the end. */
     Optional<ByteBuffer> next();
 
-    /** Throws to refuse a batch that has been decoded. */
-    default void check(VectorSchemaRoot batch, DictionaryProvider dictionaries) {}
-
     /** Says whose fault a message is that cannot be decoded. */
     RuntimeException blame(ArrowDataException failure);
 
@@ -77,7 +74,6 @@ public final class BatchReader implements BatchCursor, AutoCloseable {
         if (batch.isPresent()) {
           root.close();
           root = batch.get();
-          messages.check(root, dictionaries());
           rows += root.getRowCount();
           return true;
         }

@@ -1,7 +1,6 @@
 package io.udfdispatch.spark.columns;
 
 import io.udfdispatch.arrow.BatchDecoder;
-import io.udfdispatch.arrow.ValueChecks;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
@@ -16,12 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** Turns a worker's messages into Spark's columnar batches. Each is valid until the next. */
 public final class BatchReader implements AutoCloseable {
   private final BatchDecoder decoder;
-  private final @Nullable ValueChecks values;
   private @Nullable VectorSchemaRoot vectors;
 
   public BatchReader(Schema declared, boolean checksValues, BufferAllocator allocator) {
-    values = checksValues ? new ValueChecks() : null;
     decoder = BatchDecoder.forOutput(declared, Set.of(), allocator);
+    if (checksValues) {
+      decoder.checkingValues();
+    }
   }
 
   /**
@@ -32,9 +32,6 @@ public final class BatchReader implements AutoCloseable {
   public ColumnarBatch read(ByteBuffer message) {
     free();
     vectors = decoder.decode(message).orElseThrow();
-    if (values != null) {
-      values.check(vectors, decoder.dictionaries());
-    }
     ColumnVector[] columns =
         vectors.getFieldVectors().stream().map(BatchReader::column).toArray(ColumnVector[]::new);
     return new ColumnarBatch(columns, vectors.getRowCount());

@@ -3,7 +3,7 @@ package io.udfdispatch.worker.run;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;

@@ -1,7 +1,7 @@
 package io.udfdispatch.worker.run;
 
 import com.google.protobuf.ByteString;
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.Dictionaries;

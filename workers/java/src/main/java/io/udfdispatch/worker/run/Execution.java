@@ -1,6 +1,6 @@
 package io.udfdispatch.worker.run;
 
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;

@@ -2,7 +2,7 @@ package io.udfdispatch.cli.run.parallel;
 
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.api.InputSource;
-import io.udfdispatch.arrow.Addition;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.call.BatchReader;

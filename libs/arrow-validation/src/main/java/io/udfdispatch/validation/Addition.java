@@ -1,4 +1,4 @@
-package io.udfdispatch.arrow;
+package io.udfdispatch.validation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * What a session may add to Spark's use of Arrow. The engine offers additions in {@code
- * Init.session_conf}, and the worker accepts them in {@code InitResponse.data}.
+ * Init.session_conf}, and the worker accepts them in {@code InitResponse.data}. The engine, the
+ * sandbox and the Java worker all read the handshake here, so they cannot disagree on it.
  */
 public enum Addition {
   /** The worker sends its output schema first. Offered only when none is declared. */
@@ -28,17 +29,13 @@ public enum Addition {
     this.key = key;
   }
 
-  /** The name on the wire. */
-  public String key() {
-    return key;
-  }
-
   /** For the engine: the {@code session_conf} entries that offer these additions. */
   public static Map<String, String> offer(Set<Addition> additions) {
-    return additions.stream().collect(Collectors.toUnmodifiableMap(Addition::key, any -> "true"));
+    return additions.stream()
+        .collect(Collectors.toUnmodifiableMap(each -> each.key, any -> "true"));
   }
 
-  /** For the worker: what a {@code session_conf} offers. */
+  /** What a {@code session_conf} offers. */
   public static Set<Addition> offered(Map<String, String> sessionConf) {
     return select(addition -> "true".equals(sessionConf.get(addition.key)));
   }
@@ -49,7 +46,10 @@ public enum Addition {
         ? Optional.empty()
         : Optional.of(
             UTF_8.encode(
-                additions.stream().sorted().map(Addition::key).collect(Collectors.joining("\n"))));
+                additions.stream()
+                    .sorted()
+                    .map(each -> each.key)
+                    .collect(Collectors.joining("\n"))));
   }
 
   /**

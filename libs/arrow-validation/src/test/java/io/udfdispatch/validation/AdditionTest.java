@@ -1,4 +1,4 @@
-package io.udfdispatch.arrow;
+package io.udfdispatch.validation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,16 +1,12 @@
 package io.udfdispatch.arrow;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
@@ -28,10 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class ValueChecksTest extends Wire {
+class InvalidValueTest extends Wire {
   private static final String LONG_TEXT = "61".repeat(20);
-
-  private final ValueChecks checks = new ValueChecks();
 
   @ParameterizedTest
   @EnumSource
@@ -46,7 +40,7 @@ class ValueChecksTest extends Wire {
   void textIsRefusedIfCutOverlongOrASurrogate(MinorType type) {
     check(text(type, "", "c3a9", "f09f9880", LONG_TEXT + "c3a9", ""));
     for (String bad : List.of("61c3", "c080", "eda080", "ff", LONG_TEXT + "c3")) {
-      assertRefused(text(type, "61", bad), "Column \"c\" has text that is not UTF-8");
+      assertRefused(text(type, "61", bad), "field \"c\" has text that is not UTF-8");
     }
     assertRefused(text(type, "c3", "a9"), "not UTF-8");
   }
@@ -61,21 +55,6 @@ class ValueChecksTest extends Wire {
   }
 
   @Test
-  void longTextIsJudgedAsJavaDecodesIt() {
-    Random random = new Random(Long.getLong("seed", 1));
-    Utf8Check utf8 = new Utf8Check();
-    for (int round = 0; round < 200; round++) {
-      byte[] whole = "aé漢😀".repeat(2000).getBytes(UTF_8);
-      int start = random.nextInt(10);
-      int end = start + random.nextInt(whole.length - start);
-      byte[] part = Arrays.copyOfRange(whole, start, end);
-
-      assertThat(utf8.isValid(ByteBuffer.wrap(whole), start, end))
-          .isEqualTo(Arrays.equals(new String(part, UTF_8).getBytes(UTF_8), part));
-    }
-  }
-
-  @Test
   void nestedTextIsNamedByItsPath() {
     FieldVector struct = batch(Samples.STRUCTS).getVector(0);
     struct.getChildrenFromFields().get(0).getDataBuffer().setByte(0, 0xFF);
@@ -85,9 +64,12 @@ class ValueChecksTest extends Wire {
 
   @Test
   void aDictionaryIsCheckedAgainWhenItChanges() {
-    check(encoded(1, text(MinorType.VARCHAR, "61"), 0));
+    BatchEncoder encoder = BatchEncoder.forInput(ENCODED);
+    BatchDecoder decoder = checkingDecoder();
+    send(encoder, decoder, encoded(1, text(MinorType.VARCHAR, "61"), 0));
 
-    assertRefused(encoded(1, text(MinorType.VARCHAR, "c3"), 0), "\"e\" has text");
+    assertThatThrownBy(() -> send(encoder, decoder, encoded(1, text(MinorType.VARCHAR, "c3"), 0)))
+        .hasMessageContaining("\"e\" has text");
   }
 
   @ParameterizedTest
@@ -136,12 +118,22 @@ class ValueChecksTest extends Wire {
   }
 
   private void check(FieldVector vector) {
-    checks.check(VectorSchemaRoot.of(vector), dictionaries);
+    send(BatchEncoder.forInput(ENCODED), checkingDecoder(), vector);
+  }
+
+  private BatchDecoder checkingDecoder() {
+    return own(BatchDecoder.forInput(null, ENCODED, allocator).checkingValues());
+  }
+
+  private void send(BatchEncoder encoder, BatchDecoder decoder, FieldVector vector) {
+    for (ByteBuffer message : encode(encoder, VectorSchemaRoot.of(vector))) {
+      decoder.decode(message).ifPresent(VectorSchemaRoot::close);
+    }
   }
 
   private void assertRefused(FieldVector vector, String words) {
     assertThatThrownBy(() -> check(vector))
-        .isInstanceOf(ArrowDataException.class)
+        .isInstanceOf(ArrowDataException.InvalidValue.class)
         .hasMessageContaining(words);
   }
 

@@ -44,7 +44,7 @@ final class SchemaComparison {
     }
   }
 
-  /** Nullability is judged by the values, since few writers state it with any care. */
+  /** This looks at the values, because many writers mark every field as nullable. */
   static void requireNoForbiddenNulls(String headline, List<Field> fields, List<Column> columns) {
     for (int i = 0; i < fields.size(); i++) {
       checkNulls(headline, fields.get(i).getName(), fields.get(i), columns.get(i), 0);

@@ -2,12 +2,12 @@ package io.udfdispatch.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.Schemas;
 import io.udfdispatch.arrow.call.BatchReader;
 import io.udfdispatch.support.FileErrors;
+import io.udfdispatch.validation.Addition;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -189,7 +189,7 @@ final class ArrowInput implements BatchReader.Messages {
   }
 
   @Override
-  public RuntimeException blame(ArrowDataException failure) {
+  public RuntimeException translate(ArrowDataException failure) {
     return TableException.reading(file, String.valueOf(failure.getMessage()));
   }
 

@@ -1,8 +1,8 @@
 package io.udfdispatch.tables;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.BatchEncoder;
+import io.udfdispatch.validation.Addition;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A function on tables: what its worker is offered, and how the answer is read. Thread-safe. */
 public final class ArrowCall {
-  /** Puts each failure in the words of those who made the call. */
-  public interface Blame {
+  /** Turns each failure into the exception that the caller's own users expect. */
+  public interface FailureTranslator {
     /** No output schema is declared, and the worker will not infer one. */
     RuntimeException noOutputSchema();
 
@@ -36,7 +36,7 @@ public final class ArrowCall {
 
   private final Udf udf;
   private final @Nullable Schema declared;
-  private final Blame blame;
+  private final FailureTranslator translator;
   private final Set<Addition> offered = EnumSet.of(Addition.DICTIONARIES);
 
   /**
@@ -44,9 +44,10 @@ public final class ArrowCall {
    *
    * @param declared the result's columns, or null to let the worker infer them
    */
-  public ArrowCall(Udf.Builder function, Schema input, @Nullable Schema declared, Blame blame) {
+  public ArrowCall(
+      Udf.Builder function, Schema input, @Nullable Schema declared, FailureTranslator translator) {
     this.declared = declared;
-    this.blame = blame;
+    this.translator = translator;
     function.inputSchema(bytes(input));
     if (declared == null) {
       offered.add(Addition.INFER_OUTPUT_SCHEMA);
@@ -74,7 +75,7 @@ public final class ArrowCall {
       BufferAllocator allocator) {
     Set<Addition> agreed = Addition.accepted(offered, session.initData());
     if (declared == null && !agreed.contains(Addition.INFER_OUTPUT_SCHEMA)) {
-      throw blame.noOutputSchema();
+      throw translator.noOutputSchema();
     }
     BatchFeed feed =
         new BatchFeed(table, BatchEncoder.forInput(agreed), maxRows, allocator).counting(onRows);
@@ -83,7 +84,7 @@ public final class ArrowCall {
           try {
             return feed.next();
           } catch (ArrowDataException failure) {
-            throw blame.badInput(failure);
+            throw translator.badInput(failure);
           }
         };
     return new BatchReader(
@@ -94,10 +95,10 @@ public final class ArrowCall {
           }
 
           @Override
-          public RuntimeException blame(ArrowDataException failure) {
+          public RuntimeException translate(ArrowDataException failure) {
             return failure instanceof ArrowDataException.InvalidValue
-                ? blame.badValue(failure)
-                : blame.badOutput(failure);
+                ? translator.badValue(failure)
+                : translator.badOutput(failure);
           }
 
           @Override

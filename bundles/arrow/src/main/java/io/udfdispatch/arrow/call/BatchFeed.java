@@ -80,7 +80,7 @@ public final class BatchFeed implements InputSource, AutoCloseable {
     slice.close();
     ended = !table.next();
     if (ended) {
-      // If no batch has brought its schema.
+      // Sends the schema, if no batch has done so.
       ready.addAll(encoder.begin(schema));
     } else {
       unsentRows = table.root().getRowCount();

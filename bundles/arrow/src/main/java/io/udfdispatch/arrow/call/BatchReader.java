@@ -7,15 +7,15 @@ import java.util.Optional;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 
-/** The batches in a sequence of Arrow messages, be it a file's or a worker's. */
+/** The batches in a sequence of Arrow messages, from a file or from a worker. */
 public final class BatchReader implements BatchCursor, AutoCloseable {
   /** The messages, in order. */
   public interface Messages extends AutoCloseable {
     /** The next one, lent until the following call. Empty at the end. */
     Optional<ByteBuffer> next();
 
-    /** Says whose fault a message is that cannot be decoded. */
-    RuntimeException blame(ArrowDataException failure);
+    /** The exception to throw for a message that the decoder refuses. */
+    RuntimeException translate(ArrowDataException failure);
 
     @Override
     void close();
@@ -80,7 +80,7 @@ public final class BatchReader implements BatchCursor, AutoCloseable {
       }
       return false;
     } catch (ArrowDataException failure) {
-      throw messages.blame(failure);
+      throw messages.translate(failure);
     }
   }
 

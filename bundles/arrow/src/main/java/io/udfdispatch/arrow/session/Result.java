@@ -8,7 +8,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's output. Once it has failed it stays so, or a reader could skip a bad batch unawares.
+ * A session's output. After a failure every call throws, so that a reader cannot skip a bad batch.
  */
 final class Result implements VectorResult {
   private final BatchReader reader;

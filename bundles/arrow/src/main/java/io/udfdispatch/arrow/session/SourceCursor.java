@@ -7,7 +7,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A caller's batches, held against the input schema: a worker may have no way to check them. */
+/** A caller's batches, checked against the input schema, because a worker may not check them. */
 final class SourceCursor implements BatchCursor {
   private final VectorSource source;
   private final Schema schema;

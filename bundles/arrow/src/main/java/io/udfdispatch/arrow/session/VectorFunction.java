@@ -36,7 +36,9 @@ public final class VectorFunction {
       throw new IllegalStateException(DirectMemory.REPAIR);
     }
     this.input = supported(input);
-    call = new ArrowCall(function, input, output == null ? null : supported(output), new Kinds());
+    call =
+        new ArrowCall(
+            function, input, output == null ? null : supported(output), new ToUdfException());
   }
 
   /**
@@ -96,7 +98,7 @@ public final class VectorFunction {
   }
 
   /** Callers see only exported types, so every failure is a {@link UdfException}. */
-  private static final class Kinds implements ArrowCall.Blame {
+  private static final class ToUdfException implements ArrowCall.FailureTranslator {
     @Override
     public UdfException noOutputSchema() {
       return UdfException.of(

@@ -9,7 +9,7 @@ import io.udfdispatch.cli.failure.Failure;
  *
  * @param declared whether the user gave --returns
  */
-record DataErrors(boolean declared) implements ArrowCall.Blame {
+record DataErrors(boolean declared) implements ArrowCall.FailureTranslator {
   @Override
   public Failure noOutputSchema() {
     return Failure.usage(

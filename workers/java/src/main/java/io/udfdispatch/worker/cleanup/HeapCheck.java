@@ -44,7 +44,8 @@ final class HeapCheck {
   }
 
   /** Checks on a new thread, since this one's thread-locals may hold the function until it ends. */
-  void checkAfterThisThread(boolean ranOutOfMemory, Consumer<Damage> listener, Runnable next) {
+  void checkAfterThisThread(
+      boolean ranOutOfMemory, Consumer<LastingEffect> listener, Runnable next) {
     Thread function = Thread.currentThread();
     Runnable check =
         () -> {
@@ -58,7 +59,7 @@ final class HeapCheck {
     thread.start();
   }
 
-  private synchronized Optional<Damage> check(boolean ranOutOfMemory) {
+  private synchronized Optional<LastingEffect> check(boolean ranOutOfMemory) {
     long start = System.nanoTime();
     System.gc();
     pause = Deadline.after(Duration.ofNanos(System.nanoTime() - start).multipliedBy(TIME_SHARE));
@@ -74,7 +75,7 @@ final class HeapCheck {
                 usedAfterCheck >> 20,
                 runtime.maxMemory() >> 20);
     // Until memory has run out, a cache with soft references may be all that holds them.
-    return Optional.of(new Damage(reason, ranOutOfMemory));
+    return Optional.of(new LastingEffect(reason, ranOutOfMemory));
   }
 
   private int countHeld() {

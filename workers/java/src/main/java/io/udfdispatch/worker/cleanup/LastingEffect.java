@@ -6,4 +6,4 @@ package io.udfdispatch.worker.cleanup;
  * @param reason one sentence, for the operator
  * @param isFatal whether later functions are likely to fail because of it
  */
-public record Damage(String reason, boolean isFatal) {}
+public record LastingEffect(String reason, boolean isFatal) {}

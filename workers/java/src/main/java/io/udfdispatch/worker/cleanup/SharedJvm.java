@@ -31,21 +31,21 @@ public final class SharedJvm {
   private final Set<Thread> reported = Collections.newSetFromMap(new WeakHashMap<>());
   private final List<PrintStream> outputs = List.of(System.out, System.err);
   private final HeapCheck heap = new HeapCheck();
-  private final AtomicReference<@Nullable String> firstDamage = new AtomicReference<>();
-  private final Consumer<Damage> listener;
+  private final AtomicReference<@Nullable String> firstReason = new AtomicReference<>();
+  private final Consumer<LastingEffect> listener;
   private @Nullable JvmDefaults saved;
   private @Nullable LogHandlers savedHandlers;
   private int functions;
   private boolean mayHaveChildren;
 
   /** The listener is called on a function's thread, and must not wait. */
-  public SharedJvm(Consumer<Damage> listener) {
+  public SharedJvm(Consumer<LastingEffect> listener) {
     this.listener = listener;
   }
 
   /** Why this worker should take no more sessions, once there is a reason. */
   public Optional<String> reasonToRetire() {
-    return Optional.ofNullable(firstDamage.get());
+    return Optional.ofNullable(firstReason.get());
   }
 
   /** A thread for one function. Like a program's main thread, it is not a daemon. */
@@ -195,11 +195,11 @@ public final class SharedJvm {
 
   /** Notes something that cannot be undone, and so is a reason to retire. */
   public void report(String reason) {
-    report(new Damage(reason, false));
+    report(new LastingEffect(reason, false));
   }
 
-  private void report(Damage damage) {
-    firstDamage.compareAndSet(null, damage.reason());
-    listener.accept(damage);
+  private void report(LastingEffect effect) {
+    firstReason.compareAndSet(null, effect.reason());
+    listener.accept(effect);
   }
 }

@@ -54,12 +54,12 @@ public final class Main {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.trap("TERM", stop::countDown);
     Signals.trap("INT", stop::countDown);
-    DamageLog damage = new DamageLog(Main::complain, stop::countDown);
+    LastingEffectLog effects = new LastingEffectLog(Main::complain, stop::countDown);
     StandingServer server;
     try {
       server =
           new StandingServer(
-              new Worker("remote", new SharedJvm(damage)),
+              new Worker("remote", new SharedJvm(effects)),
               options.address(),
               options.tls(),
               options.token(),
@@ -75,7 +75,7 @@ public final class Main {
       server.renew();
     }
     server.stop(options.grace());
-    return damage.isFatal() ? CANNOT_SERVE : 0;
+    return effects.isFatal() ? CANNOT_SERVE : 0;
   }
 
   private static int serveEngine(List<String> arguments) throws InterruptedException {
@@ -89,8 +89,8 @@ public final class Main {
       return WRONG_USAGE;
     }
     prepare();
-    // The engine hears of damage in each terminator, and retires the worker.
-    Worker worker = new Worker(options.id(), new SharedJvm(damage -> {}));
+    // Each terminator reports lasting effects to the engine, which retires the worker.
+    Worker worker = new Worker(options.id(), new SharedJvm(effect -> {}));
     return endpoint.isPresent() ? serveGrpc(worker, endpoint.get(), options) : serveStdio(worker);
   }
 

@@ -3,10 +3,10 @@ package io.udfdispatch.worker.run;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
 import java.util.ArrayDeque;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Feeds a function its input, sends its output, and frees both. A fault in the data fails the
- * session there and then, so a function that catches every exception cannot hide it.
+ * session at once, so a function that catches every exception cannot hide it.
  */
 final class Batches {
   private final Exchange exchange;
@@ -40,14 +40,14 @@ final class Batches {
   private final boolean inferring;
 
   /** Input vectors that have been freed, for as long as the function holds on to them. */
-  private final Set<FieldVector> reclaimed = Collections.newSetFromMap(new WeakHashMap<>());
+  private final Set<FieldVector> freedInput = Collections.newSetFromMap(new WeakHashMap<>());
 
   private @Nullable VectorSchemaRoot lent;
   private boolean anyInput;
   private boolean anyOutput;
 
-  /** The input is a stand-in without rows, given only to learn the output schema. */
-  private boolean probing;
+  /** The input is an empty batch, given only to learn the output schema. */
+  private boolean inputIsSynthetic;
 
   Batches(Exchange exchange, Context context, SweepingAllocator allocator) {
     this.exchange = exchange;
@@ -60,8 +60,8 @@ final class Batches {
   void run(BatchFunction function) throws Exception {
     for (VectorSchemaRoot batch = nextInput(); batch != null; batch = nextInput()) {
       VectorSchemaRoot result = function.apply(batch, context);
-      emit(result, probing);
-      takeBack();
+      emit(result, inputIsSynthetic);
+      freeInput();
       context.dropSuppliedDictionaries();
       allocator.sweep();
     }
@@ -77,7 +77,7 @@ final class Batches {
           }
           return once.remove();
         },
-        batch -> emit(batch, probing && batch != null && batch.getRowCount() == 0),
+        batch -> emit(batch, inputIsSynthetic && batch != null && batch.getRowCount() == 0),
         context);
     end();
   }
@@ -92,11 +92,11 @@ final class Batches {
   }
 
   private @Nullable VectorSchemaRoot nextInput() {
-    takeBack();
+    freeInput();
     while (lent == null) {
       try (ReceivedData data = exchange.take()) {
         if (data == null) {
-          return standIn();
+          return emptyInputForInference();
         }
         lent = decode(data).orElse(null);
       } catch (ArrowDataException e) {
@@ -120,17 +120,17 @@ final class Batches {
         : context.decoder().decode(data.bytes());
   }
 
-  private @Nullable VectorSchemaRoot standIn() {
-    if (inferring && !anyInput && !anyOutput && !probing) {
-      probing = true;
+  private @Nullable VectorSchemaRoot emptyInputForInference() {
+    if (inferring && !anyInput && !anyOutput && !inputIsSynthetic) {
+      inputIsSynthetic = true;
       lent = context.decoder().emptyBatch().orElse(null);
     }
     return lent;
   }
 
-  private void takeBack() {
+  private void freeInput() {
     if (lent != null) {
-      reclaimed.addAll(lent.getFieldVectors());
+      freedInput.addAll(lent.getFieldVectors());
       lent.close();
       lent = null;
     }
@@ -140,7 +140,7 @@ final class Batches {
     if (batch == null) {
       throw fail(Errors.output("It is null. For no rows, give a batch without rows."));
     }
-    OutputMistakes.find(batch, lent, reclaimed)
+    OutputMistakes.find(batch, lent, freedInput)
         .map(Errors::output)
         .ifPresent(
             error -> {
@@ -161,18 +161,18 @@ final class Batches {
     free(batch);
   }
 
-  /** Spares the input and the dictionaries, which the function may still use. */
+  /** Does not free the input and the dictionaries, which the function may still use. */
   private void free(VectorSchemaRoot sent) {
-    Set<FieldVector> spared = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<FieldVector> stillUsed = Collections.newSetFromMap(new IdentityHashMap<>());
     if (lent != null) {
-      collect(lent.getFieldVectors(), spared);
+      collect(lent.getFieldVectors(), stillUsed);
     }
     DictionaryProvider dictionaries = context.dictionaries();
     for (long id : dictionaries.getDictionaryIds()) {
-      collect(List.of(dictionaries.lookup(id).getVector()), spared);
+      collect(List.of(dictionaries.lookup(id).getVector()), stillUsed);
     }
     for (FieldVector vector : sent.getFieldVectors()) {
-      if (!spared.contains(vector)) {
+      if (!stillUsed.contains(vector)) {
         vector.clear();
       }
     }

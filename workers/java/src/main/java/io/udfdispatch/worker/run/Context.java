@@ -1,11 +1,11 @@
 package io.udfdispatch.worker.run;
 
 import com.google.protobuf.ByteString;
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.Dictionaries;
 import io.udfdispatch.arrow.Schemas;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.worker.FunctionContext;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;

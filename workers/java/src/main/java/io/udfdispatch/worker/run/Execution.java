@@ -1,7 +1,7 @@
 package io.udfdispatch.worker.run;
 
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.validation.Addition;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
 import io.udfdispatch.worker.cleanup.SharedJvm;

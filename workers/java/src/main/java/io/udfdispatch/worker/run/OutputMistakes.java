@@ -9,7 +9,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.ArrowType.ArrowTypeID;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the slips with Arrow's vectors that would pass for a valid batch, or for another slip. */
+/** Finds mistakes with Arrow's vectors that would go unnoticed, or get a misleading error. */
 final class OutputMistakes {
   private static final Set<ArrowTypeID> WITHOUT_VALIDITY =
       EnumSet.of(ArrowTypeID.Null, ArrowTypeID.Union, ArrowTypeID.RunEndEncoded);

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** A stack trace as Java prints it, but with only the user's frames and the libraries they call. */
 public final class Traceback {
   private static final List<String> OURS =
-      List.of("io.udfdispatch.worker.", "io.udfdispatch.arrow.", "io.udfdispatch.validation.", "io.grpc.", "io.netty.");
+      List.of(
+          "io.udfdispatch.worker.",
+          "io.udfdispatch.arrow.",
+          "io.udfdispatch.validation.",
+          "io.grpc.",
+          "io.netty.");
   private static final int MAX_FRAMES = 60;
   private static final int MAX_THROWABLES = 20;
   private static final int MAX_HEADLINE = 2000;

@@ -79,21 +79,21 @@ final class SharedMemory {
   /** The batch that a SHARED names. */
   synchronized ReceivedData get(Frame shared) throws FrameException {
     input.claim(shared.number(0), shared.number(1));
-    Room room = new Room((int) shared.number(0), (int) shared.number(1));
-    return new ReceivedData(bytes.slice(room.offset, room.size), room::leave, room::keep);
+    Region region = new Region((int) shared.number(0), (int) shared.number(1));
+    return new ReceivedData(bytes.slice(region.offset, region.size), region::release, region::keep);
   }
 
-  private final class Room {
+  private final class Region {
     final int offset;
     final int size;
     private int users = 1;
 
-    Room(int offset, int size) {
+    Region(int offset, int size) {
       this.offset = offset;
       this.size = size;
     }
 
-    /** Functions may hold half of the input's room. Beyond that they get copies. */
+    /** Functions may hold half of the input's memory. Beyond that they get copies. */
     Optional<Runnable> keep() {
       synchronized (SharedMemory.this) {
         if (keptBytes >= bytes.capacity() / 4) {
@@ -107,11 +107,11 @@ final class SharedMemory {
             synchronized (SharedMemory.this) {
               keptBytes -= size;
             }
-            leave();
+            release();
           });
     }
 
-    void leave() {
+    void release() {
       synchronized (SharedMemory.this) {
         if (--users > 0) {
           return;

@@ -187,7 +187,7 @@ final class Spool implements AutoCloseable {
     }
 
     @Override
-    public RuntimeException blame(ArrowDataException failure) {
+    public RuntimeException translate(ArrowDataException failure) {
       return tempFolderFailure(failure);
     }
 

@@ -3,6 +3,7 @@ package io.udfdispatch.validation;
 import io.udfdispatch.validation.Layout.Shape;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.function.IntPredicate;
 
 /**
@@ -107,21 +108,21 @@ public final class ValueRules {
 
   /** Compares the magnitudes of 128-bit decimals, the usual kind, without allocating. */
   private static boolean allBelow(Column column, BigInteger limit) {
-    ByteBuffer values = column.buffer(1);
+    LongBuffer words = column.buffer(1).asLongBuffer();
     long limitHigh = limit.shiftRight(Long.SIZE).longValue();
-    long limitLow = limit.longValue();
+    // Adding MIN_VALUE lets a signed comparison order unsigned words.
+    long limitLow = limit.longValue() + Long.MIN_VALUE;
     for (int row = 0; row < column.length(); row++) {
-      long low = values.getLong(row * 2 * Long.BYTES);
-      long high = values.getLong(row * 2 * Long.BYTES + Long.BYTES);
+      long low = words.get(2 * row);
+      long high = words.get(2 * row + 1);
       if (high < 0) {
         high = low == 0 ? -high : ~high;
         low = -low;
       }
-      int order =
-          high == limitHigh
-              ? Long.compareUnsigned(low, limitLow)
-              : Long.compareUnsigned(high, limitHigh);
-      if (order >= 0 && !column.isNull(row)) {
+      // The lowest number has no positive counterpart, and stays negative.
+      boolean below =
+          high == limitHigh ? low + Long.MIN_VALUE < limitLow : high >= 0 && high < limitHigh;
+      if (!below && !column.isNull(row)) {
         return false;
       }
     }

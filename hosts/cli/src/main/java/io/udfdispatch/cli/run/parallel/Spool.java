@@ -2,13 +2,13 @@ package io.udfdispatch.cli.run.parallel;
 
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.api.InputSource;
-import io.udfdispatch.validation.Addition;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
 import io.udfdispatch.arrow.call.BatchReader;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.DecodedBatches;
+import io.udfdispatch.validation.Addition;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

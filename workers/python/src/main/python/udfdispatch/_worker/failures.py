@@ -1,6 +1,10 @@
-"""The ways in which a session fails, other than by an exception of the function's own."""
+"""The worker's own exceptions, as opposed to those that a function raises."""
 
 import sys
+
+
+class UsageError(Exception):
+    """A flag of the worker is wrong, or a file that it names. The message is for the user."""
 
 
 class FunctionLoadError(Exception):

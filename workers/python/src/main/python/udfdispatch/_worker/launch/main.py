@@ -5,8 +5,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, BinaryIO, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
+from udfdispatch._worker.failures import UsageError
 from udfdispatch._worker.launch import options, process, requirements
 
 if TYPE_CHECKING:
@@ -24,68 +25,64 @@ def main() -> NoReturn:
     if arguments[:1] == [options.VERIFY]:
         _require(arguments[1:])
         process.end(0)
-    if "--listen" in arguments[::2]:
-        _serve_hosts(arguments)
     try:
-        chosen = options.parse(arguments)
-    except options.UsageError as error:
+        if "--listen" in arguments[::2]:
+            _serve_hosts(arguments)
+        endpoint = options.parse(arguments)
+    except UsageError as error:
         _fail(_WRONG_USAGE, str(error))
-    pipes = process.take_pipes() if chosen.endpoint == options.STDIO else None
-    process.prepare()
-    _require([], with_grpc=pipes is None)
-    if pipes:
-        _serve_stdio(pipes)
-    _serve_grpc(chosen)
+    if endpoint == options.STDIO:
+        _serve_stdio()
+    _serve_grpc(endpoint)
 
 
-# These import late, because only now is it known that they can.
+# These import their transport late, after _prepare has checked that its packages are installed.
 
 
-def _serve_stdio(pipes: tuple[BinaryIO, BinaryIO]) -> NoReturn:
+def _serve_stdio() -> NoReturn:
+    pipes = process.take_pipes()
+    _prepare(with_grpc=False)
     from udfdispatch._worker.transport.stdio_server import StdioServer
 
-    worker = _worker()
+    worker = _new_worker()
     server = StdioServer(worker, *pipes)
 
     def until_shutdown() -> None:
-        server.drain(worker.await_shutdown())
+        worker.await_shutdown()
         if server.failure:
             _fail(_CANNOT_RUN, server.failure)
 
     _run(worker, until_shutdown)
 
 
-def _serve_grpc(chosen: options.Options) -> NoReturn:
+def _serve_grpc(endpoint: int | str) -> NoReturn:
+    _prepare(with_grpc=True)
     from udfdispatch._worker.transport.grpc_server import GrpcServer
 
-    process.keep_freed_memory()
-    worker = _worker()
+    worker = _new_worker()
     try:
-        server = GrpcServer(worker, chosen.endpoint, os.environ.pop("UDF_DISPATCH_TOKEN", ""))
+        server = GrpcServer(worker, endpoint, os.environ.pop("UDF_DISPATCH_TOKEN", ""))
     except OSError as error:
-        _fail(_CANNOT_RUN, f"cannot listen on {chosen.endpoint}: {error.strerror or error}")
-    _run(worker, lambda: server.drain(worker.await_shutdown()))
+        _fail(_CANNOT_RUN, f"cannot listen on {endpoint}: {error.strerror or error}")
+
+    def until_shutdown() -> None:
+        worker.await_shutdown()
+        server.stop()
+
+    _run(worker, until_shutdown)
 
 
 def _serve_hosts(arguments: list[str]) -> NoReturn:
     from udfdispatch._worker.launch import serving_options
-    from udfdispatch._worker.transport.grpc_tls import TlsError
 
-    try:
-        chosen = serving_options.parse(arguments)
-    except options.UsageError as error:
-        _fail(_WRONG_USAGE, str(error))
-    process.prepare()
-    _require([])
+    chosen = serving_options.parse(arguments)
+    _prepare(with_grpc=True)
     from udfdispatch._worker.transport.grpc_standing import StandingServer
 
-    process.keep_freed_memory()
     await_stop = process.catch_stop_signals()
-    worker = _worker()
+    worker = _new_worker()
     try:
         server = StandingServer(worker, chosen.address, chosen.tls, chosen.token, _complain)
-    except TlsError as error:
-        _fail(_WRONG_USAGE, str(error))
     except OSError as error:
         _fail(_CANNOT_RUN, f"cannot listen on {chosen.listen}: {error.strerror or error}")
     sys.stdout.write(f"udf-worker: listening on {server.address}\n")
@@ -119,7 +116,14 @@ def _run(worker: "Worker", serve: Callable[[], None]) -> NoReturn:
     worker.run_functions()
 
 
-def _worker() -> "Worker":
+def _prepare(*, with_grpc: bool) -> None:
+    process.prepare()
+    _require([], with_grpc=with_grpc)
+    if with_grpc:
+        process.keep_freed_memory()
+
+
+def _new_worker() -> "Worker":
     from udfdispatch._worker.launch import stacks
     from udfdispatch._worker.protocol.worker import Worker
     from udfdispatch._worker.run.execution import execute

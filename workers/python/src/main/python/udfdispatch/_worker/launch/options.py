@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from udfdispatch._worker.failures import UsageError
 
 STDIO = "stdio"
 
@@ -11,22 +12,13 @@ VERIFY = "--verify"
 FLAGS = ("--id", "--connection")
 
 
-class UsageError(Exception):
-    """Has a message for the user."""
-
-
-class Options(NamedTuple):
-    worker_id: str
-    endpoint: int | str
-    """STDIO, a TCP port, or the path of a Unix socket that does not exist yet."""
-
-
-def parse(arguments: Sequence[str]) -> Options:
+def parse(arguments: Sequence[str]) -> int | str:
+    """Returns STDIO, a TCP port, or the path of a Unix socket that does not exist yet."""
     values = flags(FLAGS, arguments)
     for flag in FLAGS:
         if flag not in values:
             raise _wrong(f"{flag} is missing")
-    return Options(values["--id"], _endpoint(values["--connection"]))
+    return _endpoint(values["--connection"])
 
 
 def flags(known: Sequence[str], arguments: Sequence[str]) -> dict[str, str]:

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from udfdispatch._worker.failures import UsageError
 from udfdispatch._worker.launch import options
-from udfdispatch._worker.launch.options import UsageError
 from udfdispatch._worker.transport.grpc_tls import TlsFiles
 
 LISTEN = "--listen"

@@ -58,11 +58,10 @@ class Session:
         self._owner = owner
         self._execute = execute
         self._link = link
-        lock = threading.RLock()
-        self._lock = lock
+        self._lock = threading.RLock()
         # One for each thread, so that a message wakes only the thread that can use it.
-        self._reader = threading.Condition(lock)
-        self._function = threading.Condition(lock)
+        self._reader = threading.Condition(self._lock)
+        self._function = threading.Condition(self._lock)
         self._inbox = Mailbox[memoryview](_INPUT_BYTES)
         self._phase = Phase.AWAITING_INIT
         self._handshake: Handshake | None = None
@@ -91,7 +90,8 @@ class Session:
         try:
             request = framing.read_request(message)
         except DecodeError as error:
-            self._refuse(f"A message is not a UdfRequest: {error}")
+            with self._lock:
+                self._violation(f"A message is not a UdfRequest: {error}")
             return
         if isinstance(request, memoryview):
             self.on_data(request)
@@ -111,9 +111,7 @@ class Session:
 
     def on_too_large(self, size: int) -> None:
         advice = "Send smaller batches, or a payload in chunks"
-        self._refuse(f"A message of {size} bytes {limits.exceeds(self.max_data_bytes, advice)}")
-
-    def _refuse(self, problem: str) -> None:
+        problem = f"A message of {size} bytes {limits.exceeds(self.max_data_bytes, advice)}"
         with self._lock:
             self._violation(problem)
 

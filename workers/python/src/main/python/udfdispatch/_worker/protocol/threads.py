@@ -6,7 +6,6 @@ import traceback
 from collections import deque
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import NoReturn
 
 Task = Callable[[], None]
 
@@ -67,31 +66,3 @@ class ThreadPool:
             else:
                 self._idle.append(inbox)
         return True
-
-
-class FunctionThreads:
-    """Runs a function on the main thread if that is free, as signals and asyncio expect.
-
-    Thread-safe.
-    """
-
-    def __init__(self, max_functions: int) -> None:
-        self._others = ThreadPool("udf-function", max_functions)
-        self._main_inbox = SimpleQueue[Task]()
-        self._main_is_taken = threading.Lock()
-
-    def serve_on_main_thread(self) -> NoReturn:
-        while True:
-            self._main_inbox.get()()
-
-    def run(self, task: Task) -> None:
-        """The task must call `release`. Raises RuntimeError if the system has no thread."""
-        if self._main_is_taken.acquire(blocking=False):
-            self._main_inbox.put(task)
-        else:
-            self._others.run(task)
-
-    def release(self) -> None:
-        """The calling task is about to return, so its thread may be promised to the next."""
-        if threading.current_thread() is threading.main_thread():
-            self._main_is_taken.release()

@@ -2,9 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
-from udfdispatch._worker.transport.frames import NUMBER, ROOM, Kind
+from udfdispatch._worker.transport.frames import NUMBER, ROOM, Kind, Writer
 from udfdispatch._worker.transport.shared_memory import SharedMemory
 
 _WINDOW_BYTES = 4 << 20
@@ -12,21 +11,14 @@ _BYTES_PER_BATCH = 512
 _MOST_SAVED_UP = 1 << 20
 
 
-class Send(Protocol):
-    def __call__(
-        self, kind: Kind, stream: int, body: Sequence[bytes | memoryview], *, flush: bool = True
-    ) -> None:
-        """Without `flush`, the frame may wait for the next."""
-
-
 class FrameLink:
     def __init__(
-        self, stream: int, send: Send, memory: SharedMemory | None, on_closed: Callable[[], None]
+        self, stream: int, writer: Writer, memory: SharedMemory | None, on_end: Callable[[], None]
     ) -> None:
         self._stream = stream
-        self._send = send
+        self._writer = writer
         self._memory = memory
-        self._on_closed = on_closed
+        self._on_end = on_end
         self._credit_lock = threading.Lock()
         self._credit = _WINDOW_BYTES
         self._owed = 0
@@ -39,24 +31,24 @@ class FrameLink:
         return self._credit > 0
 
     def send(self, response: bytes) -> None:
-        self._send(Kind.MESSAGE, self._stream, [response])
+        self._writer.send(Kind.MESSAGE, self._stream, [response])
 
     def send_data(self, pieces: Sequence[memoryview]) -> None:
         size = sum(map(len, pieces))
         self.add_credit(-size - _BYTES_PER_BATCH)
         offset = self._memory.put(pieces, size) if self._memory else None
         if offset is None:
-            self._send(Kind.DATA, self._stream, pieces)
+            self._writer.send(Kind.DATA, self._stream, pieces)
         else:
-            self._send(Kind.SHARED, self._stream, [ROOM.pack(offset, size)])
+            self._writer.send(Kind.SHARED, self._stream, [ROOM.pack(offset, size)])
 
     def on_consumed(self, size: int) -> None:
         self._owed += size + _BYTES_PER_BATCH
         if self._owed >= _MOST_SAVED_UP:
-            self._send(Kind.CREDIT, self._stream, [NUMBER.pack(self._owed)])
+            self._writer.send(Kind.CREDIT, self._stream, [NUMBER.pack(self._owed)])
             self._owed = 0
 
     def close(self, terminator: bytes) -> None:
-        self._send(Kind.MESSAGE, self._stream, [terminator], flush=False)
-        self._send(Kind.END, self._stream, [])
-        self._on_closed()
+        self._writer.send(Kind.MESSAGE, self._stream, [terminator], flush=False)
+        self._writer.send(Kind.END, self._stream, [])
+        self._on_end()

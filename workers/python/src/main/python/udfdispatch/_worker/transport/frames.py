@@ -4,7 +4,7 @@ import contextlib
 import enum
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import BinaryIO, NamedTuple
 
 HEADER = struct.Struct("<III")
@@ -81,20 +81,17 @@ class Reader:
 class Writer:
     """Writes on the calling thread, since the host always reads. Thread-safe."""
 
-    def __init__(self, pipe: BinaryIO) -> None:
+    def __init__(self, pipe: BinaryIO, take_freed: Callable[[], Sequence[int]]) -> None:
+        """`take_freed` gives the offsets in shared memory that the host may use again."""
         self._pipe = pipe
+        self._take_freed = take_freed
         self._lock = threading.Lock()
 
     def send(
-        self,
-        kind: Kind,
-        stream: int,
-        body: Sequence[bytes | memoryview],
-        freed: Sequence[int],
-        *,
-        flush: bool,
+        self, kind: Kind, stream: int, body: Sequence[bytes | memoryview], *, flush: bool = True
     ) -> None:
-        """Sends a frame, after a FREE for each of those offsets."""
+        """Sends any FREE frames first. Without `flush`, the frame may wait for the next one."""
+        freed = self._take_freed()
         # Once the host has gone, the end of stdin ends the worker.
         with self._lock, contextlib.suppress(BrokenPipeError):
             for offset in freed:

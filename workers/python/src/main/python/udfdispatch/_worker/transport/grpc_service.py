@@ -8,10 +8,8 @@ from concurrent.futures import Executor, Future
 from typing import Any
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from udfdispatch._worker.protocol import limits
-from udfdispatch._worker.protocol.messages import pb
 from udfdispatch._worker.protocol.session import Session
 from udfdispatch._worker.protocol.threads import ThreadPool
 from udfdispatch._worker.protocol.worker import MAX_SESSIONS, Worker
@@ -64,16 +62,10 @@ class WorkerService:
         self._authorization = b"Bearer " + os.fsencode(token) if token else None
         self._obeys_shutdown = obeys_shutdown
         self._streams = threading.Semaphore(_MAX_STREAMS)
-        self._calls = 0
-        self._call_ended = threading.Condition()
 
     def server(self, options: Sequence[tuple[str, int]] = ()) -> grpc.Server:
         """A server for this service, which has yet to be given an address and started."""
         return grpc.server(_CallThreads(), handlers=[self], options=[*_OPTIONS, *options])
-
-    def await_calls(self, seconds: float) -> None:
-        with self._call_ended:
-            self._call_ended.wait_for(lambda: self._calls == 0, seconds)
 
     def service(self, call: grpc.HandlerCallDetails) -> grpc.RpcMethodHandler | None:
         """gRPC asks this before it reads any message. With no serializers, messages are bytes."""
@@ -99,8 +91,7 @@ class WorkerService:
                 grpc.StatusCode.RESOURCE_EXHAUSTED,
                 f"The worker is at its limit of {_MAX_STREAMS} streams. Read or cancel some.",
             )
-        if not call.add_callback(self._streams.release):
-            self._streams.release()
+        _at_end(call, self._streams.release)
         link = GrpcLink()
         session = self._worker.open(link)
 
@@ -108,8 +99,7 @@ class WorkerService:
             session.on_dropped()
             link.drop()
 
-        if not call.add_callback(drop):
-            drop()
+        _at_end(call, drop)
         threading.Thread(
             target=_read, args=(requests, session, drop), name="udf-requests", daemon=True
         ).start()
@@ -117,22 +107,23 @@ class WorkerService:
 
     def _manage(self, request: bytes, call: grpc.ServicerContext) -> bytes | None:
         self._track(call)
-        if not self._obeys_shutdown and _is_shutdown(request):
-            call.abort(grpc.StatusCode.PERMISSION_DENIED, "Only its operator stops this worker")
-        response = self._worker.manage(request)
+        try:
+            response = self._worker.manage(request, obeys_shutdown=self._obeys_shutdown)
+        except PermissionError as refusal:
+            call.abort(grpc.StatusCode.PERMISSION_DENIED, str(refusal))
         if response is None:
             call.abort(grpc.StatusCode.UNIMPLEMENTED, "This worker knows Heartbeat and Shutdown")
         return response
 
     def _track(self, call: grpc.ServicerContext) -> None:
-        self._count(1)
-        if not call.add_callback(lambda: self._count(-1)):
-            self._count(-1)
+        self._worker.begin_call(call)
+        _at_end(call, lambda: self._worker.end_call(call))
 
-    def _count(self, change: int) -> None:
-        with self._call_ended:
-            self._calls += change
-            self._call_ended.notify_all()
+
+def _at_end(call: grpc.ServicerContext, action: Callable[[], None]) -> None:
+    """Runs the action when the call ends, or now if it has ended already."""
+    if not call.add_callback(action):
+        action()
 
 
 def _read(requests: Iterator[bytes], session: Session, drop: Callable[[], None]) -> None:
@@ -146,13 +137,6 @@ def _read(requests: Iterator[bytes], session: Session, drop: Callable[[], None])
     except BaseException:
         drop()
         raise
-
-
-def _is_shutdown(request: bytes) -> bool:
-    try:
-        return pb.WorkerRequest.FromString(request).HasField("shutdown")
-    except DecodeError:
-        return False
 
 
 def _turn_away(_requests: Iterator[bytes], call: grpc.ServicerContext) -> None:

@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 import grpc
 
+from udfdispatch._worker.failures import UsageError
 from udfdispatch._worker.protocol.worker import Worker
-from udfdispatch._worker.transport.grpc_server import socket_address, try_binding
+from udfdispatch._worker.transport.grpc_server import add_port, checked_host, socket_address
 from udfdispatch._worker.transport.grpc_service import WorkerService
-from udfdispatch._worker.transport.grpc_tls import TlsError, TlsFiles
+from udfdispatch._worker.transport.grpc_tls import TlsFiles
 
 # The sessions of a host that has vanished would otherwise stay for hours.
 _KEEP_ALIVE = (("grpc.keepalive_time_ms", 60_000), ("grpc.keepalive_timeout_ms", 30_000))
@@ -19,7 +20,7 @@ _NO_LIMIT_SECONDS = 365 * 24 * 3600
 
 
 class StandingServer:
-    """Listens from the moment it is made. Raises OSError or TlsError if it cannot."""
+    """Listens from the moment it is made. Raises OSError or UsageError if it cannot."""
 
     def __init__(
         self,
@@ -34,13 +35,13 @@ class StandingServer:
         self._server = WorkerService(worker, token, obeys_shutdown=False).server(_KEEP_ALIVE)
         if isinstance(address, str):
             _vacate(address)
-            self._bind(socket_address(address), credentials)
+            add_port(self._server, socket_address(address), credentials)
             self.address = "unix:" + address
         else:
             ip, port = address
-            family, host = (socket.AF_INET6, f"[{ip}]") if ":" in ip else (socket.AF_INET, ip)
-            try_binding(family, ip, port)
-            self.address = f"{host}:{self._bind(f'{host}:{port}', credentials)}"
+            host = checked_host(ip, port)
+            bound_port = add_port(self._server, f"{host}:{port}", credentials)
+            self.address = f"{host}:{bound_port}"
         self._server.start()
 
     def stop_listening(self) -> None:
@@ -57,14 +58,6 @@ class StandingServer:
         hosts that a retry can help. So gRPC is given longer than that before it cancels them.
         """
         self._server.stop(grace_seconds + 60).wait(grace_seconds)
-
-    def _bind(self, address: str, credentials: grpc.ServerCredentials | None) -> int:
-        try:
-            if credentials:
-                return int(self._server.add_secure_port(address, credentials))
-            return int(self._server.add_insecure_port(address))
-        except RuntimeError as error:
-            raise OSError(f"gRPC cannot bind {address}") from error
 
 
 class _Renewal:
@@ -88,7 +81,7 @@ class _Renewal:
     def _renew(self) -> grpc.ServerCertificateConfiguration | None:
         try:
             latest = self._files.read()
-        except TlsError as error:
+        except UsageError as error:
             if str(error) != self._last_warning:
                 self._last_warning = str(error)
                 self._warn(f"keeping the earlier certificates: {error}")

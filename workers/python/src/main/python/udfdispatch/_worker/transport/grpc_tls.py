@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-
-class TlsError(Exception):
-    """Has a message for the user."""
+from udfdispatch._worker.failures import UsageError
 
 
 class TlsFiles(NamedTuple):
@@ -24,13 +22,13 @@ class TlsFiles(NamedTuple):
             try:
                 context.load_verify_locations(path)
             except OSError:
-                raise TlsError(f"{flag} must name a readable PEM file of certificates") from None
+                raise UsageError(f"{flag} must name a readable PEM file of certificates") from None
         try:
             # With no password, OpenSSL would ask the terminal for one.
             context.load_cert_chain(self.certificate, self.key, password="")
             certificate, key, client_ca = (Path(path).read_bytes() for path in self)
         except OSError as error:
             if getattr(error, "reason", "") in ("KEY_VALUES_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
-                raise TlsError("--key is not the key of --certificate") from None
-            raise TlsError("--key must name a readable, unencrypted PEM key") from None
+                raise UsageError("--key is not the key of --certificate") from None
+            raise UsageError("--key must name a readable, unencrypted PEM key") from None
         return certificate, key, client_ca

@@ -27,18 +27,10 @@ class StdioServer:
         self.failure: str | None = None
         self._worker = worker
         self._reader = Reader(stdin)
-        self._writer = Writer(stdout)
+        self._writer = Writer(stdout, self._take_freed)
         self._memory: shared_memory.SharedMemory | None = None
         self._calls: dict[int, tuple[FrameLink, Session]] = {}
-        # Streams that have not written their END, and Manage calls that have not been answered.
-        self._unfinished: set[int | Header] = set()
-        self._changed = threading.Condition()
         threading.Thread(target=self._serve, name="udf-stdin", daemon=True).start()
-
-    def drain(self, seconds: float) -> None:
-        """Waits until every answer that is owed has been written."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._unfinished, seconds)
 
     def _serve(self) -> None:
         try:
@@ -53,15 +45,14 @@ class StdioServer:
         finally:
             for stream in list(self._calls):
                 self._reset(stream)
-            now = pb.ShutdownRequest(cancel_sessions=True)
-            self._worker.manage(pb.WorkerRequest(shutdown=now).SerializeToString())
+            self._worker.shut_down(pb.ShutdownRequest(cancel_sessions=True))
 
     def _greet(self, first: Header) -> None:
         if first.kind is not Kind.HELLO:
             raise FrameError(f"sent {first.kind.name} before HELLO")
         lines = self._reader.read(first.length).decode(errors="replace").split("\n")
         self._memory = shared_memory.accept(dict(line.partition("=")[::2] for line in lines))
-        self._send(Kind.HELLO, 0, [b"version=1\n", b"memory=yes\n" if self._memory else b""])
+        self._writer.send(Kind.HELLO, 0, [b"version=1\n", b"memory=yes\n" if self._memory else b""])
 
     def _receive(self, header: Header) -> None:
         kind, stream, length = header
@@ -80,9 +71,9 @@ class StdioServer:
             case Kind.RESET:
                 self._reset(stream)
             case Kind.MANAGE:
-                self._begin(header)
-                self._send(Kind.MANAGE, stream, [self._worker.manage(body) or b""])
-                self._finish(header)
+                self._worker.begin_call(header)
+                self._writer.send(Kind.MANAGE, stream, [self._worker.manage(body) or b""])
+                self._worker.end_call(header)
             case Kind.FREE:
                 self._shared().on_free(*NUMBER.unpack(body))
             case Kind.SHARED:
@@ -93,13 +84,12 @@ class StdioServer:
                 _deliver(kind, body, *call)
 
     def _open(self, stream: int) -> None:
-        self._begin(stream)
-        link = FrameLink(stream, self._send, self._memory, lambda: self._forget(stream))
+        self._worker.begin_call(stream)
+        link = FrameLink(stream, self._writer, self._memory, lambda: self._forget(stream))
         session = self._worker.open(link)
-        with self._changed:
-            # One that was refused has ended already.
-            if stream in self._unfinished:
-                self._calls[stream] = (link, session)
+        # A session that was refused has ended already.
+        if not session.is_stopped():
+            self._calls[stream] = (link, session)
 
     def _reset(self, stream: int) -> None:
         if call := self._calls.get(stream):
@@ -107,24 +97,11 @@ class StdioServer:
             self._forget(stream)
 
     def _forget(self, stream: int) -> None:
-        with self._changed:
-            self._calls.pop(stream, None)
-            self._finish(stream)
+        self._calls.pop(stream, None)
+        self._worker.end_call(stream)
 
-    def _begin(self, work: int | Header) -> None:
-        with self._changed:
-            self._unfinished.add(work)
-
-    def _finish(self, work: int | Header) -> None:
-        with self._changed:
-            self._unfinished.discard(work)
-            self._changed.notify_all()
-
-    def _send(
-        self, kind: Kind, stream: int, body: Sequence[bytes | memoryview], *, flush: bool = True
-    ) -> None:
-        freed = self._memory.take_freed() if self._memory else ()
-        self._writer.send(kind, stream, body, freed, flush=flush)
+    def _take_freed(self) -> Sequence[int]:
+        return self._memory.take_freed() if self._memory else ()
 
     def _shared(self) -> shared_memory.SharedMemory:
         if self._memory is None:

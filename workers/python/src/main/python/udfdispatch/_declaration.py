@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import Enum
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar, get_args
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -28,51 +27,43 @@ STYLE_ATTRIBUTE = "_udfdispatch_style"
 RETURNS_ATTRIBUTE = "_udfdispatch_returns"
 
 
-class Style(Enum):
+class Style(NamedTuple):
     """How a function is called."""
 
-    BATCH = "batch"
-    BATCH_ITERATOR = "batch-iterator"
-    FRAME = "frame"
-    FRAME_ITERATOR = "frame-iterator"
-    ARRAY = "array"
-    ARRAY_ITERATOR = "array-iterator"
-    SERIES = "series"
-    SERIES_ITERATOR = "series-iterator"
-    ROW = "row"
+    name: StyleName
 
-    @classmethod
-    def named(cls, name: str) -> Style:
+    @staticmethod
+    def named(name: str) -> Style:
         """Also knows PySpark's names for its eval types. Raises ValueError."""
-        try:
-            return _PYSPARK_NAMES.get(name) or cls(name)
-        except ValueError:
-            known = ", ".join(style.value for style in cls)
-            raise ValueError(f'There is no style "{name}". Use one of: {known}.') from None
+        if name not in _NAMES:
+            known = ", ".join(get_args(StyleName))
+            raise ValueError(f'There is no style "{name}". Use one of: {known}.')
+        return Style(_NAMES[name])
 
     @property
     def iterates(self) -> bool:
-        return self.value.endswith("-iterator")
+        return self.name.endswith("-iterator")
 
     @property
     def uses_pandas(self) -> bool:
-        return self.value.startswith(("frame", "series"))
+        return self.name.startswith(("frame", "series"))
 
     @property
     def is_scalar(self) -> bool:
         """Whether it gives one column, with a value for each input row."""
-        return not self.value.startswith(("batch", "frame"))
+        return not self.name.startswith(("batch", "frame"))
 
 
-_PYSPARK_NAMES = {
-    "SQL_BATCHED_UDF": Style.ROW,
-    "SQL_ARROW_BATCHED_UDF": Style.ROW,
-    "SQL_SCALAR_PANDAS_UDF": Style.SERIES,
-    "SQL_SCALAR_PANDAS_ITER_UDF": Style.SERIES_ITERATOR,
-    "SQL_SCALAR_ARROW_UDF": Style.ARRAY,
-    "SQL_SCALAR_ARROW_ITER_UDF": Style.ARRAY_ITERATOR,
-    "SQL_MAP_PANDAS_ITER_UDF": Style.FRAME_ITERATOR,
-    "SQL_MAP_ARROW_ITER_UDF": Style.BATCH_ITERATOR,
+_NAMES: dict[str, StyleName] = {
+    **{name: name for name in get_args(StyleName)},
+    "SQL_BATCHED_UDF": "row",
+    "SQL_ARROW_BATCHED_UDF": "row",
+    "SQL_SCALAR_PANDAS_UDF": "series",
+    "SQL_SCALAR_PANDAS_ITER_UDF": "series-iterator",
+    "SQL_SCALAR_ARROW_UDF": "array",
+    "SQL_SCALAR_ARROW_ITER_UDF": "array-iterator",
+    "SQL_MAP_PANDAS_ITER_UDF": "frame-iterator",
+    "SQL_MAP_ARROW_ITER_UDF": "batch-iterator",
 }
 
 

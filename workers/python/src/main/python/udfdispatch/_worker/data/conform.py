@@ -13,32 +13,27 @@ Cast = Callable[[pa.Array, pa.DataType], pa.Array]
 _EXACT_INTEGERS = {16: 2**11, 32: 2**24, 64: 2**53}
 
 
-def conform(array: pa.Array, target: pa.DataType, *, convert: bool = False) -> pa.Array:
-    """Bridges what does not change the values' type: encodings, nullability, names of elements.
+def conform(array: pa.Array, target: pa.DataType, cast: Cast | None = None) -> pa.Array:
+    """Changes only what leaves the values' type alone: encodings, nullability, names of elements.
 
-    With `convert`, also casts within a family of types, as long as no value suffers.
+    With a `cast`, such as `cast_exactly`, it also converts within a family of types.
     Raises MismatchError.
     """
-    return conform_with(array, target, cast_exactly if convert else None)
-
-
-def conform_with(array: pa.Array, target: pa.DataType, cast: Cast | None) -> pa.Array:
-    """Like `conform`, with the caller's own cast within a family of types."""
     kind = array.type
     if kind == target:
         return array
     if pa.types.is_null(kind) or (cast and array.null_count == len(array)):
         return pa.nulls(len(array), target)
     if isinstance(target, pa.BaseExtensionType):
-        storage = conform_with(array, target.storage_type, cast)
+        storage = conform(array, target.storage_type, cast)
         return pa.ExtensionArray.from_storage(target, storage)
     if isinstance(kind, pa.BaseExtensionType):
-        return conform_with(array.storage, target, cast)
+        return conform(array.storage, target, cast)
     try:
         if pa.types.is_dictionary(target):
             return _encoded(array, target, cast)
         if pa.types.is_dictionary(kind):
-            return conform_with(_decoded(array), target, cast)
+            return conform(_decoded(array), target, cast)
         if kind.id == target.id and kind.num_fields == target.num_fields > 0:
             return _nested(array, target, cast)
         if cast and types.family(kind) == types.family(target):
@@ -81,10 +76,10 @@ def _decoded(array: pa.Array) -> pa.Array:
 
 def _encoded(array: pa.Array, target: pa.DataType, cast: Cast | None) -> pa.Array:
     if not pa.types.is_dictionary(array.type):
-        array = conform_with(array, target.value_type, cast).dictionary_encode()
+        array = conform(array, target.value_type, cast).dictionary_encode()
     return pa.DictionaryArray.from_arrays(
         array.indices.cast(target.index_type),
-        conform_with(array.dictionary, target.value_type, cast),
+        conform(array.dictionary, target.value_type, cast),
         ordered=target.ordered,
     )
 
@@ -95,7 +90,7 @@ def _nested(array: pa.Array, target: pa.DataType, cast: Cast | None) -> pa.Array
     def children(*arrays: pa.Array) -> list[pa.Array]:
         try:
             pairs = zip(arrays, wanted, strict=True)
-            return [conform_with(child, field.type, cast) for child, field in pairs]
+            return [conform(child, field.type, cast) for child, field in pairs]
         except MismatchError as inner:
             raise MismatchError(f"is {kind}, where a part {inner}") from None
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from udfdispatch._worker.data import types, values
-from udfdispatch._worker.data.conform import conform
+from udfdispatch._worker.data.conform import cast_exactly, conform
 from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 
@@ -30,13 +30,44 @@ class Dtypes:
 
     def convert(self, array: pa.Array) -> pd.Series:
         """The result may share Arrow's memory."""
-        return _to_series(array)
+        kind = array.type
+        if array.null_count and pa.types.is_integer(kind):
+            dtype = pd.api.types.pandas_dtype(str(kind).capitalize().replace("Uint", "UInt"))
+            return array.to_pandas(types_mapper={kind: dtype}.get)
+        if array.null_count and pa.types.is_boolean(kind):
+            return array.to_pandas(types_mapper={kind: pd.BooleanDtype()}.get)
+        if not types.contains(kind, _is_foreign):
+            try:
+                if kind.num_fields and not _is_list_of_numbers(array):
+                    return pd.Series(values.to_list(array), dtype=object)
+                series = array.to_pandas()
+                # The least timestamp or duration is pandas' mark for a missing one.
+                if series.dtype.kind not in "mM" or series.isna().sum() == array.null_count:
+                    return series
+            except (*CONVERSION_ERRORS, NotImplementedError):
+                pass  # A value is beyond Python's or pandas' own types, so it stays in Arrow's.
+        return pd.Series(pd.arrays.ArrowExtensionArray(array))
 
     def to_array(
         self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array] = ()
     ) -> pa.Array:
         """`sources` are the input columns that it may have come from. Raises MismatchError."""
-        return _to_array(series, target, sources)
+        if isinstance(series.dtype, pd.PeriodDtype):
+            # Arrow has no periods, and pyarrow would give their serial numbers.
+            series = series.astype(str).where(series.notna())
+        if series.dtype == object:
+            return _from_objects(series, target, [source.type for source in sources])
+        try:
+            array = pa.array(series, from_pandas=True)
+        except CONVERSION_ERRORS as error:
+            raise MismatchError(f"is {series.dtype}: {error}") from None
+        if isinstance(array, pa.ChunkedArray):
+            array = array.combine_chunks()
+        if array.null_count and pa.types.is_floating(array.type):
+            array = next((source for source in sources if _is_unchanged(series, source)), array)
+        if target is None and not isinstance(series.dtype, pd.ArrowDtype):
+            target = _steady(array.type, [source.type for source in sources])
+        return array if target is None else conform(array, target, cast_exactly)
 
     def frame_column(
         self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
@@ -60,27 +91,6 @@ def columns_of(frame: pd.DataFrame, expected: list[str] | None) -> list[tuple[st
     return columns
 
 
-def _to_array(
-    series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
-) -> pa.Array:
-    if isinstance(series.dtype, pd.PeriodDtype):
-        # Arrow has no periods, and pyarrow would give their serial numbers.
-        series = series.astype(str).where(series.notna())
-    if series.dtype == object:
-        return _from_objects(series, target, [source.type for source in sources])
-    try:
-        array = pa.array(series, from_pandas=True)
-    except CONVERSION_ERRORS as error:
-        raise MismatchError(f"is {series.dtype}: {error}") from None
-    if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
-    if array.null_count and pa.types.is_floating(array.type):
-        array = next((source for source in sources if _is_unchanged(series, source)), array)
-    if target is None and not isinstance(series.dtype, pd.ArrowDtype):
-        target = _steady(array.type, [source.type for source in sources])
-    return array if target is None else conform(array, target, convert=True)
-
-
 def _keys(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
     """The levels of the index that hold data, such as a groupby's keys, and not row numbers."""
     for level, name in enumerate(frame.index.names):
@@ -92,26 +102,6 @@ def _keys(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
         twins = [series for label, series in frame.items() if label == name]
         if not any(keys.equals(pd.Index(twin)) for twin in twins):
             yield f"{name}_index" if twins else str(name), pd.Series(keys)
-
-
-def _to_series(array: pa.Array) -> pd.Series:
-    kind = array.type
-    if array.null_count and pa.types.is_integer(kind):
-        dtype = pd.api.types.pandas_dtype(str(kind).capitalize().replace("Uint", "UInt"))
-        return array.to_pandas(types_mapper={kind: dtype}.get)
-    if array.null_count and pa.types.is_boolean(kind):
-        return array.to_pandas(types_mapper={kind: pd.BooleanDtype()}.get)
-    if not types.contains(kind, _is_foreign):
-        try:
-            if kind.num_fields and not _is_list_of_numbers(array):
-                return pd.Series(values.to_list(array), dtype=object)
-            series = array.to_pandas()
-            # The least timestamp or duration is pandas' mark for a missing one.
-            if series.dtype.kind not in "mM" or series.isna().sum() == array.null_count:
-                return series
-        except (*CONVERSION_ERRORS, NotImplementedError):
-            pass  # A value is beyond Python's or pandas' own types, so it stays in Arrow's.
-    return pd.Series(pd.arrays.ArrowExtensionArray(array))
 
 
 def _is_foreign(kind: pa.DataType) -> bool:
@@ -147,7 +137,7 @@ def _from_objects(
             raise MismatchError(f"has arrays that do not fit: {error}") from None
         alike = (k for k in likely if types.is_list(k) and k.value_type == array.type.value_type)
         target = target or next((k for k in alike if not pa.types.is_fixed_size_list(k)), None)
-        return array if target is None else conform(array, target, convert=True)
+        return array if target is None else conform(array, target, cast_exactly)
     return values.to_array(listed, target, likely)
 
 

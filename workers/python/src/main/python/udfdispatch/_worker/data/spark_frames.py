@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udfdispatch._worker.data import frames, types
-from udfdispatch._worker.data.conform import conform
+from udfdispatch._worker.data.conform import cast_exactly, conform
 from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 
@@ -69,7 +69,7 @@ class SparkDtypes(frames.Dtypes):
             except CONVERSION_ERRORS as error:
                 raise MismatchError(f"has a time that cannot be: {error}") from None
         unit = "ns" if like.unit == "ns" else "us"
-        return conform(clock, target or pa.timestamp(unit, like.tz), convert=True)
+        return conform(clock, target or pa.timestamp(unit, like.tz), cast_exactly)
 
 
 def _fits_floats(integers: pa.Array) -> bool:

@@ -2,10 +2,6 @@
 
 from typing import Any
 
-import pyarrow as pa
-
-from udfdispatch._worker.data import types
-
 
 class Row(tuple[Any, ...]):
     """A tuple whose values can also be had by name, as an item or an attribute."""
@@ -35,19 +31,6 @@ class Row(tuple[Any, ...]):
 
     def __repr__(self) -> str:
         return f"Row({', '.join(f'{name}={value!r}' for name, value in self.asDict().items())})"
-
-
-def with_rows(value: Any, kind: pa.DataType) -> Any:
-    """Takes a value in which structs are dicts."""
-    if value is None:
-        return None
-    if pa.types.is_struct(kind):
-        return Row.of({field.name: with_rows(value[field.name], field.type) for field in kind})
-    if types.is_list(kind):
-        return [with_rows(item, kind.value_type) for item in value]
-    if pa.types.is_map(kind) and isinstance(value, dict):
-        return {key: with_rows(item, kind.item_type) for key, item in value.items()}
-    return value
 
 
 def without_rows(value: Any) -> Any:

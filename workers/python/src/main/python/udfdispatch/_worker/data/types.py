@@ -105,6 +105,10 @@ def empty_batch(schema: pa.Schema) -> pa.RecordBatch:
     return batch.replace_schema_metadata(schema.metadata)
 
 
+def batch_without_columns(rows: int) -> pa.RecordBatch:
+    return pa.record_batch([pa.nulls(rows)], ["rows"]).select([])
+
+
 def has_no_array_class(kind: pa.DataType) -> bool:
     """pyarrow carries these two intervals in a batch, and fails on any look at their column."""
     return kind.id in _INTERVAL_IDS

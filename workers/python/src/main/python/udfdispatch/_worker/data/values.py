@@ -8,7 +8,7 @@ import contextlib
 import math
 import numbers
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timezone
 from decimal import Decimal
 from typing import Any
@@ -18,6 +18,8 @@ import pyarrow as pa
 from udfdispatch._worker.data import types
 from udfdispatch._worker.data.conform import conform
 from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
+
+_MakeRow = Callable[[dict[str, Any]], Any] | None
 
 _PLAINLY_SAFE = {
     pa.int64(): int,
@@ -30,26 +32,30 @@ _PLAINLY_SAFE = {
 }
 
 
-def to_list(array: pa.Array) -> list[Any]:
-    """Maps are dicts, as in PySpark. With pyarrow's lists of pairs, `key in map` is never true."""
+def to_list(array: pa.Array, make_row: _MakeRow = None) -> list[Any]:
+    """Maps are dicts, as in PySpark. With pyarrow's lists of pairs, `key in map` is never true.
+
+    A struct is a dict too, or what `make_row` makes of that dict.
+    """
     listed: list[Any] = array.to_pylist()
-    if not types.contains(array.type, pa.types.is_map):
+    if make_row is None and not types.contains(array.type, pa.types.is_map):
         return listed
-    return [_with_dicts(value, array.type) for value in listed]
+    return [_rebuilt(value, array.type, make_row) for value in listed]
 
 
-def _with_dicts(value: Any, kind: pa.DataType) -> Any:
+def _rebuilt(value: Any, kind: pa.DataType, make_row: _MakeRow) -> Any:
     if value is None:
         return None
     if types.is_list(kind):
-        return [_with_dicts(item, kind.value_type) for item in value]
+        return [_rebuilt(item, kind.value_type, make_row) for item in value]
     if pa.types.is_struct(kind):
-        return {field.name: _with_dicts(value[field.name], field.type) for field in kind}
+        fields = {field.name: _rebuilt(value[field.name], field.type, make_row) for field in kind}
+        return make_row(fields) if make_row else fields
     if pa.types.is_map(kind):
-        pairs = [(key, _with_dicts(item, kind.item_type)) for key, item in value]
-        # A dict cannot have keys that are nested or repeated.
-        fits = not kind.key_type.num_fields and len(dict(pairs)) == len(pairs)
-        return dict(pairs) if fits else pairs
+        # A dict cannot have keys that are nested or repeated, so such a map keeps pyarrow's form.
+        if kind.key_type.num_fields or len(dict(value)) < len(value):
+            return [(key, _rebuilt(item, kind.item_type, None)) for key, item in value]
+        return {key: _rebuilt(item, kind.item_type, make_row) for key, item in value}
     return value
 
 

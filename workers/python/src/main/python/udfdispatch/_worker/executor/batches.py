@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from udfdispatch._worker.data import types
-from udfdispatch._worker.data.conform import cast_exactly, conform_with
+from udfdispatch._worker.data.conform import cast_exactly, conform
 from udfdispatch._worker.data.types import MismatchError
 from udfdispatch._worker.failures import FunctionOutputError
 
@@ -38,7 +38,7 @@ class Fitter:
             try:
                 labelled = _labelled(array.type, field.type)
                 view = array if labelled == array.type else array.view(labelled)
-                columns.append(conform_with(view, field.type, _cast))
+                columns.append(conform(view, field.type, _cast))
             except MismatchError as error:
                 raise mismatch(field, str(error)) from None
         return pa.RecordBatch.from_arrays(columns, schema=schema) if columns else batch.select([])

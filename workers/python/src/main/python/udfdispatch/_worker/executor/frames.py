@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql.pandas import types as spark_types
 
-from udfdispatch._worker.data.conform import conform
-from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
+from udfdispatch._worker.data.conform import cast_exactly, conform
+from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError, batch_without_columns
 from udfdispatch._worker.executor.batches import mismatch
 from udfdispatch._worker.failures import FunctionOutputError
 
@@ -65,7 +65,7 @@ class FromFrames:
         if arrays:
             yield pa.RecordBatch.from_arrays(arrays, schema=self._schema)
         else:
-            yield pa.record_batch([pa.nulls(len(result))], ["rows"]).select([])
+            yield batch_without_columns(len(result))
 
     def _positions(self, frame: pd.DataFrame) -> list[int]:
         """Columns that are not declared are left out."""
@@ -93,7 +93,7 @@ class FromFrames:
 
     def _cast(self, array: pa.Array, target: pa.DataType) -> pa.Array:
         if pa.types.is_integer(array.type) and pa.types.is_decimal(target):
-            return conform(array, target, convert=True)
+            return conform(array, target, cast_exactly)
         return array.cast(target, safe=self._is_safe)
 
 

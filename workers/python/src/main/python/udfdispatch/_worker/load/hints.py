@@ -54,14 +54,14 @@ class Hints:
             )
         if not self.parameters:
             is_source = self.is_generator() or _container(_text(self._returns)) == "batch"
-            return Style.BATCH_ITERATOR if is_source else Style.ROW
+            return Style("batch-iterator") if is_source else Style("row")
         hint = _text(self._returns) if self._first in _SILENT else self._first
         if hint in _SILENT:
             return None
         container, iterates = _container(hint), _ITERATOR.match(hint)
         if container:
-            return Style(f"{container}-iterator" if iterates else container)
-        return None if self.is_generator() or hint == "None" else Style.ROW
+            return Style.named(f"{container}-iterator" if iterates else container)
+        return None if self.is_generator() or hint == "None" else Style("row")
 
     def is_generator(self) -> bool:
         return inspect.isgeneratorfunction(self.body)

@@ -67,7 +67,7 @@ def plan(function: Function, name: str, eval_type: str, input_schema: pa.Schema 
         len(required) > 1 or not (hints.parameters or is_source)
     ):
         raise FunctionLoadError(
-            f'{name} has the style "{style.value}", so it must take one argument,'
+            f'{name} has the style "{style.name}", so it must take one argument,'
             f" not {len(required)}"
         )
     if style.uses_pandas:
@@ -84,8 +84,8 @@ def plan(function: Function, name: str, eval_type: str, input_schema: pa.Schema 
 def _unhinted(hints: Hints, required: int, input_schema: pa.Schema | None) -> Style:
     if hints.is_generator():
         frames = guess.takes_frames(hints.body, input_schema)
-        return Style.FRAME_ITERATOR if frames else Style.BATCH_ITERATOR
-    return Style.ROW if required > 1 else Style.BATCH
+        return Style("frame-iterator") if frames else Style("batch-iterator")
+    return Style("row") if required > 1 else Style("batch")
 
 
 @functools.cache

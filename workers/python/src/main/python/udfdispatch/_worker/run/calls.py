@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from udfdispatch._declaration import Style
 from udfdispatch._worker.data import spark_rows, types, values
 from udfdispatch._worker.failures import FunctionLoadError, FunctionOutputError
 from udfdispatch._worker.load.binding import Binding
 from udfdispatch._worker.load.plan import Plan
 from udfdispatch._worker.run.inputs import Input
 from udfdispatch._worker.run.outputs import Output
-from udfdispatch._worker.run.results import Results
+from udfdispatch._worker.run.results import Results, require_rows
 
 if TYPE_CHECKING:
     from udfdispatch._worker.data.frames import Dtypes
@@ -35,7 +34,7 @@ class Caller:
         self._results = Results(source, output, self._dtypes)
         self._wants_tables = plan.hints.wants_tables()
         self._wants_frames = plan.is_for_pyspark or plan.hints.wants_frames()
-        self._hinted_type = plan.hints.column_type() if plan.style is Style.ROW else None
+        self._hinted_type = plan.hints.column_type() if plan.style.name == "row" else None
         self._binding: Binding | None = None
         self._sources: list[pa.Array] = []
 
@@ -73,7 +72,7 @@ class Caller:
             if self._input.has_ended and self._output.rows > self._input.rows:
                 break
         self._input.count_rest()
-        _require_rows(self._input.rows, self._output.rows)
+        require_rows(self._input.rows, self._output.rows)
 
     def _table(self, batch: pa.RecordBatch) -> Any:
         if self._plan.style.uses_pandas:
@@ -100,15 +99,12 @@ class Caller:
                 else dtypes.to_series(batch[i], batch.field(i).name)
                 for i in indexes
             ], keywords
-        if self._plan.style is Style.ROW:
+        if self._plan.style.name == "row":
             return list(map(self._values, self._sources)), keywords
         return self._sources, keywords
 
     def _values(self, array: pa.Array) -> list[Any]:
-        listed = values.to_list(array)
-        if self._gets_rows(array):
-            return [spark_rows.with_rows(value, array.type) for value in listed]
-        return listed
+        return values.to_list(array, spark_rows.Row.of if self._gets_rows(array) else None)
 
     def _gets_rows(self, array: pa.Array) -> bool:
         return self._plan.is_for_pyspark and types.contains(array.type, pa.types.is_struct)
@@ -123,7 +119,7 @@ class Caller:
             return function(*arguments[:split], **named)
 
         call = with_keywords if keywords else function
-        if self._plan.style is not Style.ROW:
+        if self._plan.style.name != "row":
             return call(*columns)
         if not columns:
             return [call() for _ in range(batch.num_rows)]
@@ -132,12 +128,7 @@ class Caller:
         return spark_rows.without_rows(results) if has_rows else results
 
     def _add_column(self, result: Any, rows: int | None) -> None:
-        batches, is_typed = self._results.column(
-            result, self._plan.name, self._hinted_type, self._sources
-        )
-        if rows is not None:
-            _require_rows(rows, sum(batch.num_rows for batch in batches))
-        self._results.add_column(batches, is_typed)
+        self._results.add_column(result, self._plan.name, self._hinted_type, self._sources, rows)
 
 
 def _dtypes(is_for_pyspark: bool, timezone: str) -> "Dtypes":
@@ -158,11 +149,3 @@ def _require_readable(fields: Iterable[pa.Field]) -> None:
                 f'pyarrow cannot read the column "{field.name}" of type {field.type}.'
                 " Only a function that takes batches can pass it on."
             )
-
-
-def _require_rows(given: int, returned: int) -> None:
-    if given != returned:
-        raise FunctionOutputError(
-            f"The function got {given} rows and returned {returned}. It must return one value"
-            " for each row."
-        )

@@ -124,7 +124,7 @@ class _Execution:
         if made is None or not made.is_guess or not isinstance(error, AttributeError | TypeError):
             return ""
         return (
-            f'({made.name} has no type hints, so it was called in the style "{made.style.value}".'
+            f'({made.name} has no type hints, so it was called in the style "{made.style.name}".'
             " A hint such as pandas.DataFrame, pyarrow.RecordBatch or int selects another.)"
         )
 

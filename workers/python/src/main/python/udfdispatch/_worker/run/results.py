@@ -48,10 +48,15 @@ class Results:
                 " one column or value, say so with type hints such as pyarrow.Array or int."
             )
 
-    def column(
-        self, result: Any, name: str, hinted: pa.DataType | None, sources: Sequence[pa.Array]
-    ) -> tuple[list[pa.RecordBatch], bool]:
-        """The batches of a scalar function's result, and whether it came with its own type."""
+    def add_column(
+        self,
+        result: Any,
+        name: str,
+        hinted: pa.DataType | None,
+        sources: Sequence[pa.Array],
+        rows: int | None,
+    ) -> None:
+        """Adds a scalar function's result. `rows` is the length that it must have, if known."""
         schema = self._output.schema
         name, target = (name, hinted) if schema is None else (schema[0].name, schema[0].type)
         try:
@@ -63,15 +68,14 @@ class Results:
                 else f"should be {hinted}, but {error}"
             )
             raise self._output.mismatch(0, name, actual) from None
+        if rows is not None:
+            require_rows(rows, len(array))
         chunks = [array]
         if isinstance(array, pa.ChunkedArray):
             chunks = array.chunks or [pa.nulls(0, array.type)]
-        batches = [pa.RecordBatch.from_arrays([chunk], [name]) for chunk in chunks]
-        return batches, array is result or hinted is not None
-
-    def add_column(self, batches: list[pa.RecordBatch], is_typed: bool) -> None:
-        for batch in batches:
-            self._add(batch, is_typed)
+        is_typed = array is result or hinted is not None
+        for chunk in chunks:
+            self._add(pa.RecordBatch.from_arrays([chunk], [name]), is_typed)
 
     def _add(self, batch: pa.RecordBatch, is_typed: bool) -> None:
         if batch.num_rows == 0:
@@ -118,9 +122,7 @@ class Results:
             arrays.append(array)
             fields.append(pa.field(name, array.type, metadata=metadata))
         if not arrays:
-            return pa.RecordBatch.from_struct_array(
-                pa.repeat(pa.scalar({}, pa.struct([])), len(frame))
-            )
+            return types.batch_without_columns(len(frame))
         return pa.RecordBatch.from_arrays(arrays, schema=pa.schema(fields))
 
     def _to_array(
@@ -148,6 +150,14 @@ class Results:
         columns = frames.columns_of(frame, list(wanted) or None)
         arrays = [self._dtypes().to_array(series, wanted.get(name)) for name, series in columns]
         return pa.StructArray.from_arrays(arrays, [name for name, _ in columns])
+
+
+def require_rows(given: int, returned: int) -> None:
+    if given != returned:
+        raise FunctionOutputError(
+            f"The function got {given} rows and returned {returned}. It must return one value"
+            " for each row."
+        )
 
 
 def _is_column(result: Any) -> bool:

@@ -23,7 +23,7 @@ class SessionStopped(BaseException):
     """Unwinds a function whose session was cancelled or has failed, past `except Exception`."""
 
 
-# A worker that learns which engine it serves puts that engine's means here.
+# Advice on how to supply a module. A worker that serves Spark replaces it with Spark's ways.
 other_ways_to_a_module = (
     "With the udf command, list its package in --requirements FILE, or choose another interpreter"
     " with --python PATH."

@@ -9,7 +9,7 @@ from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 Cast = Callable[[pa.Array, pa.DataType], pa.Array]
 
-# By a float's width: from here on, it stands for more than one integer.
+# By a float's width in bits: from this value on, it cannot hold every integer.
 _EXACT_INTEGERS = {16: 2**11, 32: 2**24, 64: 2**53}
 
 
@@ -67,10 +67,10 @@ def forbidden_nulls(field: pa.Field, array: pa.Array, path: str) -> str | None:
 
 def _decoded(array: pa.Array) -> pa.Array:
     # pyarrow cannot pick values out of a view.
-    sturdy = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    without_view = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
     values = array.dictionary
-    if values.type in sturdy:
-        return values.cast(sturdy[values.type]).take(array.indices).cast(values.type)
+    if values.type in without_view:
+        return values.cast(without_view[values.type]).take(array.indices).cast(values.type)
     return values.take(array.indices)
 
 
@@ -120,15 +120,15 @@ def _with_children(array: pa.Array, kind: pa.DataType, children: list[pa.Array])
 
 
 def cast_exactly(array: pa.Array, target: pa.DataType) -> pa.Array:
-    """Raises MismatchError, or one of CONVERSION_ERRORS, if a value would suffer."""
+    """Raises MismatchError, or one of CONVERSION_ERRORS, if a value would change."""
     import pyarrow.compute as pc
 
     kind = array.type
     if pa.types.is_integer(kind) and pa.types.is_decimal(target):
-        # Cast directly, the type's range would be judged and not the values.
+        # A direct cast would check the range of the type, and not the values.
         array = array.cast(pa.decimal128(38, 0))
     elif pa.types.is_floating(kind) and pa.types.is_decimal(target):
-        # Cast directly, 1.239 would be rounded, and 0.1 would gain digits.
+        # A direct cast would round 1.239, and add digits to 0.1.
         array = array.cast(pa.string())
     result = array.cast(target)
     # Even a safe cast lets these three through.

@@ -36,7 +36,7 @@ class Dtypes:
             return array.to_pandas(types_mapper={kind: dtype}.get)
         if array.null_count and pa.types.is_boolean(kind):
             return array.to_pandas(types_mapper={kind: pd.BooleanDtype()}.get)
-        if not types.contains(kind, _is_foreign):
+        if not types.contains(kind, _has_no_pandas_dtype):
             try:
                 if kind.num_fields and not _is_list_of_numbers(array):
                     return pd.Series(values.to_list(array), dtype=object)
@@ -66,7 +66,7 @@ class Dtypes:
         if array.null_count and pa.types.is_floating(array.type):
             array = next((source for source in sources if _is_unchanged(series, source)), array)
         if target is None and not isinstance(series.dtype, pd.ArrowDtype):
-            target = _steady(array.type, [source.type for source in sources])
+            target = _stable_type(array.type, [source.type for source in sources])
         return array if target is None else conform(array, target, cast_exactly)
 
     def frame_column(
@@ -99,12 +99,12 @@ def _keys(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
             continue
         if name is None:
             name = "index" if frame.index.nlevels == 1 else f"level_{level}"
-        twins = [series for label, series in frame.items() if label == name]
-        if not any(keys.equals(pd.Index(twin)) for twin in twins):
-            yield f"{name}_index" if twins else str(name), pd.Series(keys)
+        same_name = [series for label, series in frame.items() if label == name]
+        if not any(keys.equals(pd.Index(column)) for column in same_name):
+            yield f"{name}_index" if same_name else str(name), pd.Series(keys)
 
 
-def _is_foreign(kind: pa.DataType) -> bool:
+def _has_no_pandas_dtype(kind: pa.DataType) -> bool:
     return bool(
         isinstance(kind, pa.BaseExtensionType)
         or pa.types.is_union(kind)
@@ -151,11 +151,11 @@ def _is_unchanged(series: pd.Series, source: pa.Array) -> bool:
     )
 
 
-def _steady(kind: pa.DataType, likely: list[pa.DataType]) -> pa.DataType:
+def _stable_type(kind: pa.DataType, likely: list[pa.DataType]) -> pa.DataType:
     """A type that depends neither on the version of pandas nor on the size of this batch."""
     if types.is_text(kind):
         return next(filter(types.is_text, likely), pa.string())
     if pa.types.is_dictionary(kind):
-        inner = _steady(kind.value_type, [k.value_type for k in likely if k.id == kind.id])
+        inner = _stable_type(kind.value_type, [k.value_type for k in likely if k.id == kind.id])
         return pa.dictionary(pa.int32(), inner, kind.ordered)
     return kind

@@ -40,7 +40,7 @@ class SparkDtypes(frames.Dtypes):
     def frame_column(
         self, series: pd.Series, target: pa.DataType | None, sources: Sequence[pa.Array]
     ) -> pa.Array:
-        """A column that was only passed on gets back what the conversion took from it."""
+        """A column that the function left unchanged gets its original Arrow type back."""
         if sources and target in (None, sources[0].type):
             source, kind = sources[0], sources[0].type
             is_time = pa.types.is_timestamp(kind) or pa.types.is_duration(kind)

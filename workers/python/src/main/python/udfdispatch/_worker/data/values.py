@@ -1,7 +1,7 @@
 """Python values to an Arrow array, and back.
 
 pyarrow alone would cut 1.5 down to 1, drop a dictionary's unknown keys, or take a number for a
-date. So whatever is not plainly safe is read back, and compared with what went in.
+date. So any value that may have changed is read back, and compared with what went in.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 _MakeRow = Callable[[dict[str, Any]], Any] | None
 
-_PLAINLY_SAFE = {
+_LOSSLESS_CLASSES = {
     pa.int64(): int,
     pa.int32(): int,
     pa.float64(): float,
@@ -70,7 +70,7 @@ def to_array(
     if target is not None and not pa.types.is_null(target):
         return _typed(values, target)
     classes = set(map(type, values)) - {type(None)}
-    # A computed number should not be squeezed into the width of its operand.
+    # A computed number may need a wider type than its operand has.
     if classes not in ({int}, {float}):
         for kind in likely:
             with contextlib.suppress(MismatchError):
@@ -86,17 +86,17 @@ def _inferred(values: list[Any]) -> pa.DataType:
         raise MismatchError(f"has values of no one Arrow type: {error}") from None
     if kind == pa.int64() and any(value is not None and value >= 1 << 63 for value in values):
         return pa.uint64() if all(v is None or 0 <= v < 1 << 64 for v in values) else kind
-    return types.rewrite(kind, _roomy)
+    return types.rewrite(kind, _widen_decimal)
 
 
-def _roomy(kind: pa.DataType) -> pa.DataType:
+def _widen_decimal(kind: pa.DataType) -> pa.DataType:
     """Later batches must fit the type too."""
     if not pa.types.is_decimal(kind):
         return kind
-    for roomy in (pa.decimal128(38, 18), pa.decimal256(76, 38)):
-        whole_digits = roomy.precision - roomy.scale
-        if kind.scale <= roomy.scale and kind.precision - kind.scale <= whole_digits:
-            return roomy
+    for wide in (pa.decimal128(38, 18), pa.decimal256(76, 38)):
+        whole_digits = wide.precision - wide.scale
+        if kind.scale <= wide.scale and kind.precision - kind.scale <= whole_digits:
+            return wide
     return kind
 
 
@@ -119,11 +119,11 @@ def _typed(values: list[Any], target: pa.DataType) -> pa.Array:
     try:
         array = pa.array(values, storage)
     except CONVERSION_ERRORS:
-        values = [_coaxed(value, storage) for value in values]
+        values = [_in_accepted_form(value, storage) for value in values]
         array = _built(values, storage)
     if isinstance(array, pa.ChunkedArray):
         raise MismatchError("has more than 2 GiB in one batch")
-    if not set(map(type, values)) <= {_PLAINLY_SAFE.get(storage), type(None)}:
+    if not set(map(type, values)) <= {_LOSSLESS_CLASSES.get(storage), type(None)}:
         for given, kept in zip(values, array.to_pylist(), strict=True):
             if not _same(given, kept):
                 raise MismatchError(f"has the value {reprlib.repr(given)}")
@@ -148,8 +148,8 @@ def _built(values: list[Any], kind: pa.DataType) -> pa.Array:
         raise MismatchError(f"has values that do not fit: {error}") from None
 
 
-def _coaxed(value: Any, kind: pa.DataType) -> Any:
-    """A second chance for values that fit, in a form that pyarrow does not take."""
+def _in_accepted_form(value: Any, kind: pa.DataType) -> Any:
+    """Converts a value that fits the type, but whose class pyarrow does not accept for it."""
     value = _native(value)
     if pa.types.is_integer(kind) and isinstance(value, float) and value.is_integer():
         return int(value)
@@ -190,7 +190,7 @@ def _same(given: Any, kept: Any) -> bool:
         items = list(given.items() if isinstance(given, Mapping) else given)
         return len(items) == len(kept) and all(map(_same, items, kept))
     if isinstance(kept, datetime) and isinstance(given, datetime) and kept.tzinfo and given.tzinfo:
-        # Python's own comparison goes astray in the hour that a clock change repeats.
+        # Python's own comparison is wrong in the hour that a clock change repeats.
         return given.astimezone(timezone.utc) == kept.astimezone(timezone.utc)
     if isinstance(kept, bytes) and type(given).__name__ == "UUID":
         return bool(given.bytes == kept)

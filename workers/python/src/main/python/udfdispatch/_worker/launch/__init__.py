@@ -1,1 +1,1 @@
-"""The worker process: its command line, its surroundings and its end."""
+"""The worker process: its command line, its set-up and its end."""

@@ -20,7 +20,7 @@ _RETIREMENT_POLL_SECONDS = 0.1
 
 def main() -> NoReturn:
     """Serves until Shutdown or a signal."""
-    process.quieten_grpc()
+    process.set_grpc_defaults()
     arguments = sys.argv[1:]
     if arguments[:1] == [options.VERIFY]:
         _require(arguments[1:])
@@ -82,7 +82,7 @@ def _serve_hosts(arguments: list[str]) -> NoReturn:
     await_stop = process.catch_stop_signals()
     worker = _new_worker()
     try:
-        server = StandingServer(worker, chosen.address, chosen.tls, chosen.token, _complain)
+        server = StandingServer(worker, chosen.address, chosen.tls, chosen.token, _print_problem)
     except OSError as error:
         _fail(_CANNOT_RUN, f"cannot listen on {chosen.listen}: {error.strerror or error}")
     sys.stdout.write(f"udf-worker: listening on {server.address}\n")
@@ -93,7 +93,7 @@ def _serve_hosts(arguments: list[str]) -> NoReturn:
             if worker.reason_to_retire and worker.is_idle():
                 server.stop_listening()
             if server.has_stopped():
-                _complain(f"restarting, since {worker.reason_to_retire}")
+                _print_problem(f"restarting, since {worker.reason_to_retire}")
                 # The port stays, even if it was chosen freely.
                 arguments[2 * arguments[::2].index("--listen") + 1] = server.address
                 process.restart(arguments)
@@ -128,7 +128,7 @@ def _new_worker() -> "Worker":
     from udfdispatch._worker.protocol.worker import Worker
     from udfdispatch._worker.run.execution import execute
 
-    # What exists by now lives for good, and need not be searched for garbage again and again.
+    # The objects that exist by now are permanent, so later collections can skip them.
     gc.freeze()
     stacks.answer_requests()
     return Worker(execute)
@@ -139,10 +139,10 @@ def _require(extra_modules: list[str], *, with_grpc: bool = True) -> None:
         _fail(_CANNOT_RUN, problem)
 
 
-def _complain(problem: str) -> None:
+def _print_problem(problem: str) -> None:
     print(f"udf-worker: {problem}", file=sys.stderr, flush=True)
 
 
 def _fail(status: int, problem: str) -> NoReturn:
-    _complain(problem)
+    _print_problem(problem)
     process.end(status)

@@ -1,4 +1,4 @@
-"""Makes the process fit to run other people's code, and ends it whatever that code left behind."""
+"""Prepares the process to run users' code, and ends it whatever that code has left running."""
 
 import atexit
 import contextlib
@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
-from udfdispatch._worker.life import children, memory
+from udfdispatch._worker.cleanup import children, memory
 
 _EXIT_HANDLER_SECONDS = 2
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -33,7 +33,7 @@ def prepare() -> None:
     signal.signal(signal.SIGURG, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGURG])
 
-    # A signal or a crash flushes nothing, and the last words are the ones that matter.
+    # A signal or a crash flushes nothing, and the last output matters most.
     sys.stdout = _unbuffered(1)
     sys.stderr = _unbuffered(2)
     with contextlib.suppress(OSError, ValueError):
@@ -48,15 +48,15 @@ def prepare() -> None:
             _default_context=multiprocessing.get_context("fork")
         )
 
-    # Engines show the last lines of output, so other threads must not push the culprit out.
+    # Engines show the last lines of output, so only the thread that crashed is printed.
     brief = {"c_stack": False} if sys.version_info >= (3, 14) else {}
     faulthandler.enable(file=2, all_threads=False, **brief)
 
 
 def catch_stop_signals() -> Callable[[float], bool]:
-    """Has the first SIGTERM or SIGINT end the wait that is returned. A second ends the process.
+    """Returns a function that waits some seconds for SIGTERM or SIGINT, and says whether one came.
 
-    The wait takes its seconds, and says whether the signal has come.
+    After that, a second signal ends the process.
     """
     reading, writing = os.pipe()
     os.set_blocking(writing, False)
@@ -92,21 +92,21 @@ def _on_stop_signals(handler: Callable[..., object] | signal.Handlers) -> None:
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Moves stdin and stdout to where no function, native code or child reads or prints."""
     reading, writing = os.dup(0), os.dup(1)
-    _silence(0)
+    _redirect_to_null(0)
     os.dup2(2, 1)
     # A forked child would otherwise keep the pipes open after the worker's death.
-    os.register_at_fork(after_in_child=lambda: _silence(reading, writing))
+    os.register_at_fork(after_in_child=lambda: _redirect_to_null(reading, writing))
     return open(reading, "rb"), open(writing, "wb")
 
 
-def _silence(*descriptors: int) -> None:
+def _redirect_to_null(*descriptors: int) -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in descriptors:
         os.dup2(nothing, descriptor)
     os.close(nothing)
 
 
-def quieten_grpc() -> None:
+def set_grpc_defaults() -> None:
     """Must precede the import of grpc."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Its fork handlers are for clients. In a server they only delay a function's subprocess.

@@ -1,6 +1,6 @@
 """The command line of a worker that an operator starts.
 
-A worker runs the code that it is sent, so no choice of flags serves everyone.
+A worker runs the code that it is sent, so every caller must be authenticated.
 """
 
 import contextlib

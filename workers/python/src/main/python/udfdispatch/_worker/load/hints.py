@@ -23,7 +23,7 @@ _CONTAINERS = {
     "series": re.compile(r"\bSeries\b"),
     "array": re.compile(r"\b(pa|pyarrow)\.[\w.]*Array\b|\b(Chunked)?Array\b"),
 }
-_SILENT = ("", "Any", "typing.Any", "builtins.object")
+_UNINFORMATIVE = ("", "Any", "typing.Any", "builtins.object")
 _COLUMN_TYPES = {
     bool: pa.bool_(),
     int: pa.int64(),
@@ -46,7 +46,7 @@ class Hints:
         self._first = _text(self._resolve(first))
 
     def style(self) -> Style | None:
-        """None if the hints leave it open."""
+        """None if the hints do not decide it."""
         if _UNSUPPORTED.search(self._first):
             raise FunctionLoadError(
                 f"The worker cannot supply a {self._first}. Take a pyarrow.RecordBatch or"
@@ -55,8 +55,8 @@ class Hints:
         if not self.parameters:
             is_source = self.is_generator() or _container(_text(self._returns)) == "batch"
             return Style("batch-iterator") if is_source else Style("row")
-        hint = _text(self._returns) if self._first in _SILENT else self._first
-        if hint in _SILENT:
+        hint = _text(self._returns) if self._first in _UNINFORMATIVE else self._first
+        if hint in _UNINFORMATIVE:
             return None
         container, iterates = _container(hint), _ITERATOR.match(hint)
         if container:
@@ -78,7 +78,7 @@ class Hints:
         return bool(re.search(r"\b[Tt]uple\b", self._first)) if _container(self._first) else None
 
     def column_type(self) -> pa.DataType | None:
-        """The type of the values that the function returns, if the hint settles it."""
+        """The type of the values that the function returns, if the hint gives it."""
         return _column_type(self._returns)
 
     def _resolve(self, hint: Any) -> Any:

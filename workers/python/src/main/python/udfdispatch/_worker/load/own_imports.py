@@ -11,7 +11,7 @@ from types import ModuleType
 from udfdispatch._worker.load import siblings, spawned
 from udfdispatch._worker.load.siblings import SIBLINGS
 
-# Python has these before it runs a program, so no file takes their place.
+# Python imports these before it runs a program, so no file of the program can replace them.
 _NEVER_HIDDEN = {
     *sys.builtin_module_names,
     *("__main__", "abc", "codecs", "encodings", "io", "os", "site", "stat", "udfdispatch"),
@@ -30,7 +30,7 @@ class OwnImports:
     @staticmethod
     def install() -> None:
         sys.meta_path.insert(0, SIBLINGS)
-        spawned.support()
+        spawned.install()
 
     def __init__(self, file: str) -> None:
         # The name is not the file's, which might be that of a library.
@@ -57,8 +57,8 @@ class OwnImports:
         # Tracebacks show the code that ran, whatever is in the file by then.
         linecache.cache[path] = entry = (len(source), None, lines, path)
         self._held.callback(_forget_lines, path, entry)
-        spawned.offer(module.__name__, source, path, self._folder)
-        self._held.callback(spawned.withdraw, module.__name__)
+        spawned.register(module.__name__, source, path, self._folder)
+        self._held.callback(spawned.unregister, module.__name__)
         return module
 
     def package_for(self, name: str, workers_path: Sequence[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""Settles how a function is called."""
+"""Decides how a function is called."""
 
 import functools
 import importlib
@@ -22,7 +22,7 @@ class Plan:
     hints: Hints
     style: Style
     is_guess: bool
-    """Whether nothing said what the function takes."""
+    """Whether the style is a guess, since neither a declaration nor a hint gave it."""
     is_for_pyspark: bool
     """Whether it expects its data in the forms that PySpark gives."""
 
@@ -53,7 +53,7 @@ class Plan:
 
 
 def plan(function: Function, name: str, eval_type: str, input_schema: pa.Schema | None) -> Plan:
-    """The engine's word counts first, then the decorator's, then the hints."""
+    """The style comes from the engine, or else the decorator, or else the type hints."""
     hints = Hints(function)
     stated = eval_type or getattr(function, STYLE_ATTRIBUTE, None)
     try:

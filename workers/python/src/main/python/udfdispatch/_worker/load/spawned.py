@@ -21,45 +21,45 @@ exec(compile({source!r}, __file__, "exec"))
 """
 
 
-class _Offer(NamedTuple):
+class _Source(NamedTuple):
     source: bytes
     path: str
     folder: str
 
 
-_offers: dict[str, _Offer] = {}
+_sources: dict[str, _Source] = {}
 _written: dict[str, tempfile.TemporaryDirectory[str]] = {}
 _lock = threading.Lock()
 
 
-def support() -> None:
+def install() -> None:
     real = spawn.get_preparation_data
 
     def prepare(name: str) -> dict[str, Any]:
         data = real(name)
         with _lock:
-            for module, offer in _offers.items():
-                data["sys_path"] += filter(None, [_write(module, offer), offer.folder])
+            for module, entry in _sources.items():
+                data["sys_path"] += filter(None, [_write(module, entry), entry.folder])
         return data
 
     spawn.get_preparation_data = prepare
 
 
-def offer(module: str, source: bytes, path: str, folder: str) -> None:
+def register(module: str, source: bytes, path: str, folder: str) -> None:
     with _lock:
-        _offers[module] = _Offer(source, path, folder)
+        _sources[module] = _Source(source, path, folder)
 
 
-def withdraw(module: str) -> None:
+def unregister(module: str) -> None:
     with _lock:
-        _offers.pop(module, None)
+        _sources.pop(module, None)
         if folder := _written.pop(module, None):
             folder.cleanup()
 
 
-def _write(module: str, offer: _Offer) -> str:
+def _write(module: str, entry: _Source) -> str:
     if module not in _written:
         _written[module] = tempfile.TemporaryDirectory(prefix="udf-function-")
-        text = _MODULE.format_map(offer._asdict())
+        text = _MODULE.format_map(entry._asdict())
         Path(_written[module].name, f"{module}.py").write_text(text, encoding="utf-8")
     return _written[module].name

@@ -11,20 +11,20 @@ from udfdispatch._worker.failures import SessionStopped
 class Interrupter:
     """Raises SessionStopped in the function's thread, at most once and only where it is allowed.
 
-    The exception lands between any two instructions, so the thread forbids it before it takes a
+    The exception can come between any two instructions, so the thread forbids it before it takes a
     lock that others share. A call into native code, such as a sleep, first runs to its end.
     """
 
     def __init__(self) -> None:
-        # A bare lock is taken and released in C, where the exception cannot land.
+        # A bare lock is taken and released in C, where the exception cannot come.
         self._lock = threading.Lock()
         self._owner: int | None = None
         self._allowed = False
         self._requested = False
         self._raised = False
 
-    def adopt_thread(self) -> None:
-        """Other threads, which a function may start and have read its input, are left alone."""
+    def use_current_thread(self) -> None:
+        """Only this thread is interrupted, and no other one that reads the function's input."""
         self._owner = threading.get_ident()
 
     def allow(self) -> None:

@@ -12,7 +12,7 @@ from udfdispatch._worker.protocol.exchange import Execute
 from udfdispatch._worker.protocol.handshake import Handshake
 from udfdispatch._worker.protocol.interrupter import Interrupter
 from udfdispatch._worker.protocol.link import Link
-from udfdispatch._worker.protocol.mailbox import Mailbox
+from udfdispatch._worker.protocol.message_queue import MessageQueue
 from udfdispatch._worker.protocol.messages import pb
 from udfdispatch._worker.protocol.metrics import Metrics
 from udfdispatch._worker.protocol.phase import Phase
@@ -27,7 +27,7 @@ _RETIRE = "udfdispatch.retire"
 
 
 class Owner(Protocol):
-    """Is called under a session's lock, so it never calls a session under its own."""
+    """The worker. A session calls it under a lock, so it never calls a session under its own."""
 
     reason_to_retire: str | None
 
@@ -62,7 +62,7 @@ class Session:
         # One for each thread, so that a message wakes only the thread that can use it.
         self._reader = threading.Condition(self._lock)
         self._function = threading.Condition(self._lock)
-        self._inbox = Mailbox[memoryview](_INPUT_BYTES)
+        self._inbox = MessageQueue[memoryview](_INPUT_BYTES)
         self._phase = Phase.AWAITING_INIT
         self._handshake: Handshake | None = None
         self._terminator_error: pb.ExecutionError | None = None
@@ -73,7 +73,7 @@ class Session:
     # The transport's side.
 
     def await_room(self) -> bool:
-        """Waits until another request is welcome. False if none ever will be."""
+        """Waits until there is room for another request. False if the session has ended."""
         with self._lock:
             self._reader.wait_for(self._inbox.has_room)
             return self._phase is not Phase.ENDED
@@ -185,7 +185,7 @@ class Session:
         return result
 
     def _run(self, handshake: Handshake) -> None:
-        self.interrupter.adopt_thread()
+        self.interrupter.use_current_thread()
         clean_up_error = self._execute(handshake.init, handshake.payload, self)
         with self._lock:
             self._function_running = False
@@ -236,7 +236,7 @@ class Session:
         return False
 
     def _violation(self, problem: str) -> None:
-        """An engine that breaks the rules cannot be counted on for Cancel, so none is awaited."""
+        """Reports a protocol error. It waits for no Cancel, which such an engine may not send."""
         if self._error_sent or self._phase is Phase.ENDED:
             return
         if self._phase < Phase.DRAINING:

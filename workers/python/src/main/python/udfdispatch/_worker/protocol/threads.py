@@ -46,7 +46,7 @@ class ThreadPool:
             pass
 
     def _run_next(self, inbox: SimpleQueue[Task]) -> bool:
-        """In a frame of its own, so that a waiting thread holds nothing of its last task."""
+        """A method of its own, so that an idle thread keeps no reference to its last task."""
         try:
             task = inbox.get(timeout=_IDLE_SECONDS)
         except Empty:

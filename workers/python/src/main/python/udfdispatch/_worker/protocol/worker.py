@@ -22,7 +22,7 @@ _ABORT_SECONDS = 1
 
 
 class Worker:
-    """A session calls in here under its own lock, so none is ever called under this one."""
+    """Sessions call the worker under their locks, so the worker calls none under its own."""
 
     def __init__(self, execute: Execute) -> None:
         self.reason_to_retire: str | None = None
@@ -106,7 +106,7 @@ class Worker:
     def end_call(self, call: object) -> None:
         with self._changed:
             self._open_calls.discard(call)
-            self._note_end()
+            self._wake_shutdown()
 
     def start_function(self, task: Task) -> None:
         """Uses the main thread if it is free, since signals and asyncio expect that."""
@@ -123,15 +123,15 @@ class Worker:
             if threading.current_thread() is threading.main_thread():
                 self._main_thread_is_free = True
             self._functions_running -= 1
-            self._note_end()
+            self._wake_shutdown()
 
     def forget(self, session: Session) -> None:
         with self._changed:
             self._sessions.discard(session)
-            self._note_end()
+            self._wake_shutdown()
 
-    def _note_end(self) -> None:
-        # Until then, the thread that waits would only take the interpreter from the others.
+    def _wake_shutdown(self) -> None:
+        # Before a shutdown, waking that thread would only take the GIL from the others.
         if self._shutting_down:
             self._changed.notify_all()
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Caller:
-    """The function is never called inside a generator or `map`, which would eat StopIteration."""
+    """The function is never called inside a generator or `map`, which would hide StopIteration."""
 
     def __init__(self, plan: Plan, source: Input, output: Output, timezone: str) -> None:
         if plan.style.is_scalar and output.schema is not None and len(output.schema) != 1:
@@ -68,7 +68,7 @@ class Caller:
             raise FunctionOutputError(f"Its type is {type(results).__name__}, not an iterator")
         for result in results:
             self._add_column(result, None)
-            # A function that would yield for ever is wrong already.
+            # There are too many rows already, and the function might yield for ever.
             if self._input.has_ended and self._output.rows > self._input.rows:
                 break
         self._input.count_rest()

@@ -7,9 +7,9 @@ from types import MappingProxyType
 import pyarrow as pa
 
 from udfdispatch._context import CURRENT, Context, SessionView
+from udfdispatch._worker.cleanup.lifetime import Lifetime
 from udfdispatch._worker.data import ipc
 from udfdispatch._worker.failures import InputError, SessionStopped
-from udfdispatch._worker.life.lifetime import Lifetime
 from udfdispatch._worker.load import payload as payloads
 from udfdispatch._worker.load.own_imports import OwnImports
 from udfdispatch._worker.load.plan import Plan, import_converters, plan

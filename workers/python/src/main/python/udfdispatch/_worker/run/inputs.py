@@ -15,11 +15,11 @@ class Input:
     def __init__(self, exchange: Exchange, decoder: Decoder, inferring: bool) -> None:
         self.rows = 0
         self.has_ended = False
-        self.is_stand_in = False
+        self.is_placeholder = False
         self.latest: pa.RecordBatch | None = None
         self._exchange = exchange
         self._decoder = decoder
-        self._needs_stand_in = inferring
+        self._needs_placeholder = inferring
 
     def __iter__(self) -> "Input":
         return self
@@ -27,11 +27,11 @@ class Input:
     def __next__(self) -> pa.RecordBatch:
         batch = self._read()
         if batch is None:
-            if not self._needs_stand_in or self._decoder.schema is None:
+            if not self._needs_placeholder or self._decoder.schema is None:
                 raise StopIteration
-            self.is_stand_in = True
+            self.is_placeholder = True
             batch = types.empty_batch(self._decoder.schema)
-        self._needs_stand_in = False
+        self._needs_placeholder = False
         self.latest = batch
         return batch
 
@@ -48,11 +48,11 @@ class Input:
             try:
                 batch = self._decoder.decode(data)
             except InputError as error:
-                # There and then, so that a function that catches everything cannot hide it.
+                # Reported at once, so that a function that catches everything cannot hide it.
                 self._exchange.fail(report(error))
                 raise SessionStopped from None
             if batch is not None:
-                self._needs_stand_in = False
+                self._needs_placeholder = False
                 self.rows += batch.num_rows
                 self._exchange.metrics.count("batches_in", 1)
                 self._exchange.metrics.count("rows_in", batch.num_rows)

@@ -25,7 +25,7 @@ class Output:
         self._inferring = inferring
         self._dictionaries = dictionaries
         self._encoder: Encoder | None = None
-        self._last_resort = pa.schema([])
+        self._fallback_schema = pa.schema([])
 
     def emit(self, batch: pa.RecordBatch) -> None:
         encoder = self._encoder or self._begin(batch.schema)
@@ -33,11 +33,11 @@ class Output:
 
     def suggest(self, schema: pa.Schema) -> None:
         """Offers a schema, to be used if no batch ever comes."""
-        self._last_resort = schema
+        self._fallback_schema = schema
 
     def end(self) -> None:
         if self._inferring and self._encoder is None:
-            self._begin(self._last_resort)
+            self._begin(self._fallback_schema)
 
     def mismatch(self, index: int, name: str, actual: str) -> FunctionOutputError:
         """The error for a column. `actual` continues a sentence about it."""
@@ -76,7 +76,7 @@ class Output:
         schema = self.schema
         assert schema is not None
         is_exact = batch.schema == schema
-        # A batch that merely breaks its own word is passed on as it is, as Arrow's writers do.
+        # Like Arrow's writers, allow nulls in a field that only the batch itself calls non-null.
         if is_exact and not self._is_declared:
             return batch
         self.require_names(batch.schema)

@@ -80,12 +80,12 @@ class Results:
     def _add(self, batch: pa.RecordBatch, is_typed: bool) -> None:
         if batch.num_rows == 0:
             expected = self._output.schema
-            is_vague = not is_typed or self._is_vague(batch.schema)
-            # Without values to go by, types are arbitrary, and must not bind later batches.
-            if self._input.is_stand_in or (is_vague and expected is None):
+            lacks_types = not is_typed or self._lacks_types(batch.schema)
+            # Types inferred from no values are arbitrary, and must not fix those of later batches.
+            if self._input.is_placeholder or (lacks_types and expected is None):
                 self._output.suggest(batch.schema)
                 return
-            if is_vague:
+            if lacks_types:
                 batch = types.empty_batch(expected)
         try:
             batch.validate()
@@ -93,7 +93,7 @@ class Results:
             raise FunctionOutputError(f"It is not a valid batch: {error}") from None
         self._output.emit(batch)
 
-    def _is_vague(self, schema: pa.Schema) -> bool:
+    def _lacks_types(self, schema: pa.Schema) -> bool:
         if self._input.latest is not None and schema == self._input.latest.schema:
             return False
         return all(pa.types.is_null(field.type) for field in schema)
@@ -169,6 +169,6 @@ def _is_vector(result: Any) -> bool:
 
 
 def _is_pandas(result: Any, *classes: str) -> bool:
-    """Without importing pandas, which whoever made such a value has done."""
+    """Does not import pandas. If the value is one of its classes, it is imported already."""
     pandas = sys.modules.get("pandas")
     return any(isinstance(result, getattr(pandas, name, ())) for name in classes)

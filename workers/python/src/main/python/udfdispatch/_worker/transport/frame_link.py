@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable, Sequence
 
-from udfdispatch._worker.transport.frames import NUMBER, ROOM, Kind, Writer
+from udfdispatch._worker.transport.frames import NUMBER, OFFSET_AND_SIZE, Kind, Writer
 from udfdispatch._worker.transport.shared_memory import SharedMemory
 
 _WINDOW_BYTES = 4 << 20
 _BYTES_PER_BATCH = 512
-_MOST_SAVED_UP = 1 << 20
+_RETURN_CREDIT_AT = 1 << 20
 
 
 class FrameLink:
@@ -21,7 +21,7 @@ class FrameLink:
         self._on_end = on_end
         self._credit_lock = threading.Lock()
         self._credit = _WINDOW_BYTES
-        self._owed = 0
+        self._credit_to_return = 0
 
     def add_credit(self, size: int) -> None:
         with self._credit_lock:
@@ -40,13 +40,13 @@ class FrameLink:
         if offset is None:
             self._writer.send(Kind.DATA, self._stream, pieces)
         else:
-            self._writer.send(Kind.SHARED, self._stream, [ROOM.pack(offset, size)])
+            self._writer.send(Kind.SHARED, self._stream, [OFFSET_AND_SIZE.pack(offset, size)])
 
     def on_consumed(self, size: int) -> None:
-        self._owed += size + _BYTES_PER_BATCH
-        if self._owed >= _MOST_SAVED_UP:
-            self._writer.send(Kind.CREDIT, self._stream, [NUMBER.pack(self._owed)])
-            self._owed = 0
+        self._credit_to_return += size + _BYTES_PER_BATCH
+        if self._credit_to_return >= _RETURN_CREDIT_AT:
+            self._writer.send(Kind.CREDIT, self._stream, [NUMBER.pack(self._credit_to_return)])
+            self._credit_to_return = 0
 
     def close(self, terminator: bytes) -> None:
         self._writer.send(Kind.MESSAGE, self._stream, [terminator], flush=False)

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 HEADER = struct.Struct("<III")
 NUMBER = struct.Struct("<I")
-ROOM = struct.Struct("<II")
+OFFSET_AND_SIZE = struct.Struct("<II")
 
 _SKIP_BYTES = 1 << 20
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 
 from udfdispatch._worker.protocol import framing
-from udfdispatch._worker.protocol.mailbox import Mailbox
+from udfdispatch._worker.protocol.message_queue import MessageQueue
 
 _OUTPUT_BYTES = 4 << 20
 
@@ -12,7 +12,7 @@ _OUTPUT_BYTES = 4 << 20
 class GrpcLink:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._outbox = Mailbox[bytes](_OUTPUT_BYTES)
+        self._outbox = MessageQueue[bytes](_OUTPUT_BYTES)
         self._closed = False
 
     def is_writable(self) -> bool:

@@ -10,7 +10,7 @@ import grpc
 from udfdispatch._worker.protocol.worker import Worker
 from udfdispatch._worker.transport.grpc_service import WorkerService
 
-_GOODBYE_SECONDS = 0.5
+_STOP_SECONDS = 0.5
 
 
 class GrpcServer:
@@ -23,7 +23,7 @@ class GrpcServer:
         self._server.start()
 
     def stop(self) -> None:
-        self._server.stop(_GOODBYE_SECONDS).wait(2 * _GOODBYE_SECONDS)
+        self._server.stop(_STOP_SECONDS).wait(2 * _STOP_SECONDS)
 
 
 def _addresses(endpoint: int | str) -> list[str]:

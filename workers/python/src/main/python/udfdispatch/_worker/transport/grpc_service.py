@@ -23,9 +23,9 @@ _MAX_STREAMS = 2 * MAX_SESSIONS
 _SPARE_THREADS = 32
 
 _OPTIONS = (
-    # Each session has a limit of its own, and refuses a message in words.
+    # Each session has a limit of its own, and refuses a larger message with an explanation.
     ("grpc.max_receive_message_length", limits.LARGEST_BYTES + limits.ENVELOPE_BYTES),
-    # Left to itself, gRPC widens the window, and with it the input that waits in memory.
+    # By default gRPC widens the window, and with it the input that waits in memory.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.http2.lookahead_bytes", 4 << 20),
     ("grpc.http2.max_frame_size", 4 << 20),
@@ -70,7 +70,7 @@ class WorkerService:
     def service(self, call: grpc.HandlerCallDetails) -> grpc.RpcMethodHandler | None:
         """gRPC asks this before it reads any message. With no serializers, messages are bytes."""
         if not self._is_authorized(call):
-            return grpc.stream_stream_rpc_method_handler(_turn_away)
+            return grpc.stream_stream_rpc_method_handler(_refuse_unauthenticated)
         if call.method == _SERVICE + "Execute":
             return grpc.stream_stream_rpc_method_handler(self._execute)
         if call.method == _SERVICE + "Manage":
@@ -85,7 +85,7 @@ class WorkerService:
 
     def _execute(self, requests: Iterator[bytes], call: grpc.ServicerContext) -> Iterator[bytes]:
         self._track(call)
-        # A refusal in the protocol's own words would wait for the engine to read it.
+        # A refusal in an InitResponse would hold this thread until the engine has read it.
         if not self._streams.acquire(blocking=False):
             call.abort(
                 grpc.StatusCode.RESOURCE_EXHAUSTED,
@@ -139,7 +139,7 @@ def _read(requests: Iterator[bytes], session: Session, drop: Callable[[], None])
         raise
 
 
-def _turn_away(_requests: Iterator[bytes], call: grpc.ServicerContext) -> None:
+def _refuse_unauthenticated(_requests: Iterator[bytes], call: grpc.ServicerContext) -> None:
     call.abort(
         grpc.StatusCode.UNAUTHENTICATED,
         'This worker needs the header "authorization: Bearer TOKEN" with its token',

@@ -31,10 +31,10 @@ class StandingServer:
         warn: Callable[[str], None],
     ) -> None:
         self._stopped: threading.Event | None = None
-        credentials = _Renewal(tls, warn).credentials() if tls else None
+        credentials = _CertificateReloader(tls, warn).credentials() if tls else None
         self._server = WorkerService(worker, token, obeys_shutdown=False).server(_KEEP_ALIVE)
         if isinstance(address, str):
-            _vacate(address)
+            _remove_stale_socket(address)
             add_port(self._server, socket_address(address), credentials)
             self.address = "unix:" + address
         else:
@@ -60,8 +60,8 @@ class StandingServer:
         self._server.stop(grace_seconds + 60).wait(grace_seconds)
 
 
-class _Renewal:
-    """Reads the files before each handshake. If they are wrong, nothing changes."""
+class _CertificateReloader:
+    """Reads the files before each handshake. If they are invalid, it keeps the earlier ones."""
 
     def __init__(self, files: TlsFiles, warn: Callable[[str], None]) -> None:
         self._files = files
@@ -71,14 +71,14 @@ class _Renewal:
 
     def credentials(self) -> grpc.ServerCredentials:
         return grpc.dynamic_ssl_server_credentials(
-            self._configuration(), self._renew, require_client_authentication=True
+            self._configuration(), self._reload, require_client_authentication=True
         )
 
     def _configuration(self) -> grpc.ServerCertificateConfiguration:
         certificate, key, client_ca = self._in_use
         return grpc.ssl_server_certificate_configuration([(key, certificate)], client_ca)
 
-    def _renew(self) -> grpc.ServerCertificateConfiguration | None:
+    def _reload(self) -> grpc.ServerCertificateConfiguration | None:
         try:
             latest = self._files.read()
         except UsageError as error:
@@ -93,8 +93,8 @@ class _Renewal:
         return self._configuration()
 
 
-def _vacate(path: str) -> None:
-    """Removes the socket that a killed worker left. gRPC would also replace a living one's."""
+def _remove_stale_socket(path: str) -> None:
+    """Removes a socket that nobody listens on. gRPC would also replace one that is in use."""
     if not os.path.lexists(path):
         return
     if stat.S_ISSOCK(os.lstat(path).st_mode):

@@ -14,7 +14,7 @@ class TlsFiles(NamedTuple):
 
     def read(self) -> tuple[bytes, bytes, bytes]:
         """What the files hold, checked here because gRPC does not say what is wrong with them."""
-        # A worker that an engine starts is spared this import.
+        # Imported late, since only a worker with TLS needs it.
         import ssl
 
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

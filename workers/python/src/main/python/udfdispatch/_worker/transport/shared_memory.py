@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from udfdispatch._worker.transport.fork_loans import ForkLoans
+from udfdispatch._worker.transport.forked_readers import ForkedReaders
 from udfdispatch._worker.transport.frames import FrameError
 
 _ALIGNMENT = 64
@@ -19,14 +19,14 @@ _SMALLEST_SHARED = 16 << 10
 
 
 def accept(offer: Mapping[str, str]) -> "SharedMemory | None":
-    """None if none is offered, or the path does not lead to it from here."""
+    """Maps the memory that HELLO offers. None if there is none, or this process cannot open it."""
     try:
         path, size, key = (offer["memory." + name] for name in ("path", "size", "key"))
         if not os.path.isfile(path) or os.path.getsize(path) != int(size):
             return None
         with open(path, "r+b", buffering=0) as file:
-            genuine = len(key) == 32 and file.read(32) == key.encode()
-            return SharedMemory(mmap.mmap(file.fileno(), 0)) if genuine else None
+            has_key = len(key) == 32 and file.read(32) == key.encode()
+            return SharedMemory(mmap.mmap(file.fileno(), 0)) if has_key else None
     except (KeyError, OSError, ValueError):
         return None
 
@@ -42,21 +42,21 @@ class SharedMemory:
         self._input: dict[int, tuple[weakref.ref[memoryview], int, int]] = {}
         self._input_bytes = 0
         self._collected: deque[weakref.ref[memoryview]] = deque()
-        self._forks = ForkLoans(self._inputs_in_use)
+        self._forks = ForkedReaders(self._inputs_in_use)
 
     def get(self, offset: int, size: int) -> memoryview:
-        """A batch in place, for as long as anything refers to it. A copy if too many are kept."""
+        """A view of a batch, valid while anything refers to it. A copy if too many are kept."""
         if size == 0 or offset % _ALIGNMENT or offset + size > self._middle:
             raise FrameError(f"named a batch of {size} bytes at the wild offset {offset}")
         view = self._bytes[offset : offset + size]
-        # The callback is no Python code, in which a cancel's exception could land and be lost.
-        watcher = weakref.ref(view, self._collected.append)
+        # The callback is native. In Python code, a cancel's exception could be raised and lost.
+        reference = weakref.ref(view, self._collected.append)
         with self._lock:
-            crowded = self._input_bytes > self._middle * 5 // 8
-            self._input[id(watcher)] = (watcher, offset, size)
+            too_many_kept = self._input_bytes > self._middle * 5 // 8
+            self._input[id(reference)] = (reference, offset, size)
             self._input_bytes += size
         # A slice of the view would not keep the view alive. One of Arrow's buffer does.
-        return memoryview(bytes(view)) if crowded else memoryview(pa.py_buffer(view))
+        return memoryview(bytes(view)) if too_many_kept else memoryview(pa.py_buffer(view))
 
     def take_freed(self) -> list[int]:
         """The offsets of the input batches that nothing refers to any more."""
@@ -86,7 +86,7 @@ class SharedMemory:
 
     def _inputs_in_use(self) -> list[memoryview]:
         # With no lock, which a child that forks again may have inherited as held.
-        views = (watcher() for watcher, _, _ in list(self._input.values()))
+        views = (reference() for reference, _, _ in list(self._input.values()))
         return [view for view in views if view is not None]
 
     def _allocate(self, size: int) -> int | None:

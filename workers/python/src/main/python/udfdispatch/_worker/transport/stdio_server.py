@@ -11,7 +11,7 @@ from udfdispatch._worker.transport import shared_memory
 from udfdispatch._worker.transport.frame_link import FrameLink
 from udfdispatch._worker.transport.frames import (
     NUMBER,
-    ROOM,
+    OFFSET_AND_SIZE,
     FrameError,
     Header,
     Kind,
@@ -35,7 +35,7 @@ class StdioServer:
     def _serve(self) -> None:
         try:
             if first := self._reader.next():
-                self._greet(first)
+                self._answer_hello(first)
                 while header := self._reader.next():
                     self._receive(header)
         except FrameError as error:
@@ -47,7 +47,7 @@ class StdioServer:
                 self._reset(stream)
             self._worker.shut_down(pb.ShutdownRequest(cancel_sessions=True))
 
-    def _greet(self, first: Header) -> None:
+    def _answer_hello(self, first: Header) -> None:
         if first.kind is not Kind.HELLO:
             raise FrameError(f"sent {first.kind.name} before HELLO")
         lines = self._reader.read(first.length).decode(errors="replace").split("\n")
@@ -77,7 +77,7 @@ class StdioServer:
             case Kind.FREE:
                 self._shared().on_free(*NUMBER.unpack(body))
             case Kind.SHARED:
-                data = self._shared().get(*ROOM.unpack(body))
+                data = self._shared().get(*OFFSET_AND_SIZE.unpack(body))
                 if call:
                     call[1].on_data(data)
             case _ if call:

@@ -12,31 +12,31 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-_MARK = "__udfdispatch_mark__"
+_MARKER = "__udfdispatch_mark__"
 # More than this many objects make every later function's end noticeably slower.
 _MANY_OBJECTS = 5000
 _YOUNG_COLLECTIONS = 10
 
 
-class _Mark:
+class _GlobalsMarker:
     """Lives exactly as long as one module's globals, which cannot be weakly referred to."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
-        namespace[_MARK] = self
+        namespace[_MARKER] = self
 
 
-class Remains:
+class FunctionMemory:
     """The globals of a function's modules, held weakly. Make it before the function begins."""
 
     def __init__(self) -> None:
         self._has_seen_many_objects = False
         self._collections = gc.get_stats()
         self._files: list[weakref.ref[Any]] = []
-        self._marks: list[weakref.ref[_Mark]] = []
+        self._markers: list[weakref.ref[_GlobalsMarker]] = []
 
     def add(self, namespace: dict[str, Any]) -> None:
-        self._marks.append(weakref.ref(_Mark(namespace)))
+        self._markers.append(weakref.ref(_GlobalsMarker(namespace)))
 
     def free(self, *, is_alone: bool) -> None:
         """Raises OSError if a file cannot be written."""
@@ -65,9 +65,9 @@ class Remains:
 
     def module_in_use(self) -> str | None:
         """The file of a module that something still refers to."""
-        for reference in self._marks:
-            if mark := reference():
-                return str(mark.namespace.get("__file__"))
+        for reference in self._markers:
+            if marker := reference():
+                return str(marker.namespace.get("__file__"))
         return None
 
     def file_in_use(self, kept: set[int]) -> str | None:
@@ -80,15 +80,15 @@ class Remains:
         return None
 
     def clear(self) -> None:
-        """Python's last resort at exit: empties the modules that are still in use."""
-        for reference in self._marks:
-            if mark := reference():
+        """Empties the modules that are still in use, as Python does when it exits."""
+        for reference in self._markers:
+            if marker := reference():
                 # The newest first, since it may need the older ones when it is finalized.
-                while mark.namespace:
-                    mark.namespace.popitem()
+                while marker.namespace:
+                    marker.namespace.popitem()
         gc.collect()
 
-    def freeze_survivors(self) -> None:
+    def freeze_remaining_objects(self) -> None:
         """Hides the objects of new libraries from later collections. No function may be running."""
         if self._has_seen_many_objects and len(gc.get_objects()) > _MANY_OBJECTS:
             # Some of what was frozen before may be garbage by now.

@@ -7,28 +7,28 @@ from collections.abc import Callable
 from subprocess import Popen
 from typing import Any
 
-from udfdispatch._worker.life.belongings import Belongings
-from udfdispatch._worker.life.children import Children, abandoned_programs
+from udfdispatch._worker.cleanup.children import Children, abandoned_programs
+from udfdispatch._worker.cleanup.resources import Resources
 
-# Python would wait for ever, for a thread or process that is no daemon.
+# The wait for a thread or process that is not a daemon. Python itself would wait for ever.
 _UNFINISHED_WORK_SECONDS = 10
-# For what has been told to end. It is also well within the host's wait for a cancel's answer.
+# The wait for work that has been told to end. The host waits much longer for a cancel's answer.
 _ENDING_SECONDS = 0.5
 _POLL_SECONDS = 0.002
 
 _Names = Callable[[], list[str]]
 
 
-class Background:
+class BackgroundWork:
     """Once the session has stopped, every wait is short."""
 
-    def __init__(self, belongings: Belongings, is_stopped: Callable[[], bool]) -> None:
-        self._belongings = belongings
+    def __init__(self, resources: Resources, is_stopped: Callable[[], bool]) -> None:
+        self._resources = resources
         self._is_stopped = is_stopped
 
     def finish_threads(self) -> None:
-        """Waits for the tasks that executors were given, and for threads that are no daemons."""
-        owner = self._belongings
+        """Waits for the tasks that executors were given, and for threads that are not daemons."""
+        owner = self._resources
         self._finish(
             certain_to_end=lambda: ["an executor's tasks"] if owner.tasks else [],
             # An idle executor's threads end once it is freed.
@@ -40,13 +40,13 @@ class Background:
         )
 
     def await_threads(self) -> None:
-        """Call it once the function's memory is free, which tells many a thread to end."""
-        self._wait(lambda: not self._belongings.threads(), _ENDING_SECONDS)
+        """Call it once the function's memory is free, since that makes many threads end."""
+        self._wait(lambda: not self._resources.threads(), _ENDING_SECONDS)
 
     def finish_children(self, children: Children) -> None:
         """Call it once the function's memory is free, and only if no other function is running."""
         # The processes of an executor that lives on would never end.
-        has_executor = any(thread.is_alive() for thread in self._belongings.executor_threads)
+        has_executor = any(thread.is_alive() for thread in self._resources.executor_threads)
         if has_executor or not children.exist():
             return
         # A program such as gzip finishes once it sees the end of its input.
@@ -89,5 +89,5 @@ class Background:
 
 
 def _title(program: "Popen[Any]") -> str:
-    """Without its arguments, which may hold a secret."""
+    """Names a program without its arguments, which may hold a secret."""
     return f"the program with process id {program.pid}"

@@ -1,4 +1,4 @@
-"""Wraps the standard calls that start or register something, to record whose it is."""
+"""Wraps the standard calls that start or register something, to record its owner."""
 
 import atexit
 import functools
@@ -13,10 +13,10 @@ from concurrent.futures import Executor, Future
 from types import ModuleType
 from typing import Any
 
-from udfdispatch._worker.life import belongings, settings
+from udfdispatch._worker.cleanup import resources, settings
 
 IsInstalled = Callable[[dict[str, Any]], bool]
-"""Tells an installed module by its globals."""
+"""Says whether these globals are those of an installed module."""
 
 _IS_WORKERS = "_udfdispatch_is_workers"
 _submitting = threading.local()
@@ -29,7 +29,7 @@ def install(is_installed: IsInstalled) -> None:
     _wrap_setter(os, "putenv", settings.VARIABLES, is_installed)
     _wrap_setter(logging.Logger, "addHandler", settings.LOGGERS, is_installed)
     # A child is a program of its own, which runs its own exit handlers.
-    os.register_at_fork(after_in_child=lambda: belongings.work_for(None))
+    os.register_at_fork(after_in_child=lambda: resources.set_owner(None))
 
 
 def _wrap_threads() -> None:
@@ -37,7 +37,7 @@ def _wrap_threads() -> None:
 
     @functools.wraps(real_start)
     def start(self: threading.Thread) -> None:
-        if owner := belongings.current():
+        if owner := resources.current():
             owner.add_thread(self)
             if getattr(_submitting, "now", False):
                 owner.executor_threads.add(self)
@@ -45,7 +45,7 @@ def _wrap_threads() -> None:
 
     def report(failure: threading.ExceptHookArgs) -> None:
         # A thread that outlives its function fails for lack of the function's globals.
-        owner = belongings.owner_of(failure.thread)
+        owner = resources.owner_of(failure.thread)
         if owner is None or not owner.has_ended:
             real_hook(failure)
 
@@ -59,12 +59,12 @@ def _wrap_executors() -> None:
     wrapped = weakref.WeakSet[type]()
 
     def new(kind: Any, *_: Any, **__: Any) -> Any:
-        # Libraries bring kinds of their own, so each is wrapped when it is first used.
+        # Libraries define their own subclasses, so each is wrapped when it is first used.
         if kind not in wrapped:
             wrapped.add(kind)
             kind.submit = _recording_tasks(kind.submit)
         executor = object.__new__(kind)
-        vars(executor)[_IS_WORKERS] = belongings.current() is None
+        vars(executor)[_IS_WORKERS] = resources.current() is None
         return executor
 
     Executor.__new__ = staticmethod(new)  # type: ignore[assignment]
@@ -73,15 +73,15 @@ def _wrap_executors() -> None:
 def _recording_tasks(real_submit: Callable[..., Future[Any]]) -> Callable[..., Future[Any]]:
     @functools.wraps(real_submit)
     def submit(self: Executor, /, *arguments: Any, **keywords: Any) -> Future[Any]:
-        owner = belongings.current()
+        owner = resources.current()
         if owner is None:
             return real_submit(self, *arguments, **keywords)
         _submitting.now = True
         try:
-            belongings.work_for(None if getattr(self, _IS_WORKERS, True) else owner)
+            resources.set_owner(None if getattr(self, _IS_WORKERS, True) else owner)
             task = real_submit(self, *arguments, **keywords)
         finally:
-            belongings.work_for(owner)
+            resources.set_owner(owner)
             _submitting.now = False
         owner.tasks.add(task)
         task.add_done_callback(owner.tasks.discard)
@@ -94,7 +94,7 @@ def _wrap_exit_handlers(is_installed: IsInstalled) -> None:
     real_register, real_unregister = atexit.register, atexit.unregister
 
     def register(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        owner = belongings.current()
+        owner = resources.current()
         by_library = is_installed(sys._getframe(1).f_globals)
         if owner is None or (by_library and not (arguments or keywords) and _is_static(function)):
             return real_register(function, *arguments, **keywords)
@@ -106,7 +106,7 @@ def _wrap_exit_handlers(is_installed: IsInstalled) -> None:
         return function
 
     def unregister(function: Any, /) -> None:
-        if owner := belongings.current():
+        if owner := resources.current():
             owner.remove_exit_handler(function)
         real_unregister(function)
 
@@ -123,12 +123,15 @@ def _is_static(handler: object) -> bool:
 def _wrap_setter(
     holder: object, name: str, setting: settings.Setting, is_installed: IsInstalled
 ) -> None:
-    """A library that sets itself up on first use would not do so again if that were undone."""
+    """Records when a library changes the setting in a call.
+
+    A library that sets itself up on first use would not do so again after the change is undone.
+    """
     real = getattr(holder, name)
 
     @functools.wraps(real)
     def setter(*arguments: Any, **keywords: Any) -> Any:
-        if (owner := belongings.current()) and is_installed(_callers_globals()):
+        if (owner := resources.current()) and is_installed(_callers_globals()):
             owner.changed_by_libraries.add(setting.name)
         return real(*arguments, **keywords)
 
@@ -136,7 +139,7 @@ def _wrap_setter(
 
 
 def _callers_globals() -> dict[str, Any]:
-    """Those of the nearest caller outside the standard library and the worker."""
+    """The globals of the nearest caller outside the standard library and the worker."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package not in sys.stdlib_module_names and package != "udfdispatch":

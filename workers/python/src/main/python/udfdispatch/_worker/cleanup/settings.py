@@ -27,7 +27,7 @@ class Setting(NamedTuple):
     write: Callable[[Any], object] | None
     """None if a change cannot be undone."""
     changes_by_itself: bool = False
-    """Whether ordinary calls change it, so that a change beside another function is no fault."""
+    """Whether ordinary calls change it. If so, it may change while several functions run."""
 
 
 def _attribute(holder: object, name: str, title: str) -> Setting:
@@ -141,7 +141,7 @@ LOGGERS = Setting("the loggers", _read_loggers, _write_loggers)
 # The public mapping would decode every entry.
 VARIABLES = Setting("an environment variable", vars(os.environ)["_data"].copy, _write_variables)
 
-HOOKS = (
+RESTORED_BEFORE_FREEING = (
     *(_attribute(sys, name, f"sys.{name}") for name in ("stdin", "stdout", "stderr", "excepthook")),
     _attribute(threading, "excepthook", "threading.excepthook"),
     _list("meta_path"),
@@ -158,7 +158,7 @@ HOOKS = (
 )
 """These may refer to a function's objects, so they are set back before its memory is freed."""
 
-SURROUNDINGS = (
+RESTORED_AFTER_FREEING = (
     PATH,
     Setting("the working folder", _read_folder, os.chdir),
     VARIABLES,

@@ -11,25 +11,25 @@ from importlib.machinery import ExtensionFileLoader
 from types import ModuleType
 from typing import TypeVar
 
-from udfdispatch._worker.life import belongings, hooks, memory, settings
-from udfdispatch._worker.life.background import Background
-from udfdispatch._worker.life.children import Children
-from udfdispatch._worker.life.gate import Gate
-from udfdispatch._worker.life.installed import InstalledModules, namespace_of
-from udfdispatch._worker.life.process_state import ProcessState
-from udfdispatch._worker.life.thread_state import ThreadState, forget_event_loop
+from udfdispatch._worker.cleanup import hooks, memory, resources, settings
+from udfdispatch._worker.cleanup.background import BackgroundWork
+from udfdispatch._worker.cleanup.children import Children
+from udfdispatch._worker.cleanup.installed import InstalledModules, namespace_of
+from udfdispatch._worker.cleanup.process_state import ProcessState
+from udfdispatch._worker.cleanup.running import RunningFunctions
+from udfdispatch._worker.cleanup.thread_state import ThreadState, forget_event_loop
 from udfdispatch._worker.load.own_imports import OwnImports
 
 _Result = TypeVar("_Result")
 
 
 class _Process:
-    """What all functions share. Making it installs the hooks that tell whose a thing is."""
+    """What all functions share. Making it installs the hooks that record owners."""
 
     def __init__(self) -> None:
         hooks.install(lambda namespace: self.installed.has(namespace))
         OwnImports.install()
-        self.gate = Gate()
+        self.running = RunningFunctions()
         self.state = ProcessState()
         self.thread_state = ThreadState()
         self.children = Children()
@@ -39,7 +39,7 @@ class _Process:
         self.installed.watch()
 
 
-# Made by the first function that has an end, so a worker that serves only Spark has no hooks.
+# Made on first use. PySpark's functions get no clean-up, so their workers never have the hooks.
 _process = functools.cache(_Process)
 _making_process = threading.Lock()
 
@@ -52,18 +52,18 @@ class Lifetime:
         self.imports = OwnImports(file)
         with _making_process:
             self._process = _process()
-        self._process.gate.enter(is_stopped)
-        self._belongings = belongings.Belongings(self.imports)
-        self._retire = self._belongings.retire
-        self._background = Background(self._belongings, is_stopped)
-        self._remains = memory.Remains()
+        self._process.running.enter(is_stopped)
+        self._resources = resources.Resources(self.imports)
+        self._retire = self._resources.retire
+        self._background = BackgroundWork(self._resources, is_stopped)
+        self._memory = memory.FunctionMemory()
         self._context = self._process.thread_state.new_context()
-        belongings.work_for(self._belongings)
+        resources.set_owner(self._resources)
 
     @property
     def reason_to_retire(self) -> str | None:
         """After the end: why the worker is not as the function found it."""
-        return self._belongings.reason_to_retire
+        return self._resources.reason_to_retire
 
     def run(self, work: Callable[[], _Result]) -> _Result:
         return self._context.run(work)
@@ -76,83 +76,83 @@ class Lifetime:
         try:
             _stop_alarm()
             self._background.finish_threads()
-            self._context.run(self._belongings.run_exit_handlers)
+            self._context.run(self._resources.run_exit_handlers)
             self._context = contextvars.Context()
             forget_event_loop()
-            self._take(self.imports.close())
+            self._track_modules(self.imports.close())
         finally:
             try:
-                with self._process.gate.leave() as is_last:
+                with self._process.running.leave() as is_last:
                     if is_last:
                         self._end_alone()
                     else:
                         self._end_beside_others()
             finally:
-                self._belongings.has_ended = True
-                belongings.work_for(None)
+                self._resources.has_ended = True
+                resources.set_owner(None)
 
     def _end_alone(self) -> None:
         installed = self._process.installed
-        self._take(installed.remove_all_others())
+        self._track_modules(installed.remove_all_others())
         _flush_streams()
-        self._restore(settings.HOOKS)
+        self._restore(settings.RESTORED_BEFORE_FREEING)
         try:
-            self._remains.free(is_alone=True)
-            if self._remains.module_in_use():
+            self._memory.free(is_alone=True)
+            if self._memory.module_in_use():
                 for finalizer in memory.own_finalizers(installed.has):
-                    belongings.call_at_exit(finalizer)
-                self._remains.free(is_alone=True)
+                    resources.call_at_exit(finalizer)
+                self._memory.free(is_alone=True)
         finally:
             if self._check_modules():
-                self._belongings.has_ended = True
-                self._remains.clear()
+                self._resources.has_ended = True
+                self._memory.clear()
             self._background.await_threads()
             self._background.finish_children(self._process.children)
-            self._check_leftovers()
+            self._check_remaining_resources()
             # They are reported now, and the next function need not wait for them.
             self._process.children.keep_all()
-            file = self._remains.file_in_use(installed.descriptors)
+            file = self._memory.file_in_use(installed.descriptors)
             self._retire("a library still writes to {}", file)
-            self._restore(settings.SURROUNDINGS)
-            self._remains.freeze_survivors()
+            self._restore(settings.RESTORED_AFTER_FREEING)
+            self._memory.freeze_remaining_objects()
 
     def _end_beside_others(self) -> None:
         """Undoes nothing, since it cannot tell its own changes from those of the others."""
         change = self._process.state.first_change()
         self._retire("{} was changed while several functions ran", change)
         try:
-            self._remains.free(is_alone=False)
+            self._memory.free(is_alone=False)
         finally:
             self._check_modules()
             self._background.await_threads()
-            self._check_leftovers()
+            self._check_remaining_resources()
 
-    def _take(self, modules: list[ModuleType]) -> None:
+    def _track_modules(self, modules: list[ModuleType]) -> None:
         for namespace in map(namespace_of, modules):
             if isinstance(namespace.get("__loader__"), ExtensionFileLoader):
                 self._retire("native code in {} cannot be unloaded", namespace.get("__file__"))
-            self._remains.add(namespace)
+            self._memory.add(namespace)
 
     def _restore(self, group: tuple[settings.Setting, ...]) -> None:
         for setting in self._process.state.changed(group):
-            if setting.name in self._belongings.changed_by_libraries:
+            if setting.name in self._resources.changed_by_libraries:
                 self._retire("a library has changed {}, and may rely on that", setting.name)
             if not self._process.state.restore(setting):
                 self._retire("the function changed {} for good", setting.name)
 
     def _check_modules(self) -> bool:
-        return self._retire("something still uses the code of {}", self._remains.module_in_use())
+        return self._retire("something still uses the code of {}", self._memory.module_in_use())
 
-    def _check_leftovers(self) -> None:
-        for thread in self._belongings.threads():
+    def _check_remaining_resources(self) -> None:
+        for thread in self._resources.threads():
             self._retire('the function left the thread "{}" running', thread.name)
         if self._process.children.exist():
             self._retire("the function left {} running", "a child process")
-        self._retire("a library still holds a closed {}", self._belongings.closed_but_in_use())
+        self._retire("a library still holds a closed {}", self._resources.closed_but_in_use())
 
 
 def _stop_alarm() -> None:
-    """It would go off in the next function, and by default end the worker."""
+    """A pending SIGALRM would arrive in the next function, and by default end the worker."""
     if threading.current_thread() is threading.main_thread():
         signal.alarm(0)
 

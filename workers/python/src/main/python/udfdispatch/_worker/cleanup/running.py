@@ -9,7 +9,7 @@ from udfdispatch._worker.failures import SessionStopped
 _POLL_SECONDS = 0.05
 
 
-class Gate:
+class RunningFunctions:
     """Thread-safe."""
 
     def __init__(self) -> None:

@@ -15,8 +15,8 @@ from udfdispatch._worker.load.own_imports import OwnImports
 _OWNER = "_udfdispatch_owner"
 
 
-class Belongings:
-    """What one function has to end. Every thread that works for the function adds to it."""
+class Resources:
+    """The threads, tasks and exit handlers of one function. Each of its threads may add to them."""
 
     def __init__(self, imports: OwnImports) -> None:
         self.imports = imports
@@ -25,14 +25,17 @@ class Belongings:
         self.changed_by_libraries: set[str] = set()
         """The names of settings that an installed module has changed in a call."""
         self.tasks: set[Future[Any]] = set()
-        """Those that it has given to executors, until they are done."""
+        """The tasks that the function has given to executors, until they are done."""
         self.executor_threads = weakref.WeakSet[threading.Thread]()
         self._has_started_threads = False
         self._exit_handlers: list[functools.partial[object]] = []
         self._closed: list[tuple[str, Callable[[], object]]] = []
 
     def retire(self, reason: str, subject: str | None) -> bool:
-        """If there is a subject, the worker must retire. The first reason given stands."""
+        """Asks to retire the worker if there is a subject, which fills the {} in the reason.
+
+        Returns whether there is one. Only the first reason is kept.
+        """
         if subject is not None:
             self.reason_to_retire = self.reason_to_retire or reason.format(subject)
         return subject is not None
@@ -42,7 +45,7 @@ class Belongings:
         vars(thread)[_OWNER] = self
 
     def threads(self) -> list[threading.Thread]:
-        """Those that the function has started, and that still run."""
+        """The threads that the function has started, and that still run."""
         if not self._has_started_threads:
             return []
         running = [thread for thread in threading.enumerate() if owner_of(thread) is self]
@@ -82,26 +85,26 @@ def call_at_exit(handler: Callable[[], object]) -> None:
         traceback.print_exc()
 
 
-def owner_of(thread: threading.Thread | None) -> Belongings | None:
+def owner_of(thread: threading.Thread | None) -> Resources | None:
     return getattr(thread, _OWNER, None)
 
 
-def current() -> Belongings | None:
-    """Those of the function that this thread works for. None if it works for the worker."""
+def current() -> Resources | None:
+    """The resources of the function that owns this thread. None if the worker owns it."""
     owner = owner_of(threading.current_thread())
     return None if owner is None or owner.has_ended else owner
 
 
-def work_for(owner: Belongings | None) -> None:
+def set_owner(owner: Resources | None) -> None:
     vars(threading.current_thread())[_OWNER] = owner
 
 
 @contextlib.contextmanager
-def for_the_worker() -> Iterator[None]:
+def owned_by_worker() -> Iterator[None]:
     """What this thread starts or registers meanwhile belongs to no function."""
     owner = current()
-    work_for(None)
+    set_owner(None)
     try:
         yield
     finally:
-        work_for(owner)
+        set_owner(owner)

@@ -9,8 +9,8 @@ _Message = TypeVar("_Message", bytes, memoryview)
 _BYTES_PER_MESSAGE = 512
 
 
-class Mailbox(Generic[_Message]):
-    """Holds its limit and one message more, if filled only while it has room. Has no lock."""
+class MessageQueue(Generic[_Message]):
+    """Add only while it has room. It then exceeds its limit by one message at most. Has no lock."""
 
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes

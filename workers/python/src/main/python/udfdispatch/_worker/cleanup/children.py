@@ -10,7 +10,7 @@ from typing import Any
 
 
 class Children:
-    """Those that exist when this is made belong to the worker."""
+    """Child processes that exist when this is made belong to the worker, not to a function."""
 
     def __init__(self) -> None:
         self._worker_has_some = False
@@ -24,8 +24,8 @@ class Children:
             self._workers_processes.update(multiprocessing.active_children())
 
     def exist(self) -> bool:
-        """Takes no exit status away from whoever is waiting for one."""
-        if self._worker_has_some or _has_helper() or not hasattr(os, "waitid"):
+        """Whether a function has left a child. Reaps none that other code may be waiting for."""
+        if self._worker_has_some or _has_resource_tracker() or not hasattr(os, "waitid"):
             return bool(self.processes() or abandoned_programs())
         try:
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -34,18 +34,18 @@ class Children:
         return True
 
     def processes(self) -> list[BaseProcess]:
-        """Those of multiprocessing."""
+        """The children that functions have started through multiprocessing."""
         return [p for p in multiprocessing.active_children() if p not in self._workers_processes]
 
 
-def _has_helper() -> bool:
+def _has_resource_tracker() -> bool:
     """Whether multiprocessing has started its resource tracker, which serves the whole process."""
     module = sys.modules.get("multiprocessing.resource_tracker")
     return getattr(getattr(module, "_resource_tracker", None), "_pid", None) is not None
 
 
 def abandoned_programs() -> "list[subprocess.Popen[Any]]":
-    """Those that still run, though their Popen has been freed. Reaps those that have ended."""
+    """The programs that still run, though their Popen has been freed. Reaps the ended ones."""
     vars(subprocess)["_cleanup"]()
     return list(vars(subprocess)["_active"])
 

@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from udfdispatch._worker.life.settings import HOOKS, PATH, SURROUNDINGS, Setting
+from udfdispatch._worker.cleanup.settings import (
+    PATH,
+    RESTORED_AFTER_FREEING,
+    RESTORED_BEFORE_FREEING,
+    Setting,
+)
 
 Values = dict[str, Any]
 
-_ALL = (*HOOKS, *SURROUNDINGS)
+_ALL = (*RESTORED_BEFORE_FREEING, *RESTORED_AFTER_FREEING)
 
 
 class ProcessState:
@@ -26,7 +31,10 @@ class ProcessState:
         return {setting.name: setting.read() for setting in _ALL}
 
     def keep_changes_since(self, before: Values) -> str | None:
-        """Returns the name of a setting in which a function's earlier change is now kept too."""
+        """Makes an import's changes permanent.
+
+        Returns the name of a setting, if any, in which that also keeps a function's earlier change.
+        """
         mixed = None
         for name, after in self.read().items():
             if after != before[name]:

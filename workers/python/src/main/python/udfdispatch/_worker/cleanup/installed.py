@@ -12,11 +12,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from udfdispatch._worker.life import belongings
-from udfdispatch._worker.life.belongings import Belongings
-from udfdispatch._worker.life.children import Children
-from udfdispatch._worker.life.process_state import ProcessState
-from udfdispatch._worker.life.thread_state import ThreadState
+from udfdispatch._worker.cleanup import resources
+from udfdispatch._worker.cleanup.children import Children
+from udfdispatch._worker.cleanup.process_state import ProcessState
+from udfdispatch._worker.cleanup.resources import Resources
+from udfdispatch._worker.cleanup.thread_state import ThreadState
 from udfdispatch._worker.load.own_imports import MODULE_PREFIX
 from udfdispatch._worker.load.siblings import SIBLINGS
 
@@ -24,13 +24,13 @@ from udfdispatch._worker.load.siblings import SIBLINGS
 class _Import(NamedTuple):
     """The import of an installed module, with all that this imports in turn."""
 
-    owner: Belongings | None
+    owner: Resources | None
     functions_folders: list[str]
-    """Those on sys.path when it began. Any that it adds are the worker's."""
+    """The functions' folders on sys.path when it began. The worker owns any that it adds."""
 
 
 class InstalledModules:
-    """They stay for the worker's life, and so does what they change when they are imported.
+    """Installed modules stay until the worker ends, and so does what their import changes.
 
     A module is a function's own if it lies beside the function's file, or in a folder that a
     function has added to sys.path.
@@ -38,7 +38,7 @@ class InstalledModules:
 
     def __init__(self, process: ProcessState, thread: ThreadState, children: Children) -> None:
         self.descriptors = _descriptors()
-        """Those that installed modules have opened on import."""
+        """The file descriptors that installed modules have opened on import."""
         self._process = process
         self._thread = thread
         self._children = children
@@ -62,7 +62,7 @@ class InstalledModules:
             return []
         self._names.intersection_update(sys.modules)
         others = set(sys.modules) - self._names
-        own = {name for name in others if name in imported or self._was_put_by_hand(name)}
+        own = {name for name in others if name in imported or self._was_added_without_import(name)}
         self._names |= others - own
         removed = [sys.modules.pop(name) for name in own]
         # An entry may be a second name for an installed module.
@@ -89,12 +89,12 @@ class InstalledModules:
 
     @contextlib.contextmanager
     def _keeping_changes(self) -> Iterator[None]:
-        owner = belongings.current()
+        owner = resources.current()
         process, thread = self._process.read(), self._thread.read()
         names, descriptors, had_children = set(sys.modules), _descriptors(), self._children.exist()
         self._this_thread.importing = _Import(owner, self._functions_folders())
         try:
-            with belongings.for_the_worker():
+            with resources.owned_by_worker():
                 yield
         finally:
             self._this_thread.importing = None
@@ -114,7 +114,7 @@ class InstalledModules:
         installed = self._names
 
         def private_package(name: str) -> str | None:
-            owner = belongings.current()
+            owner = resources.current()
             return owner.imports.package_for(name, self._process.path) if owner else None
 
         @functools.wraps(real_import)
@@ -148,12 +148,15 @@ class InstalledModules:
         if "." in spec.name:
             return spec.name.rpartition(".")[0] in self._imported_for_functions
         folders = outer.functions_folders if outer else self._functions_folders()
-        # A built-in module has a word for its origin.
+        # The origin of a built-in module is a word such as "frozen", and not a path.
         place = next(iter(spec.submodule_search_locations or ()), spec.origin or "")
         return os.sep in place and os.path.dirname(os.path.abspath(place)) in folders
 
-    def _was_put_by_hand(self, name: str) -> bool:
-        """As after spec_from_file_location. Libraries put their lazy modules there in that way."""
+    def _was_added_without_import(self, name: str) -> bool:
+        """Whether a function wrote it into sys.modules, as after spec_from_file_location.
+
+        Libraries add their lazy modules in the same way, and those do not count.
+        """
         file = namespace_of(sys.modules[name]).get("__file__")
         folders = tuple(os.path.join(entry, "") for entry in self._process.path)
         is_installed_file = isinstance(file, str) and file.startswith(folders)
@@ -170,6 +173,6 @@ def _descriptors() -> set[int]:
 
 
 def namespace_of(module: object) -> dict[str, Any]:
-    """Sets off no lazy module. Empty for an entry of sys.modules that is not a module."""
+    """A module's globals, read without loading a lazy module. Empty if it is not a module."""
     is_module = issubclass(type(module), ModuleType)
     return object.__getattribute__(module, "__dict__") if is_module else {}

@@ -16,7 +16,7 @@ final class KillWatch implements AutoCloseable {
 
   private final Timer timer;
   private final BooleanSupplier isKilled;
-  private Timer.Timeout nextLook = Timer.Timeout.NONE;
+  private Timer.Timeout nextPoll = Timer.Timeout.NONE;
   private @Nullable Thread opener;
   private @Nullable WorkerSession session;
   private boolean hasInterrupted;
@@ -27,11 +27,11 @@ final class KillWatch implements AutoCloseable {
     this.isKilled = isKilled;
   }
 
-  /** Only an interrupt ends the wait for a worker. One that this sends stays inside the call. */
+  /** Only an interrupt ends the wait for a worker. If this sends one, it clears the flag again. */
   WorkerSession open(Supplier<WorkerSession> open) {
     synchronized (this) {
       opener = Thread.currentThread();
-      nextLook = timer.schedule(INTERVAL, this::look);
+      nextPoll = timer.schedule(INTERVAL, this::poll);
     }
     WorkerSession opened = null;
     try {
@@ -48,9 +48,9 @@ final class KillWatch implements AutoCloseable {
     }
   }
 
-  private void look() {
+  private void poll() {
     boolean killed = isKilled.getAsBoolean();
-    WorkerSession doomed;
+    WorkerSession toCancel;
     synchronized (this) {
       if (closed) {
         return;
@@ -59,17 +59,17 @@ final class KillWatch implements AutoCloseable {
         hasInterrupted = true;
         opener.interrupt();
       }
-      doomed = killed ? session : null;
-      nextLook = timer.schedule(INTERVAL, this::look);
+      toCancel = killed ? session : null;
+      nextPoll = timer.schedule(INTERVAL, this::poll);
     }
-    if (doomed != null) {
-      doomed.cancel();
+    if (toCancel != null) {
+      toCancel.cancel();
     }
   }
 
   @Override
   public synchronized void close() {
     closed = true;
-    nextLook.cancel();
+    nextPoll.cancel();
   }
 }

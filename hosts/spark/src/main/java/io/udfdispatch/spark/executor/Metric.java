@@ -16,11 +16,6 @@ public enum Metric {
     NANOSECONDS
   }
 
-  /** Where a task's measurements go. */
-  public interface Sink {
-    void add(Metric metric, long amount);
-  }
-
   public final String key;
   public final String label;
   public final Unit unit;

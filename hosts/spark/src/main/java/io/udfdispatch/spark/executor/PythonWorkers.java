@@ -6,6 +6,7 @@ import io.udfdispatch.api.Command;
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
+import io.udfdispatch.spark.function.SparkFunction;
 import io.udfdispatch.support.OwnedFolder;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * The Python worker that this jar carries, so that executors need no package of ours, and never
  * have one of another version. It is unpacked on first use.
  */
-final class PythonWorkers implements AutoCloseable {
+final class PythonWorkers implements SparkFunction.PythonWorker, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PythonWorkers.class);
   private static final String ARCHIVE = "udf-python.zip";
   private static final String SCRIPT = "udf_worker.py";
@@ -42,8 +43,11 @@ final class PythonWorkers implements AutoCloseable {
     this.reused = reused;
   }
 
-  /** If no dispatcher takes any, the first, whose session then fails with their reasons. */
-  WorkerSpecification specification(String interpreter, Map<String, String> environment) {
+  /**
+   * If no dispatcher accepts any transport, gives the first. Its session fails with the reasons.
+   */
+  @Override
+  public WorkerSpecification specification(String interpreter, Map<String, String> environment) {
     Command runner = Command.of(interpreter, script().toString()).withEnvironment(environment);
     return FASTEST_TRANSPORT_FIRST.stream()
         .map(transport -> specification(runner, transport))
@@ -52,7 +56,7 @@ final class PythonWorkers implements AutoCloseable {
         .orElseGet(() -> specification(runner, FASTEST_TRANSPORT_FIRST.get(0)));
   }
 
-  /** One task at a time, since they would share the interpreter's lock and PySpark's globals. */
+  /** A worker runs one task at a time, since tasks would share the GIL and PySpark's globals. */
   private WorkerSpecification specification(Command runner, String transport) {
     WorkerSpecification.Builder specification =
         WorkerSpecification.builder().runner(runner).supportsReuse(reused);
@@ -68,7 +72,7 @@ final class PythonWorkers implements AutoCloseable {
       throw UdfException.of(UdfException.Kind.UNAVAILABLE, "This executor is stopping.");
     }
     try {
-      // A temp cleaner may have been there.
+      // A program that cleans the temp folder may have deleted the files.
       if (folder == null || !Files.exists(folder.path().resolve(SCRIPT))) {
         delete();
         folder =

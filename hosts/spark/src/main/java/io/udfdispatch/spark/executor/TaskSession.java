@@ -9,7 +9,6 @@ import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
-import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.spark.columns.BatchBuilder;
 import io.udfdispatch.spark.columns.BatchReader;
@@ -17,10 +16,10 @@ import io.udfdispatch.spark.columns.Partition;
 import io.udfdispatch.spark.function.SparkFunction;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
   private final Partition partition;
   private final BatchBuilder builder;
   private final BatchReader reader;
-  private final Metric.Sink metrics;
+  private final ObjLongConsumer<Metric> metrics;
   private final KillWatch killWatch;
 
   private Consumer<ByteBuffer> onFinish = finishData -> {};
@@ -45,14 +44,14 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
   private boolean ended;
   private long inputNanos;
 
-  /** The builder and the reader stay the caller's. */
+  /** The caller still owns the builder and the reader, and closes them. */
   public TaskSession(
       Work work,
       TaskContext task,
       Partition partition,
       BatchBuilder builder,
       BatchReader reader,
-      Metric.Sink metrics) {
+      ObjLongConsumer<Metric> metrics) {
     this.work = work;
     this.task = task;
     this.partition = partition;
@@ -103,7 +102,8 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
   @SuppressWarnings("deprecation") // Spark 4.1 has nothing but cpus().
   private WorkerSession open() {
     long start = System.nanoTime();
-    SparkFunction.Invocation invocation = work.function().invocation(new ExecutorSite());
+    SparkFunction.Invocation invocation =
+        work.function().invocation(work.timeZone(), platform.pythonWorkers());
     onFinish = invocation.onFinish();
     Udf udf =
         invocation
@@ -120,7 +120,7 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
     try {
       return killWatch.open(() -> platform.manager().open(invocation.specification(), scope, udf));
     } finally {
-      metrics.add(Metric.OPEN_TIME, System.nanoTime() - start);
+      metrics.accept(Metric.OPEN_TIME, System.nanoTime() - start);
     }
   }
 
@@ -130,7 +130,7 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
     try {
       return open.pull(this::nextInput);
     } finally {
-      metrics.add(Metric.WORKER_TIME, System.nanoTime() - start - inputNanos);
+      metrics.accept(Metric.WORKER_TIME, System.nanoTime() - start - inputNanos);
     }
   }
 
@@ -143,8 +143,8 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
         return Input.END;
       }
       InputBatch batch = builder.finish();
-      metrics.add(Metric.INPUT_ROWS, builder.rows());
-      metrics.add(Metric.BYTES_SENT, batch.size());
+      metrics.accept(Metric.INPUT_ROWS, builder.rows());
+      metrics.accept(Metric.BYTES_SENT, batch.size());
       return batch;
     } finally {
       inputNanos += System.nanoTime() - start;
@@ -152,7 +152,7 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
   }
 
   private void receive(ByteBuffer message) {
-    metrics.add(Metric.BYTES_RECEIVED, message.remaining());
+    metrics.accept(Metric.BYTES_RECEIVED, message.remaining());
     ColumnarBatch batch;
     try {
       batch = reader.read(message);
@@ -163,19 +163,7 @@ public final class TaskSession implements Iterator<ColumnarBatch>, AutoCloseable
           .cause(e)
           .build();
     }
-    metrics.add(Metric.OUTPUT_ROWS, batch.numRows());
+    metrics.accept(Metric.OUTPUT_ROWS, batch.numRows());
     waiting = batch.numRows() == 0 ? null : batch;
-  }
-
-  private final class ExecutorSite implements SparkFunction.Site {
-    @Override
-    public WorkerSpecification pythonWorker(String interpreter, Map<String, String> environment) {
-      return platform.pythonWorkers().specification(interpreter, environment);
-    }
-
-    @Override
-    public String timeZone() {
-      return work.timeZone();
-    }
   }
 }

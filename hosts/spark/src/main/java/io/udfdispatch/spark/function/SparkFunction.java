@@ -16,15 +16,14 @@ public interface SparkFunction extends Serializable {
     return true;
   }
 
-  /** Called once in each task. */
-  Invocation invocation(Site site);
+  /** Called once in each task, with the time zone of the Spark session. */
+  Invocation invocation(String timeZone, PythonWorker python);
 
-  /** What an executor offers a function. */
-  interface Site {
-    /** The carried Python worker, on the fastest dispatcher that takes it. */
-    WorkerSpecification pythonWorker(String interpreter, Map<String, String> environment);
-
-    String timeZone();
+  /** The Python worker that our jar carries. */
+  @FunctionalInterface
+  interface PythonWorker {
+    /** Its specification, for the fastest dispatcher that accepts it. */
+    WorkerSpecification specification(String interpreter, Map<String, String> environment);
   }
 
   /**

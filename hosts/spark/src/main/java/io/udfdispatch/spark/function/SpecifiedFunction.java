@@ -17,7 +17,7 @@ public record SpecifiedFunction(String name, Bytes encoded) implements SparkFunc
 
   private static final int VERSION = 1;
 
-  /** Spark drops a hint that nobody knows. These names show a client that it was taken. */
+  /** Spark ignores an unknown hint. These column names show a client that our rule has run. */
   public static StructType hintOutput(StructType declared) {
     StructType numbered = new StructType();
     for (StructField field : declared.fields()) {
@@ -44,8 +44,8 @@ public record SpecifiedFunction(String name, Bytes encoded) implements SparkFunc
   }
 
   @Override
-  public Invocation invocation(Site site) {
-    return read(encoded.array(), site.timeZone());
+  public Invocation invocation(String timeZone, PythonWorker python) {
+    return read(encoded.array(), timeZone);
   }
 
   private static Invocation read(byte[] encoded, String timeZone) {

@@ -19,6 +19,7 @@ import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -64,7 +65,8 @@ final class MapPartition<T>
         output.own(
             new BatchReader(
                 schema(work.outputSchema()), work.function().needsValidValues(), allocator));
-    Metric.Sink sink = (metric, amount) -> requireNonNull(metrics.get(metric)).add(amount);
+    ObjLongConsumer<Metric> sink =
+        (metric, amount) -> requireNonNull(metrics.get(metric)).add(amount);
     output.batches =
         output.own(new TaskSession(work, task, form.apply(input), builder, reader, sink));
     return CollectionConverters.asScala(output);
@@ -75,7 +77,7 @@ final class MapPartition<T>
   }
 
   /**
-   * Lets go of all that the partition took once it is read, or else when the task ends. Under a
+   * Closes the partition's resources once it has been read, or else when the task ends. Under a
    * {@code coalesce}, one task runs any number of partitions.
    */
   private static final class Output implements Iterator<ColumnarBatch>, AutoCloseable {

@@ -55,7 +55,7 @@ record PySparkFunction(
     return new PySparkFunction(name, format, pickled, pickled.pythonExec(), Map.of(), "");
   }
 
-  /** Adds what holds for the query that is starting on this thread of the driver. */
+  /** Adds the settings of the query that is starting on this thread of the driver. */
   PySparkFunction inCurrentQuery(SQLConf query) {
     Map<String, String> settings = new HashMap<>();
     CONVERSION_SETTINGS.forEach(key -> settings.put(key, query.getConfString(key)));
@@ -72,9 +72,9 @@ record PySparkFunction(
   }
 
   @Override
-  public Invocation invocation(Site site) {
+  public Invocation invocation(String timeZone, PythonWorker python) {
     byte[] command = (byte[]) pickled.command().toArray(ClassTag.apply(byte.class));
-    Udf.Builder udf = Udf.builder(format, command).name(name).timeZone(site.timeZone());
+    Udf.Builder udf = Udf.builder(format, command).name(name).timeZone(timeZone);
     conf.forEach(udf::sessionConf);
     udf.sessionConf(KEY + "python", pickled.pythonVer());
     udf.sessionConf(
@@ -89,7 +89,7 @@ record PySparkFunction(
         .forEach(
             (key, value) ->
                 udf.taskContext("resource." + key, String.join(",", value.addresses())));
-    return new Invocation(site.pythonWorker(interpreter, environment()), udf, this::accumulate);
+    return new Invocation(python.specification(interpreter, environment()), udf, this::accumulate);
   }
 
   private void addBroadcasts(Udf.Builder udf) {

@@ -24,12 +24,13 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
+import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * How a function gets from a client's plan to {@link MapInWorkerExec}. Clients need only Spark's
- * public API, so classic and Connect sessions take the same way: PySpark calls its own {@code
+ * public API, so classic and Connect sessions use the same path: PySpark calls its own {@code
  * mapInArrow} or {@code mapInPandas} with a marked name, and the JVM gives a hint.
  */
 public final class Rules {
@@ -45,7 +46,7 @@ public final class Rules {
     extensions.injectColumnar(session -> new Transitions());
   }
 
-  /** Before all else, since the nodes above must not be resolved against the input's columns. */
+  /** Runs first, since the nodes above must not be resolved against the input's columns. */
   private static LogicalPlan resolveHint(LogicalPlan node, SparkSession session) {
     if (!(node instanceof UnresolvedHint hint) || !hint.name().equals(SpecifiedFunction.HINT)) {
       return node;
@@ -76,7 +77,7 @@ public final class Rules {
     return new MapInArrow(marked, columns, hint.child(), false, Option.empty());
   }
 
-  /** Gives a marked function its scope, and all of its input, lest the optimizer prune that. */
+  /** Gives a marked function its scope, and all input columns so that none is pruned. */
   private static LogicalPlan bind(LogicalPlan node, SparkSession session) {
     PythonUDF marked = functionOf(node).filter(udf -> udf.name().startsWith(MARK)).orElse(null);
     if (marked == null || !node.resolved()) {
@@ -116,7 +117,7 @@ public final class Rules {
     return new Rule<>() {
       @Override
       public LogicalPlan apply(LogicalPlan plan) {
-        return plan.resolveOperatorsUp(Scala.total(rewrite));
+        return plan.resolveOperatorsUp(PartialFunction.fromFunction(rewrite::apply));
       }
     };
   }

@@ -8,25 +8,26 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RowToColumnarExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
+import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Settles where rows become columns around {@link MapInWorkerExec}, and columns rows. */
+/** Decides where rows become columns around {@link MapInWorkerExec}, and columns rows. */
 final class Transitions extends ColumnarRule {
   @Override
   public Rule<SparkPlan> preColumnarTransitions() {
-    return physical(Transitions::lendNoColumns);
+    return physical(Transitions::copyOurColumnsBelow);
   }
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return physical(Transitions::takeRowsAsTheyCome);
+    return physical(Transitions::removeConversionToColumns);
   }
 
   /**
    * Our batch is freed when the next is asked for, and a columnar node may keep it longer, as Spark
    * 4.3's does for scalar Arrow UDFs. A projection takes only rows, so Spark copies them below it.
    */
-  private static SparkPlan lendNoColumns(SparkPlan node) {
+  private static SparkPlan copyOurColumnsBelow(SparkPlan node) {
     if (!node.supportsColumnar() || node instanceof MapInWorkerExec || node instanceof UnionExec) {
       return node;
     }
@@ -46,8 +47,8 @@ final class Transitions extends ColumnarRule {
             && children(node).stream().anyMatch(Transitions::givesOurColumns));
   }
 
-  /** Spark puts a conversion below each columnar node. Ours would only have to convert again. */
-  private static SparkPlan takeRowsAsTheyCome(SparkPlan node) {
+  /** Spark converts rows to columns below each columnar node. Ours reads rows directly. */
+  private static SparkPlan removeConversionToColumns(SparkPlan node) {
     return node instanceof MapInWorkerExec
             && node.children().head() instanceof RowToColumnarExec below
         ? node.withNewChildren(below.children())
@@ -62,7 +63,7 @@ final class Transitions extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return plan.transformUp(Scala.total(rewrite));
+        return plan.transformUp(PartialFunction.fromFunction(rewrite::apply));
       }
     };
   }

@@ -31,17 +31,9 @@ class SpecifiedFunctionTest {
   private static SparkFunction.Invocation sent(WorkerSpecification specification, Udf udf) {
     return SpecifiedFunction.decode(SpecifiedFunction.encode(specification, udf))
         .invocation(
-            new SparkFunction.Site() {
-              @Override
-              public WorkerSpecification pythonWorker(
-                  String python, Map<String, String> variables) {
-                throw new AssertionError();
-              }
-
-              @Override
-              public String timeZone() {
-                return "Asia/Tokyo";
-              }
+            "Asia/Tokyo",
+            (interpreter, environment) -> {
+              throw new AssertionError();
             });
   }
 

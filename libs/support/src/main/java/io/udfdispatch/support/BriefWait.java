@@ -4,18 +4,18 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Stays awake for a moment before a thread goes to sleep. Waking a thread on an idle processor
- * costs more than the answer to a small batch does.
+ * Spins for a moment before a thread goes to sleep. Waking a thread on an idle processor costs more
+ * than the answer to a small batch does.
  *
- * <p>Each wait in vain doubles the number of waits that are then skipped, so slow work and busy
- * machines pay next to nothing. For one thread at a time.
+ * <p>Each wait that times out doubles the number of waits that are then skipped, so slow work and
+ * busy machines spend almost no time here. For one thread at a time.
  */
 public final class BriefWait {
   private static final long LIMIT_NANOS = 50_000;
   private static final int MOST_SKIPPED = 1024;
 
   private final LongSupplier nanoTime;
-  private int penalty;
+  private int backoff;
   private int toSkip;
 
   public BriefWait() {
@@ -38,14 +38,14 @@ public final class BriefWait {
     }
     long start = nanoTime.getAsLong();
     do {
-      // Whoever is to make it true may need this very processor.
+      // The thread that will make the condition true may need this processor.
       Thread.yield();
       if (nanoTime.getAsLong() - start > LIMIT_NANOS) {
-        penalty = Math.min(MOST_SKIPPED, 2 * penalty + 1);
-        toSkip = penalty;
+        backoff = Math.min(MOST_SKIPPED, 2 * backoff + 1);
+        toSkip = backoff;
         return;
       }
     } while (!condition.getAsBoolean());
-    penalty /= 2;
+    backoff /= 2;
   }
 }

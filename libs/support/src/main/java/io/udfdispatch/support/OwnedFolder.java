@@ -35,19 +35,20 @@ public final class OwnedFolder implements Closeable {
   private static final String UNLOCKED = "owner.new";
 
   /** A folder lacks its lock only for an instant, unless its owner died in that instant. */
-  private static final Duration LOCKLESS = Duration.ofMinutes(10);
+  private static final Duration NO_LOCK_AGE = Duration.ofMinutes(10);
 
   /**
-   * How this JVM's folders begin. It must not open their locks, since closing any descriptor of a
-   * file drops the process's lock on it. Every class loader's copy of this class agrees on it.
+   * The start of the names of this JVM's folders. It must not open their locks, since closing any
+   * descriptor of a file drops the process's lock on it. Every class loader's copy of this class
+   * agrees on it.
    */
-  private static final String OURS = "udf-" + HexFormat.of().toHexDigits(jvmIdentity());
+  private static final String THIS_JVM_PREFIX = "udf-" + HexFormat.of().toHexDigits(jvmIdentity());
 
   /** Written into the lock. A network file system may not show one machine's locks to another. */
   private static final String KERNEL = bootId();
 
   /** How long another machine's folder, or one from before a restart, is left alone. */
-  private static final Duration FOREIGN = Duration.ofDays(7);
+  private static final Duration OTHER_KERNEL_AGE = Duration.ofDays(7);
 
   private final Path path;
   private final FileChannel lock;
@@ -81,7 +82,7 @@ public final class OwnedFolder implements Closeable {
   }
 
   private static String newName() {
-    return OURS + HexFormat.of().toHexDigits(RANDOM.nextInt());
+    return THIS_JVM_PREFIX + HexFormat.of().toHexDigits(RANDOM.nextInt());
   }
 
   /** Makes the folder, which only this user can enter. */
@@ -109,7 +110,7 @@ public final class OwnedFolder implements Closeable {
     try {
       return file.tryLock() != null;
     } catch (IOException e) {
-      // The file system has no locks. Its folders serve, but are never swept.
+      // The file system has no locks. Its folders work, but are never swept.
       return false;
     }
   }
@@ -131,7 +132,7 @@ public final class OwnedFolder implements Closeable {
       if (Files.exists(path.resolve(LOCK))) {
         throw e;
       }
-      // Another JVM's sweep came between.
+      // Another JVM's sweep deleted the folder at the same time.
     }
   }
 
@@ -139,7 +140,7 @@ public final class OwnedFolder implements Closeable {
   public void sweepSiblings() {
     Path parent = Objects.requireNonNull(path.getParent());
     try (DirectoryStream<Path> siblings =
-        Files.newDirectoryStream(parent, OwnedFolder::isForeign)) {
+        Files.newDirectoryStream(parent, OwnedFolder::isOfAnotherJvm)) {
       siblings.forEach(this::sweep);
     } catch (IOException | DirectoryIteratorException e) {
       // A folder may be writable and yet not readable.
@@ -157,16 +158,16 @@ public final class OwnedFolder implements Closeable {
     }
   }
 
-  private static boolean isForeign(Path path) {
+  private static boolean isOfAnotherJvm(Path path) {
     String name = String.valueOf(path.getFileName());
-    return NAME.matcher(name).matches() && !name.contains(OURS);
+    return NAME.matcher(name).matches() && !name.contains(THIS_JVM_PREFIX);
   }
 
   private static void deleteIfOwnerless(Path folder) throws IOException {
     try (FileChannel lock = FileChannel.open(folder.resolve(LOCK), WRITE, NOFOLLOW_LINKS)) {
       String kernel = Files.readString(folder.resolve(LOCK));
       boolean sameLocks = kernel.isEmpty() || kernel.equals(KERNEL);
-      if ((sameLocks || isOlder(folder, FOREIGN)) && lock.tryLock() != null) {
+      if ((sameLocks || isOlder(folder, OTHER_KERNEL_AGE)) && lock.tryLock() != null) {
         deleteAllButLock(folder);
         Folders.delete(folder);
       }
@@ -174,7 +175,7 @@ public final class OwnedFolder implements Closeable {
       // Another sweep in this JVM has it.
     } catch (NoSuchFileException e) {
       boolean unused = entries(folder).stream().allMatch(entry -> entry.endsWith(UNLOCKED));
-      if (unused && isOlder(folder, LOCKLESS)) {
+      if (unused && isOlder(folder, NO_LOCK_AGE)) {
         Folders.delete(folder);
       }
     }

@@ -53,8 +53,8 @@ public final class Shortages {
     if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
       return Optional.empty();
     }
-    try (OwnedFolder trial = OwnedFolder.create(OwnedFolder.nameIn(folder))) {
-      Files.write(trial.path().resolve("trial"), new byte[bytes]);
+    try (OwnedFolder probe = OwnedFolder.create(OwnedFolder.nameIn(folder))) {
+      Files.write(probe.path().resolve("probe"), new byte[bytes]);
       return Optional.empty();
     } catch (IOException e) {
       return Optional.of(

@@ -41,12 +41,12 @@ public final class SystemTimer implements Timer, AutoCloseable {
   @Override
   public synchronized Timeout schedule(Duration delay, Runnable task) {
     long nanos = Math.max(NANOSECONDS.convert(delay), 0);
-    Alarm alarm = new Alarm(read() + nanos, task);
-    alarm.setFor(nanos);
+    ScheduledTask timeout = new ScheduledTask(read() + nanos, task);
+    timeout.runAfter(nanos);
     if (nanos > 0 && !ticking) {
       tickWhileTasksWait();
     }
-    return alarm;
+    return timeout;
   }
 
   @Override
@@ -76,8 +76,8 @@ public final class SystemTimer implements Timer, AutoCloseable {
     executor.shutdownNow();
   }
 
-  /** A task that waits again if a pause has made it early. Guarded by the timer. */
-  private final class Alarm implements Timeout {
+  /** If a pause has used up part of its delay, it is scheduled again. Guarded by the timer. */
+  private final class ScheduledTask implements Timeout {
     /** May have wrapped, since only differences are used. */
     private final long dueNanos;
 
@@ -86,27 +86,27 @@ public final class SystemTimer implements Timer, AutoCloseable {
     /** Null once it is cancelled. */
     private @Nullable Future<?> scheduled;
 
-    Alarm(long dueNanos, Runnable task) {
+    ScheduledTask(long dueNanos, Runnable task) {
       this.dueNanos = dueNanos;
       this.task = task;
     }
 
-    void setFor(long nanos) {
-      scheduled = executor.schedule(this::ring, nanos, NANOSECONDS);
+    void runAfter(long nanos) {
+      scheduled = executor.schedule(this::runIfDue, nanos, NANOSECONDS);
     }
 
-    private void ring() {
+    private void runIfDue() {
       synchronized (SystemTimer.this) {
         if (scheduled == null) {
           return;
         }
         long left = dueNanos - read();
         if (left > 0) {
-          setFor(left);
+          runAfter(left);
           return;
         }
       }
-      Threads.runLoudly(task);
+      Threads.runAndReportFailure(task);
     }
 
     @Override

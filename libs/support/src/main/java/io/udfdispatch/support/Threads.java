@@ -11,8 +11,8 @@ import java.util.concurrent.FutureTask;
 /**
  * One component's threads: named daemons that it can wait for.
  *
- * <p>One that has ended refers to no bundle, since others may keep it. Felix does so for good, when
- * a thread has lost a race to define a class.
+ * <p>A thread that has ended refers to no bundle, since other code may keep the Thread object.
+ * Felix keeps it for ever when the thread has lost a race to define a class.
  */
 public final class Threads {
   private final String prefix;
@@ -32,7 +32,7 @@ public final class Threads {
 
   /** A thread that has not been started, as an executor needs. */
   public Thread create(String name, Runnable task) {
-    // From Java 19 on a thread keeps its task, but this one lets go of ours once it has run.
+    // From Java 19 on a thread keeps its task, but a FutureTask drops ours once it has run.
     Runnable once = new FutureTask<>(() -> runToEnd(task), true);
     // Inherit neither thread-locals nor a class loader from whichever caller got here first.
     Thread thread = withoutCallers(() -> new Thread(null, once, prefix + name, 0, false));
@@ -44,12 +44,12 @@ public final class Threads {
   }
 
   private static void runToEnd(Runnable task) {
-    runLoudly(task);
+    runAndReportFailure(task);
     Thread.currentThread().setContextClassLoader(null);
   }
 
-  /** For a task inside a future that nobody reads, which would keep its exception quiet. */
-  static void runLoudly(Runnable task) {
+  /** For a task inside a future that nobody reads, where its exception would be lost. */
+  static void runAndReportFailure(Runnable task) {
     try {
       task.run();
     } catch (RuntimeException | Error e) {

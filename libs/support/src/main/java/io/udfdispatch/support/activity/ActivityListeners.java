@@ -25,23 +25,23 @@ public final class ActivityListeners implements ActivityListener {
 
   @Override
   public void sessionEnded(SessionEnd session) {
-    tell(listener -> listener.sessionEnded(session));
+    notifyEach(listener -> listener.sessionEnded(session));
   }
 
   @Override
   public void workerStarted(WorkerSpecification specification, Duration startTime) {
-    tell(listener -> listener.workerStarted(specification, startTime));
+    notifyEach(listener -> listener.workerStarted(specification, startTime));
   }
 
   @Override
   public void workerEnded(WorkerEnd worker) {
-    tell(listener -> listener.workerEnded(worker));
+    notifyEach(listener -> listener.workerEnded(worker));
   }
 
-  private void tell(Consumer<ActivityListener> news) {
+  private void notifyEach(Consumer<ActivityListener> event) {
     for (ActivityListener listener : listeners) {
       try {
-        news.accept(listener);
+        event.accept(listener);
       } catch (RuntimeException | Error e) {
         LOG.warn("The activity listener {} threw.", listener.getClass().getName(), e);
       }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Makes other people's text harmless: whatever could steer a terminal is spelled out. */
+/** Makes untrusted text safe to print, by escaping each character that could control a terminal. */
 public final class Text {
   private static final String CUT = "...";
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
@@ -19,7 +19,7 @@ public final class Text {
     return safe.toString();
   }
 
-  /** Like {@link #line}, but the joiners stay, since some scripts and emoji are spelt with them. */
+  /** Like {@link #line}, but keeps the zero-width joiners, which some scripts and emoji need. */
   public static String prose(String text) {
     StringBuilder safe = new StringBuilder(text.length());
     text.codePoints()
@@ -34,7 +34,7 @@ public final class Text {
     return safe.toString();
   }
 
-  /** The text with a space for each control character, where its gist is all that matters. */
+  /** The text with a space for each control character, where the exact text does not matter. */
   public static String blanked(String text) {
     return CONTROL.matcher(text).replaceAll(" ");
   }
@@ -60,12 +60,12 @@ public final class Text {
         trimmed.length() <= most ? trimmed : CUT + trimmed.substring(trimmed.length() - most));
   }
 
-  /** A constant's name, as labels and tables have it. */
+  /** A constant's name in lower case, for labels and tables. */
   public static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
-  /** The columns that a terminal gives to a safe line, near enough. */
+  /** About how many columns an escaped line takes on a terminal. */
   public static int width(String line) {
     return line.codePoints().map(Text::width).sum();
   }

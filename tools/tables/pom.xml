@@ -51,7 +51,6 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-      <version>2.20.0</version>
     </dependency>
     <!-- Without its native libraries, which it would otherwise unpack on every run. -->
     <dependency>

@@ -12,10 +12,10 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the encoding in which every byte of a file is valid. */
@@ -26,14 +26,15 @@ final class Encoding {
   /** Western words have an accent here and there; other scripts have nothing else. */
   private static final int LONGEST_WESTERN_RUN = 3;
 
-  private static final ByteOrderMark[] MARKS = {
-    ByteOrderMark.UTF_8,
-    ByteOrderMark.UTF_16LE,
-    ByteOrderMark.UTF_16BE,
-    ByteOrderMark.UTF_32LE,
-    ByteOrderMark.UTF_32BE,
-    new ByteOrderMark("GB18030", 0x84, 0x31, 0x95, 0x33)
-  };
+  /** UTF-32's little-endian mark starts with UTF-16's, so it comes first. */
+  private static final List<ByteOrderMark> MARKS =
+      List.of(
+          ByteOrderMark.UTF_8,
+          ByteOrderMark.UTF_32LE,
+          ByteOrderMark.UTF_32BE,
+          ByteOrderMark.UTF_16LE,
+          ByteOrderMark.UTF_16BE,
+          new ByteOrderMark("GB18030", 0x84, 0x31, 0x95, 0x33));
 
   private static final Pattern BINARY =
       Pattern.compile(
@@ -79,14 +80,10 @@ final class Encoding {
             .formatted(known.orElse(UTF_8)));
   }
 
-  private static Optional<ByteOrderMark> markOf(String start) throws IOException {
-    try (BOMInputStream bytes =
-        BOMInputStream.builder()
-            .setByteArray(start.getBytes(ISO_8859_1))
-            .setByteOrderMarks(MARKS)
-            .get()) {
-      return Optional.ofNullable(bytes.getBOM());
-    }
+  /** BOMInputStream would do the same, but loading its classes delays each run. */
+  private static Optional<ByteOrderMark> markOf(String start) {
+    int[] bytes = start.chars().toArray();
+    return MARKS.stream().filter(mark -> mark.matches(bytes)).findFirst();
   }
 
   /** In UTF-16, a zero byte goes with each ASCII character. */

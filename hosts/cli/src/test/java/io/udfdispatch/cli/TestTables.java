@@ -1,6 +1,7 @@
 package io.udfdispatch.cli;
 
 import io.udfdispatch.tables.Batches;
+import io.udfdispatch.tables.InputOptions;
 import io.udfdispatch.tables.Output;
 import io.udfdispatch.tables.Tables;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import picocli.CommandLine;
 
 /** Reads and converts the tables of a test. A row is its values with | between them. */
 public final class TestTables {
@@ -17,7 +19,7 @@ public final class TestTables {
   public static List<String> rows(Path file) {
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(file, 1000)) {
+        Batches table = tables.read(input(file), 1000)) {
       List<String> rows = new ArrayList<>();
       while (table.next()) {
         rows.addAll(rows(table.root()));
@@ -34,8 +36,13 @@ public final class TestTables {
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
         Output output = tables.toFile(target);
-        Batches table = tables.read(source, 1000)) {
+        Batches table = tables.read(input(source), 1000)) {
       output.write(table);
     }
+  }
+
+  /** The options for a file that is read with no other flag. */
+  public static InputOptions input(Path file) {
+    return CommandLine.populateCommand(new InputOptions(), "--input=" + file);
   }
 }

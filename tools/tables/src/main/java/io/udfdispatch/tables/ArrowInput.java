@@ -27,6 +27,7 @@ import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,7 @@ final class ArrowInput implements BatchReader.Messages {
   static final int CONTINUATION = -1;
   private static final int PREFIX_BYTES = 2 * Integer.BYTES;
 
-  /** Four characters of text make a larger number, so no text file is read whole to no end. */
+  /** Any four characters of text make a larger length, so a text file is refused unread. */
   private static final int LONGEST_UNMARKED_SCHEMA = 64 << 20;
 
   private final Path file;
@@ -83,7 +84,7 @@ final class ArrowInput implements BatchReader.Messages {
       throw TableException.reading(file, FileErrors.describe(failure));
     } catch (TableException | ArrowDataException explained) {
       throw explained;
-    } catch (RuntimeException wildMetadata) {
+    } catch (RuntimeException invalidMetadata) {
       throw damaged();
     }
   }
@@ -105,7 +106,7 @@ final class ArrowInput implements BatchReader.Messages {
     }
     int length = read(footerEnd, Integer.BYTES).getInt();
     Footer footer = Footer.getRootAsFooter(read(footerEnd - length, length));
-    // The offsets are copied out, since the footer's bytes are only lent.
+    // The offsets are copied out, since the footer's bytes are valid only until the next read.
     blocks =
         Stream.concat(
                 IntStream.range(0, footer.dictionariesLength()).mapToObj(footer::dictionaries),
@@ -157,7 +158,7 @@ final class ArrowInput implements BatchReader.Messages {
     return Optional.of(read(start, length));
   }
 
-  /** Bytes of the file, lent until the next read. */
+  /** Bytes of the file, valid until the next read. */
   private ByteBuffer read(long start, long length) throws IOException {
     if (start < 0 || length <= 0 || length > channel.size() - start) {
       throw damaged();
@@ -196,10 +197,6 @@ final class ArrowInput implements BatchReader.Messages {
   @Override
   public void close() {
     buffer.close();
-    try {
-      channel.close();
-    } catch (IOException ignored) {
-      // Nothing was written, so nothing is lost.
-    }
+    IOUtils.closeQuietly(channel);
   }
 }

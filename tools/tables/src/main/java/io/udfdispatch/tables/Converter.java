@@ -12,6 +12,8 @@ import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +64,7 @@ final class Converter {
         table,
         format,
         (database, source) -> {
-          // Row groups can be bounded in bytes only so. The one thread keeps the order regardless.
+          // ROW_GROUP_SIZE_BYTES needs this. With one thread, the rows still keep their order.
           database.execute("SET preserve_insertion_order = false");
           database.execute(
               "COPY (SELECT %s FROM %s) TO %s (%s, USE_TMP_FILE false)"
@@ -76,7 +78,7 @@ final class Converter {
     if (columns == 0) {
       while (table.next()) {
         if (table.root().getRowCount() > 0) {
-          throw noColumns();
+          throw TableException.writing(target, "the result has no columns. Write an Arrow file.");
         }
       }
       return;
@@ -86,12 +88,13 @@ final class Converter {
         table,
         Format.CSV,
         (database, source) -> {
-          try (Batches text =
+          try (ArrowReader text =
               database.stream("SELECT " + casts + " FROM " + source, TEXT_BATCH_ROWS)) {
+            VectorSchemaRoot batch = database.call(text::getVectorSchemaRoot);
             byte[][] cells = new byte[columns][];
-            while (text.next()) {
-              List<FieldVector> vectors = text.root().getFieldVectors();
-              for (int row = 0; row < text.root().getRowCount(); row++) {
+            while (database.call(text::loadNextBatch)) {
+              List<FieldVector> vectors = batch.getFieldVectors();
+              for (int row = 0; row < batch.getRowCount(); row++) {
                 for (int column = 0; column < columns; column++) {
                   cells[column] = ((VarCharVector) vectors.get(column)).get(row);
                 }
@@ -103,7 +106,8 @@ final class Converter {
   }
 
   private void run(Batches table, Format format, Query query) throws IOException {
-    LentReader reader = new LentReader(allocator, table, new Convertibility(target, format));
+    ExportedReader reader =
+        new ExportedReader(allocator, table, new Convertibility(target, format));
     try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       // The database points at the stream, so it is closed first.
       try (DuckDb database = databases.get()) {
@@ -118,13 +122,9 @@ final class Converter {
         }
       }
     }
-    // Whatever DuckDB made of it, a table that failed must never pass for a complete one.
+    // If reading the table failed, the output is incomplete, even if DuckDB reports success.
     if (reader.failure().isPresent()) {
       throw reader.failure().get();
     }
-  }
-
-  private TableException noColumns() {
-    return TableException.writing(target, "the result has no columns. Write an Arrow file.");
   }
 }

@@ -15,7 +15,7 @@ import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
-/** Refuses the Arrow data that DuckDB would crash on, or would alter without a word. */
+/** Refuses the Arrow data that DuckDB would crash on, or would alter silently. */
 final class Convertibility {
   private static final int DECIMAL_BITS = 128;
   private static final int NANOS_PER_MICROSECOND = 1000;

@@ -2,6 +2,8 @@ package io.udfdispatch.tables;
 
 import static java.util.Objects.requireNonNull;
 
+import io.udfdispatch.arrow.Schemas;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -12,12 +14,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBResultSet;
@@ -33,7 +37,6 @@ final class DuckDb implements AutoCloseable {
               + "(?:[A-Z][\\w ]* Error: )?");
   private static final Pattern ADVICE =
       Pattern.compile("(?s)\\s*(?:\\n(?:LINE \\d+:|Possible | ?Try |Did you mean).*|\\}$)");
-  private static final int LONGEST_QUOTED_LINE = 200;
 
   private final Connection connection;
   private final Statement statement;
@@ -57,9 +60,9 @@ final class DuckDb implements AutoCloseable {
     // With one thread, all work is done inside the caller's call: rows keep their order, and
     // nothing reads ahead without bound.
     settings.setProperty("threads", "1");
-    Optional<String> obstacle = DuckDbLibrary.load();
-    if (obstacle.isPresent()) {
-      throw cannotStart(obstacle.get());
+    Optional<String> loadFailure = DuckDbLibrary.load();
+    if (loadFailure.isPresent()) {
+      throw cannotStart(loadFailure.get());
     }
     try {
       connection = requireNonNull(new DuckDBDriver().connect("jdbc:duckdb:", settings));
@@ -76,38 +79,33 @@ final class DuckDb implements AutoCloseable {
   }
 
   void execute(String sql) {
-    try {
-      statement.execute(sql);
-    } catch (SQLException cause) {
-      throw explain(cause);
-    }
+    call(() -> statement.execute(sql));
   }
 
-  /** A small result, as text. A null is an empty string. */
-  List<List<String>> rows(String query) {
+  /** The first column of a small result, as text. A null is an empty string. */
+  List<String> strings(String query) {
     try (ResultSet result = statement.executeQuery(query)) {
-      int columns = result.getMetaData().getColumnCount();
-      List<List<String>> rows = new ArrayList<>();
+      List<String> values = new ArrayList<>();
       while (result.next()) {
-        List<String> row = new ArrayList<>();
-        for (int column = 1; column <= columns; column++) {
-          row.add(Objects.toString(result.getString(column), ""));
-        }
-        rows.add(row);
+        values.add(Objects.toString(result.getString(1), ""));
       }
-      return rows;
+      return values;
     } catch (SQLException cause) {
       throw explain(cause);
     }
   }
 
-  /** A result of any size, which is computed as it is read. */
-  ReaderBatches stream(String query, int batchRows) {
-    try {
-      DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query);
-      return new ReaderBatches(
-          (ArrowReader) result.arrowExportStream(allocator, batchRows), this::explain);
-    } catch (SQLException cause) {
+  /** A result of any size, which is computed as it is read. Read it through {@link #call}. */
+  ArrowReader stream(String query, int batchRows) {
+    DuckDBResultSet result = (DuckDBResultSet) call(() -> statement.executeQuery(query));
+    return (ArrowReader) call(() -> result.arrowExportStream(allocator, batchRows));
+  }
+
+  /** The columns of a query. An enum gets the type of its values, not that of their indices. */
+  Schema schemaOf(String query) {
+    try (ArrowReader result = stream(query, 1)) {
+      return Schemas.plain(Schemas.of(call(result::getVectorSchemaRoot), result));
+    } catch (IOException cause) {
       throw explain(cause);
     }
   }
@@ -121,6 +119,15 @@ final class DuckDb implements AutoCloseable {
     }
   }
 
+  /** Runs work that calls DuckDB, and turns its failure into a message for the user. */
+  <T> T call(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (Exception cause) {
+      throw explain(cause);
+    }
+  }
+
   /** A literal that names this file and no other, though DuckDB takes every path for a pattern. */
   String fileLiteral(Path file) {
     String path = file.toAbsolutePath().toString();
@@ -130,7 +137,7 @@ final class DuckDb implements AutoCloseable {
     }
     // In a pattern a backslash separates folders, and cannot be escaped.
     String literal = Sql.literal(pattern.replace('\\', '?'));
-    if (rows("FROM glob(" + literal + ")").size() != 1) {
+    if (strings("FROM glob(" + literal + ")").size() != 1) {
       throw failure.apply("its path has * ? or [ and cannot be told from a pattern. Rename it.");
     }
     return literal;
@@ -165,13 +172,6 @@ final class DuckDb implements AutoCloseable {
             .lines()
             .filter(line -> !line.isBlank())
             .limit(8)
-            .map(DuckDb::shortened)
             .collect(Collectors.joining("\n  ")));
-  }
-
-  private static String shortened(String line) {
-    return line.startsWith("Original Line") && line.length() > LONGEST_QUOTED_LINE
-        ? line.substring(0, LONGEST_QUOTED_LINE) + "..."
-        : line;
   }
 }

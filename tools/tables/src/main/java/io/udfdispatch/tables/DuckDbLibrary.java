@@ -12,11 +12,11 @@ final class DuckDbLibrary {
   private static final Duration EXIT_WAIT = Duration.ofSeconds(5);
 
   private static boolean tried;
-  private static @Nullable String obstacle;
+  private static @Nullable String loadFailure;
 
   private DuckDbLibrary() {}
 
-  /** A failure waits for {@link #load}. */
+  /** A failure is not reported here, but by the next call of {@link #load}. */
   static void loadInBackground() {
     Threads threads = new Threads("duckdb");
     Thread loading = threads.create("load", DuckDbLibrary::load);
@@ -26,11 +26,11 @@ final class DuckDbLibrary {
           .addShutdownHook(threads.create("exit", () -> Deadline.after(EXIT_WAIT).join(loading)));
       loading.start();
     } catch (IllegalStateException exiting) {
-      // Nothing will be written, then.
+      // The JVM is exiting, so no table will be written.
     }
   }
 
-  /** Returns what keeps it from loading, if anything does. */
+  /** Returns the reason why the library cannot be loaded, or empty if it is loaded. */
   static synchronized Optional<String> load() {
     if (!tried) {
       tried = true;
@@ -39,9 +39,9 @@ final class DuckDbLibrary {
         Class.forName("org.duckdb.DuckDBNative");
       } catch (ClassNotFoundException | LinkageError failure) {
         // Java tells only the first thread why a class cannot be initialized.
-        obstacle = failure.toString();
+        loadFailure = failure.toString();
       }
     }
-    return Optional.ofNullable(obstacle);
+    return Optional.ofNullable(loadFailure);
   }
 }

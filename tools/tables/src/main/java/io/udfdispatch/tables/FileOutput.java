@@ -30,18 +30,14 @@ final class FileOutput implements Output {
 
   @Override
   public void prepare() {
-    if (!isArrow()) {
-      DuckDbLibrary.loadInBackground();
+    if (!format.isArrow()) {
+      Output.super.prepare();
     }
-  }
-
-  private boolean isArrow() {
-    return format == Format.ARROW || format == Format.ARROWS;
   }
 
   @Override
   public boolean write(Batches table) {
-    if (!isArrow() && Converter.names(table).isEmpty()) {
+    if (!format.isArrow() && Converter.names(table).isEmpty()) {
       throw TableException.writing(
           target,
           "the result has no columns, which only an Arrow file can hold. If the function gave no batch, add --returns input or list its columns.");

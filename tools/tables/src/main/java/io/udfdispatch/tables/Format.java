@@ -43,7 +43,15 @@ enum Format {
     return Arrays.stream(values()).map(Format::extension).collect(Collectors.joining(" "));
   }
 
-  /** The usual one, for CSV and TSV. */
+  boolean isDelimited() {
+    return this == CSV || this == TSV;
+  }
+
+  boolean isArrow() {
+    return this == ARROW || this == ARROWS;
+  }
+
+  /** The usual delimiter of CSV or TSV. */
   char delimiter() {
     return this == TSV ? '\t' : ',';
   }

@@ -2,10 +2,12 @@ package io.udfdispatch.tables;
 
 import io.udfdispatch.tables.text.TextOptions;
 import java.nio.file.Path;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The flags that say which table to read, and how. A picocli mixin. */
 public final class InputOptions {
@@ -30,26 +32,32 @@ public final class InputOptions {
       description = "Reads Parquet's zoned nanoseconds as microseconds.")
   boolean cutNanoseconds;
 
+  @Spec CommandSpec spec = CommandSpec.create();
+
   /** The table, as the user named it. */
   public Path file() {
     return file;
   }
 
-  /** A flag that would do nothing is a misunderstanding, and so is refused. */
+  /** Refuses a flag that would do nothing, since the user expects it to have an effect. */
   void checkApplyTo(Format actual) {
-    Optional<String> idle =
-        switch (actual) {
-          case CSV, TSV -> Optional.empty();
-          case JSONL -> text.flagForDelimitedText();
-          case PARQUET, ARROW, ARROWS -> text.flagForText();
-        };
-    if (cutNanoseconds && actual != Format.PARQUET) {
-      idle = Optional.of("--cut-nanoseconds");
+    for (OptionSpec flag : spec.commandLine().getParseResult().matchedOptions()) {
+      if (!applies(flag.longestName(), actual)) {
+        throw new TableException(
+            "%s does not apply to a %s file. Leave it out."
+                .formatted(flag.longestName(), actual.extension()));
+      }
     }
-    if (idle.isPresent()) {
-      throw new TableException(
-          "%s does not apply to a %s file. Leave it out."
-              .formatted(idle.get(), actual.extension()));
-    }
+  }
+
+  private static boolean applies(String flag, Format format) {
+    return switch (flag) {
+      case "--delimiter", "--no-quotes", "--header-row", "--skip-line", "--keep-all-rows" ->
+          format.isDelimited();
+      case "--encoding", "--decimal", "--date-order", "--null", "--type", "--all-text" ->
+          format.isDelimited() || format == Format.JSONL;
+      case "--cut-nanoseconds" -> format == Format.PARQUET;
+      default -> true;
+    };
   }
 }

@@ -2,8 +2,10 @@ package io.udfdispatch.tables;
 
 /** Where a table goes. */
 public interface Output extends AutoCloseable {
-  /** Begins, on another thread, what would otherwise delay the first row. */
-  default void prepare() {}
+  /** Starts to load DuckDB on another thread, so that the first row does not wait for it. */
+  default void prepare() {
+    DuckDbLibrary.loadInBackground();
+  }
 
   /**
    * Writes the whole table, once, and then publishes it. What the table throws is rethrown as it

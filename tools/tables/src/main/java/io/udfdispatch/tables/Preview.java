@@ -33,11 +33,6 @@ final class Preview implements Output {
   }
 
   @Override
-  public void prepare() {
-    DuckDbLibrary.loadInBackground();
-  }
-
-  @Override
   public boolean write(Batches table) {
     List<String> names = Converter.names(table).stream().map(Preview::fit).toList();
     try {

@@ -8,11 +8,12 @@ import io.udfdispatch.support.FileErrors;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's bytes come from: a file, or a pipe, which can be read only once. */
@@ -29,9 +30,9 @@ record Source(Path path, boolean isPipe) {
     if (isPipe(path)) {
       return new Source(path, true);
     }
-    Optional<String> obstacle = FileErrors.whyUnreadable(path);
-    if (obstacle.isPresent()) {
-      throw TableException.reading(path, obstacle.get());
+    Optional<String> reason = FileErrors.whyUnreadable(path);
+    if (reason.isPresent()) {
+      throw TableException.reading(path, reason.get());
     }
     return new Source(path, false);
   }
@@ -58,41 +59,36 @@ record Source(Path path, boolean isPipe) {
     return isPipe ? Format.byExtension(path).orElse(Format.CSV) : Format.of(path);
   }
 
-  /** The bytes, to be read any number of times. A pipe is drained first; an interrupt ends that. */
-  FileChannel open() throws IOException {
-    if (!isPipe) {
-      return FileChannel.open(path);
-    }
-    if (path.equals(STANDARD_INPUT)) {
-      return spool(new FileInputStream(FileDescriptor.in).getChannel());
-    }
-    try (FileChannel pipe = FileChannel.open(path)) {
-      return spool(pipe);
+  /** The bytes, to be read any number of times. A pipe is copied first; an interrupt ends that. */
+  FileChannel open() {
+    try {
+      if (!isPipe) {
+        return FileChannel.open(path);
+      }
+      if (path.equals(STANDARD_INPUT)) {
+        return copyToTempFile(new FileInputStream(FileDescriptor.in).getChannel());
+      }
+      try (FileChannel pipe = FileChannel.open(path)) {
+        return copyToTempFile(pipe);
+      }
+    } catch (IOException failure) {
+      throw TableException.reading(name(), FileErrors.describe(failure));
     }
   }
 
   /** On Unix the file loses its name as it is opened, so not even SIGKILL leaves it behind. */
-  private static FileChannel spool(FileChannel pipe) throws IOException {
-    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+  private static FileChannel copyToTempFile(FileChannel pipe) throws IOException {
+    FileChannel copy = null;
     try {
-      FileChannel spool =
-          FileChannel.open(
-              Files.createTempFile(folder, "udf-input-", null), READ, WRITE, DELETE_ON_CLOSE);
-      try {
-        ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
-        while (pipe.read(buffer) >= 0 || buffer.position() > 0) {
-          spool.write(buffer.flip());
-          buffer.compact();
-        }
-        return spool;
-      } catch (IOException failure) {
-        spool.close();
-        throw failure;
-      }
+      copy =
+          FileChannel.open(Files.createTempFile("udf-input-", null), READ, WRITE, DELETE_ON_CLOSE);
+      IOUtils.copy(Channels.newInputStream(pipe), Channels.newOutputStream(copy), 1 << 16);
+      return copy;
     } catch (IOException failure) {
+      IOUtils.closeQuietly(copy);
       throw new IOException(
           "copying it to %s failed: %s TMPDIR names another folder"
-              .formatted(folder, FileErrors.describe(failure)),
+              .formatted(System.getProperty("java.io.tmpdir"), FileErrors.describe(failure)),
           failure);
     }
   }

@@ -15,11 +15,6 @@ final class StandardOutput implements Output {
   }
 
   @Override
-  public void prepare() {
-    DuckDbLibrary.loadInBackground();
-  }
-
-  @Override
   public boolean write(Batches table) {
     try {
       // Unlike System.out, a channel reports errors, and an interrupt ends a blocked write.

@@ -1,7 +1,5 @@
 package io.udfdispatch.tables;
 
-import io.udfdispatch.arrow.Schemas;
-import io.udfdispatch.tables.text.TextTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -26,13 +24,6 @@ public final class Tables implements AutoCloseable {
     this.notes = notes;
   }
 
-  /** Opens a file as if no flag about reading were given. */
-  public Batches read(Path file, int batchRows) {
-    InputOptions options = new InputOptions();
-    options.file = file;
-    return read(options, batchRows);
-  }
-
   /**
    * Opens a table. Text is read to its end here, to learn its types; an interrupt ends that.
    *
@@ -44,23 +35,11 @@ public final class Tables implements AutoCloseable {
     options.checkApplyTo(format);
     Consumer<String> named = note -> notes.accept(source.name() + ": " + note);
     return switch (format) {
-      case CSV, TSV ->
-          new TextBatches(
-              source,
-              file -> TextTable.delimited(file, format.delimiter(), options.text, named),
-              batchRows,
-              allocator);
-      case JSONL ->
-          new TextBatches(
-              source, file -> TextTable.jsonLines(file, options.text, named), batchRows, allocator);
+      case CSV, TSV, JSONL -> new TextInput(source, format, options, batchRows, allocator, named);
       case PARQUET -> {
         Path file = regularFile(source);
-        yield ParquetInput.open(
-            database(cause -> TableException.reading(file, cause)),
-            options,
-            batchRows,
-            allocator,
-            named);
+        DuckDb database = database(cause -> TableException.reading(file, cause));
+        yield new ParquetInput(database, options, batchRows, allocator, named);
       }
       case ARROW, ARROWS -> ArrowInput.open(regularFile(source), allocator);
     };
@@ -85,13 +64,9 @@ public final class Tables implements AutoCloseable {
                             + "Give names and DuckDB types, such as 'a bigint, b varchar'.")
                         .formatted(columns, cause)));
     // from_json takes a type's name as a value, so the text is never part of the query.
-    String query =
+    return database.schemaOf(
         "SELECT parsed.* FROM (SELECT from_json('{}', to_json(%s)) AS parsed)"
-            .formatted(Sql.literal("STRUCT(" + columns + ")"));
-    try (Batches empty = database.stream(query, 1)) {
-      // An enum comes as a dictionary, and stands for its values, not for their indices.
-      return Schemas.plain(empty.schema());
-    }
+            .formatted(Sql.literal("STRUCT(" + columns + ")")));
   }
 
   /** A file in the format that its extension names. A target that cannot be written fails here. */

@@ -18,7 +18,7 @@ public record Contents(List<String> names, List<String> types, List<String> rows
   public static Contents of(Path file) {
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(file, 1000)) {
+        Batches table = tables.read(TableCase.options(file), 1000)) {
       return of(table, allocator);
     }
   }
@@ -51,7 +51,7 @@ public record Contents(List<String> names, List<String> types, List<String> rows
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
         Output output = tables.toFile(target);
-        Batches table = tables.read(source, 1000)) {
+        Batches table = tables.read(TableCase.options(source), 1000)) {
       output.write(table);
     }
     return target;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.udfdispatch.arrow.Schemas;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,8 @@ import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.DateMilliVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -27,16 +30,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Parquet or JSON cannot carry is refused by name, and what they carry is kept. */
 class PrecisionTest extends TableCase {
+  /** Saves the query's result in Arrow, which alters nothing, and converts that file. */
   private Path write(String query, String name) {
-    Path target = folder.resolve(name);
+    Path source = folder.resolve("source.arrows");
     try (BufferAllocator allocator = new RootAllocator();
         DuckDb database = new DuckDb(allocator, TableException::new);
-        Tables tables = new Tables(allocator, note -> {});
-        Output output = tables.toFile(target);
-        Batches table = database.stream(query, 1000)) {
-      output.write(table);
+        ArrowReader result = database.stream(query, 1000);
+        ArrowStreamWriter writer =
+            new ArrowStreamWriter(
+                result.getVectorSchemaRoot(), result, Files.newOutputStream(source))) {
+      while (result.loadNextBatch()) {
+        writer.writeBatch();
+      }
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
     }
-    return target;
+    return Contents.copy(source, folder.resolve(name));
   }
 
   @ParameterizedTest
@@ -155,7 +164,7 @@ class PrecisionTest extends TableCase {
     Files.write(file, bytes);
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(file, 1000)) {
+        Batches table = tables.read(options(file), 1000)) {
       assertThat(table.next()).isTrue();
       assertThatThrownBy(() -> Contents.of(table, allocator))
           .isInstanceOf(TableException.class)

@@ -3,6 +3,7 @@ package io.udfdispatch.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.udfdispatch.tables.text.TextOptions;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** A file as people save it gives the table that a clean one gives, or a message. */
 class SavedFilesTest extends TableCase {
@@ -274,5 +276,23 @@ class SavedFilesTest extends TableCase {
           """)
   void aWrongFlagIsRefused(String flags, String cause) {
     assertThatThrownBy(() -> csv("a\n1\n", words(flags))).hasMessageContaining(cause);
+  }
+
+  @Test
+  void everyFlagForTextIsRefusedForParquet() throws IOException {
+    Path file = Files.createFile(folder.resolve("t.parquet"));
+    Map<String, String> values =
+        Map.of(
+            "--encoding", "utf-8", "--decimal", "point", "--date-order", "dmy", "--type", "a=text");
+    assertThat(CommandSpec.forAnnotatedObject(new TextOptions()).options())
+        .isNotEmpty()
+        .allSatisfy(
+            option -> {
+              String name = option.longestName();
+              String flag =
+                  option.arity().max() == 0 ? name : name + "=" + values.getOrDefault(name, "1");
+              assertThatThrownBy(() -> read(file, flag))
+                  .hasMessage(name + " does not apply to a .parquet file. Leave it out.");
+            });
   }
 }

@@ -33,7 +33,7 @@ class SourceTest extends TableCase {
     Process writer = feed(pipe, "echo a; seq 100000; echo 0.5");
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(pipe, 1000)) {
+        Batches table = tables.read(options(pipe), 1000)) {
       assertThat(Contents.namesIn(Path.of(System.getProperty("java.io.tmpdir"))))
           .noneMatch(name -> name.startsWith("udf-input-"));
       assertThat(Contents.of(table, allocator).rows())
@@ -78,13 +78,27 @@ class SourceTest extends TableCase {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "x\n", "1\n1\n"})
-  void aFileThatChangesAfterItsSurveyIsAnError(String ending) throws IOException {
+  void aFileThatChangesAfterTheFirstPassIsAnError(String ending) throws IOException {
     String start = "a\n" + "1\n".repeat(200_000);
     Path file = Files.writeString(folder.resolve("t.csv"), start + "1\n");
     try (BufferAllocator allocator = new RootAllocator();
         Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(file, 1000)) {
+        Batches table = tables.read(options(file), 1000)) {
       Files.writeString(file, start + ending);
+      assertThatThrownBy(() -> Contents.of(table, allocator))
+          .hasMessageContaining("changed while it was read");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "{\"a\":[]}\n", "{\"a\":1,\"b\":1}\n", "{\"a\":1}\n{\"a\":1}\n"})
+  void jsonLinesThatChangeAfterTheFirstPassAreAnError(String ending) throws IOException {
+    String line = "{\"a\":1}\n";
+    Path file = Files.writeString(folder.resolve("t.jsonl"), line.repeat(1001));
+    try (BufferAllocator allocator = new RootAllocator();
+        Tables tables = new Tables(allocator, note -> {});
+        Batches table = tables.read(options(file), 1000)) {
+      Files.writeString(file, line.repeat(1000) + ending);
       assertThatThrownBy(() -> Contents.of(table, allocator))
           .hasMessageContaining("changed while it was read");
     }

@@ -8,6 +8,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -97,7 +99,7 @@ class ValuesTest extends TableCase {
   }
 
   @Test
-  void aMisfitOnLine500000IsNeitherDroppedNorAltered() throws IOException {
+  void anUntypedValueOnLine500000IsNeitherDroppedNorAltered() throws IOException {
     Contents table = csv("a,b,c\n" + "1,1.50,1\n".repeat(499_998) + "1.5,oops,007\n");
     assertThat(table.rows()).hasSize(499_999).startsWith("1.0|1.50|1").endsWith("1.5|oops|007");
     assertThat(notes).singleElement().asString().contains("'b'", "'oops' on line 500000");
@@ -175,6 +177,15 @@ class ValuesTest extends TableCase {
   void aColumnThatContradictsAFlagIsNoted() throws IOException {
     assertThat(csv("a\n31/01/2024\n", "--date-order", "mdy").types()).containsExactly("Utf8");
     assertThat(notes).singleElement().asString().contains("'31/01/2024' on line 2");
+  }
+
+  @Test
+  void jsonMayHaveTenThousandKeysAndNoMore() throws IOException {
+    String keys =
+        IntStream.range(0, 9999).mapToObj("\"k%d\":1"::formatted).collect(Collectors.joining(","));
+    assertThat(jsonl("{\"a\":{" + keys + "}}").names()).containsExactly("a");
+    assertThatThrownBy(() -> jsonl("{\"b\":1,\"a\":{" + keys + "}}"))
+        .hasMessageContaining("more than 10,000 different keys");
   }
 
   @Test

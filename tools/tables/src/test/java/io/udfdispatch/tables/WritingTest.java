@@ -93,7 +93,7 @@ class WritingTest {
     Path file = Contents.copy(csv("a\n" + "1\n".repeat(20_000)), out(format));
     List<Double> shares = new ArrayList<>();
     try (Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(file, 1000)) {
+        Batches table = tables.read(TableCase.options(file), 1000)) {
       while (table.next()) {
         shares.add(table.progress().orElseThrow());
       }
@@ -182,7 +182,9 @@ class WritingTest {
   void aPreviewShowsWhatFitsAndCountsTheRest() throws IOException {
     List<String> lines = new ArrayList<>();
     try (Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(csv("count,word,far\n" + "1,a\u001bb,x\n".repeat(25)), 10)) {
+        Batches table =
+            tables.read(
+                TableCase.options(csv("count,word,far\n" + "1,a\u001bb,x\n".repeat(25))), 10)) {
       tables.toPreview(lines::add, 12).write(table);
     }
     assertThat(lines)
@@ -195,7 +197,7 @@ class WritingTest {
   void aPreviewAlignsWideCharacters() throws IOException {
     List<String> lines = new ArrayList<>();
     try (Tables tables = new Tables(allocator, note -> {});
-        Batches table = tables.read(csv("a,b\n漢字,1\nx,2\n"), 10)) {
+        Batches table = tables.read(TableCase.options(csv("a,b\n漢字,1\nx,2\n")), 10)) {
       tables.toPreview(lines::add, 80).write(table);
     }
     assertThat(lines).containsExactly("a     b", "────  ─", "漢字  1", "x     2");

@@ -50,7 +50,8 @@ class FunctionCallTest {
 
   private List<String> run(String name, String text, String returns, int maxRows)
       throws IOException {
-    try (Batches table = tables.read(Files.writeString(folder.resolve(name), text), 100_000)) {
+    Path file = Files.writeString(folder.resolve(name), text);
+    try (Batches table = tables.read(TestTables.input(file), 100_000)) {
       ArrowCall call =
           new ArrowCall(
               Udf.builder("echo", new byte[0]),

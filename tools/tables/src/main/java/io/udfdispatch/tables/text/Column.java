@@ -2,22 +2,27 @@ package io.udfdispatch.tables.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.udfdispatch.support.text.Text;
 import io.udfdispatch.tables.text.TextOptions.DateOrder;
 import io.udfdispatch.tables.text.TextOptions.Decimal;
-import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of text. It observes all of its values, is given one of the readings that hold them all,
- * and then converts them.
+ * A column of a text file. It observes all of its values, is given one of the readings that hold
+ * them all, and then converts them.
  */
 final class Column {
-  /** Once misfits lead by this many, the column is plainly prose and is no longer parsed. */
-  private static final int PROSE_LEAD = 100;
+  /** When untyped values outnumber typed ones by this many, values are no longer counted. */
+  private static final int UNTYPED_MARGIN = 100;
+
+  private static final Pattern CODE = Pattern.compile("\\+?\\d+");
+  private static final Pattern DATE_NAME =
+      Pattern.compile("(?i).*(date|datum|time|day|_at$|_on$).*");
+  private static final Pattern LONG_FRACTION = Pattern.compile("\\d+[.,]\\d{6,}");
 
   /** A value to show to the user. */
   record Example(String text, long line) {
@@ -46,8 +51,8 @@ final class Column {
       return types != 0;
     }
 
-    Optional<Example> grouped() {
-      return Optional.ofNullable(grouped);
+    boolean hasThousands() {
+      return grouped != null;
     }
 
     private @Nullable Value observe(String text, long line) {
@@ -69,68 +74,58 @@ final class Column {
   private final String name;
   private final int candidates;
   private final @Nullable ColumnType forced;
-  private final List<String> nulls;
+  private final TextOptions options;
   private final boolean blanksAreNull;
   private long typed;
-  private long misfits;
+  private long untyped;
   private boolean allLikeSerials = true;
   private @Nullable Example first;
-  private @Nullable Example marker;
+
+  /** The first word such as NA. */
+  private @Nullable Example nullWord;
+
+  /** The first value to which the two readings give different meanings. */
   private @Nullable Example ambiguous;
+
+  /** The value that ruled out one of the two readings. */
   private @Nullable Example decisive;
-  private @Nullable Example misfit;
+
+  /** The value that ruled out every type but text. */
+  private @Nullable Example firstUntyped;
+
   private Reading chosen;
   private ColumnType type = ColumnType.TEXT;
 
-  private Column(
-      String name,
-      int inferred,
-      @Nullable ColumnType forced,
-      boolean blanksAreNull,
-      TextOptions options) {
+  private Column(String name, int inferred, boolean blanksAreNull, TextOptions options) {
     this.name = name;
-    this.forced = forced;
+    this.options = options;
     this.blanksAreNull = blanksAreNull;
-    nulls = options.nulls;
+    forced = options.typeOf(name);
     candidates = forced == null ? inferred : forced.bit;
-    // A flag makes the two readings agree on what it settles.
-    DateOrder order = options.dateOrder;
-    char usualMark = options.decimal == Decimal.COMMA ? ',' : '.';
-    char otherMark = options.decimal == Decimal.POINT ? '.' : ',';
     usual =
-        new Reading(
-            new Spelling(
-                usualMark, order == null ? DateOrder.DMY : order, order != null, forced != null),
-            candidates);
+        new Reading(Spelling.of(options, Decimal.POINT, DateOrder.DMY, forced != null), candidates);
     other =
-        new Reading(
-            new Spelling(
-                otherMark, order == null ? DateOrder.MDY : order, order != null, forced != null),
-            candidates);
+        new Reading(Spelling.of(options, Decimal.COMMA, DateOrder.MDY, forced != null), candidates);
     chosen = usual;
   }
 
   /** A column of a delimited file, where any value may be of any type. */
   static Column ofFields(String name, TextOptions options) {
-    return new Column(name, ColumnType.ALL, options.typeOf(name).orElse(null), true, options);
+    return new Column(name, ColumnType.ALL, true, options);
   }
 
-  /** JSON strings, which can only be dates and times besides. */
+  /** JSON strings, which are text, dates or times, unless the user gives another type. */
   static Column ofStrings(String name, TextOptions options) {
-    ColumnType forced = options.typeOf(name).orElse(null);
-    return new Column(
-        name,
-        ColumnType.DATES | ColumnType.TIME.bit,
-        forced,
-        forced != null && forced != ColumnType.TEXT,
-        options);
+    ColumnType forced = options.typeOf(name);
+    boolean blanksAreNull = forced != null && forced != ColumnType.TEXT;
+    return new Column(name, ColumnType.DATES | ColumnType.TIME.bit, blanksAreNull, options);
   }
 
   /** JSON numbers, which have one spelling. */
   static Column ofNumbers(String name) {
     TextOptions options = new TextOptions();
     options.decimal = Decimal.POINT;
-    return new Column(name, ColumnType.NUMBERS, null, false, options);
+    return new Column(name, ColumnType.NUMBERS, false, options);
   }
 
   void observe(String field, long line) {
@@ -138,8 +133,8 @@ final class Column {
     if (isNull(text) || (blanksAreNull && text.isEmpty())) {
       return;
     }
-    if (blanksAreNull && Spelling.isMarker(text)) {
-      marker = marker == null ? new Example(text, line) : marker;
+    if (blanksAreNull && Spelling.isNullWord(text)) {
+      nullWord = nullWord == null ? new Example(text, line) : nullWord;
       return;
     }
     first = first == null ? new Example(text, line) : first;
@@ -148,13 +143,13 @@ final class Column {
     }
     if (usual.holds() || other.holds()) {
       typed++;
-    } else if (forced == null && misfits < typed + PROSE_LEAD) {
+    } else if (forced == null && untyped < typed + UNTYPED_MARGIN) {
       boolean fits =
           !text.isEmpty()
               && (usual.spelling.parse(text, candidates) != null
                   || Spelling.fitsAny(text, candidates));
       typed += fits ? 1 : 0;
-      misfits += fits ? 0 : 1;
+      untyped += fits ? 0 : 1;
     }
   }
 
@@ -172,11 +167,12 @@ final class Column {
     } else if (usual.holds() || other.holds()) {
       decisive = decisive == null ? new Example(text, line) : decisive;
     } else {
-      misfit = new Example(text, line);
+      firstUntyped = new Example(text, line);
       if (forced != null) {
         throw new TextException(
             "the column %s has %s, which is not a %s like the rest. Correct it, add --null %s, or see --decimal and --date-order."
-                .formatted(Notes.quote(name), misfit, forced.word(), Notes.shellWord(text)));
+                .formatted(
+                    Notes.quote(name), firstUntyped, Text.word(forced), Notes.shellWord(text)));
       }
     }
     Value value = one == null ? another : one;
@@ -184,21 +180,88 @@ final class Column {
     allLikeSerials &= value != null && value.real() >= 32_874 && value.real() < 54_789;
   }
 
-  /** Ends the observing. */
-  void choose(Reading reading) {
+  /** Fixes the type, after the last value, and tells the user what was inferred. */
+  void choose(Reading reading, Notes notes) {
     chosen = reading;
     type = first == null && forced == null ? ColumnType.TEXT : reading.type();
+    if (forced == null && type == ColumnType.TEXT) {
+      noteText(notes);
+    } else if (forced == null) {
+      noteTyped(notes);
+    }
+  }
+
+  private void noteTyped(Notes notes) {
+    String keep = Notes.typeFlag(name, "text") + " keeps it as it is.";
+    boolean isNumbers = type.isIn(ColumnType.NUMBERS);
+    if (isNumbers && options.decimal == null && chosen.grouped != null) {
+      notes.add(
+          "groups",
+          name,
+          "is read with thousands separators, as in %s. --decimal changes that, and %s"
+              .formatted(chosen.grouped, keep));
+    } else if (isNumbers && options.decimal == null && chosen.equals(other)) {
+      Example example = decisive == null ? ambiguous : decisive;
+      notes.add("commas", name, "is read with decimal commas, as in " + example + ". " + keep);
+    }
+    if (type.isIn(ColumnType.DATES) && decisive != null) {
+      String part = chosen.equals(usual) ? "day" : "month";
+      notes.add(part, name, "is read " + part + " first, because of " + decisive + ".");
+    }
+    if (isNumbers
+        && allLikeSerials
+        && (DATE_NAME.matcher(name).matches() || matches(LONG_FRACTION, first))) {
+      notes.add(
+          "serials",
+          name,
+          "has %s, read as a number. If it is a spreadsheet's date, add %s."
+              .formatted(first, Notes.typeFlag(name, "timestamp")));
+    }
+    if (nullWord != null) {
+      notes.add("nulls", name, "has " + nullWord + ", read as null.");
+    }
+  }
+
+  private void noteText(Notes notes) {
+    if (nullWord != null) {
+      notes.add(
+          "null words",
+          name,
+          "has %s, kept as text. Add --null %s if it means null, or %s if not."
+              .formatted(nullWord, Notes.shellWord(nullWord.text()), Notes.typeFlag(name, "text")));
+    }
+    // Codes such as 123 and 007 are expected to be text, and need no note.
+    boolean isCodes = matches(CODE, first) && matches(CODE, firstUntyped);
+    if (firstUntyped != null && typed > untyped && !isCodes) {
+      notes.add(
+          "untyped",
+          name,
+          "is text, because no type holds both %s and its other values. See --null and --type."
+              .formatted(firstUntyped));
+    }
+    if (first != null && options.dateOrder == null && Spelling.isShortDate(first.text())) {
+      notes.add(
+          "years",
+          name,
+          "has %s, kept as text. If it is a date, add --date-order dmy, mdy or ymd."
+              .formatted(first));
+    }
+  }
+
+  private static boolean matches(Pattern pattern, @Nullable Example example) {
+    return example != null && pattern.matcher(example.text()).matches();
   }
 
   void write(String field, FieldVector vector, int index) {
     if (type == ColumnType.TEXT) {
-      if (!(blanksAreNull && field.isEmpty()) && (nulls.isEmpty() || !isNull(field.strip()))) {
+      if (!(blanksAreNull && field.isEmpty())
+          && (options.nulls.isEmpty() || !isNull(field.strip()))) {
         ((VarCharVector) vector).setSafe(index, field.getBytes(UTF_8));
       }
       return;
     }
     String text = field.strip();
-    if (text.isEmpty() || isNull(text) || (marker != null && Spelling.isMarker(text))) {
+    if (text.isEmpty() || isNull(text) || (nullWord != null && Spelling.isNullWord(text))) {
       return;
     }
     Value value = chosen.spelling.parse(text, type.bit);
@@ -209,7 +272,7 @@ final class Column {
   }
 
   boolean isNull(String text) {
-    return !nulls.isEmpty() && nulls.contains(text);
+    return !options.nulls.isEmpty() && options.nulls.contains(text);
   }
 
   String name() {
@@ -229,34 +292,11 @@ final class Column {
   }
 
   boolean isEmpty() {
-    return first == null && marker == null;
-  }
-
-  Optional<Example> first() {
-    return Optional.ofNullable(first);
-  }
-
-  /** The first word such as NA. */
-  Optional<Example> marker() {
-    return Optional.ofNullable(marker);
+    return first == null && nullWord == null;
   }
 
   /** If both readings hold, the first value on which they differ. */
-  Optional<Example> ambiguous() {
-    return Optional.ofNullable(usual.holds() && other.holds() ? ambiguous : null);
-  }
-
-  /** If just one reading holds, the value that ruled out the other. */
-  Optional<Example> decisive() {
-    return Optional.ofNullable(usual.holds() != other.holds() ? decisive : null);
-  }
-
-  /** If most values have a type, the first that kept the column from having one. */
-  Optional<Example> spoiler() {
-    return Optional.ofNullable(typed > misfits ? misfit : null);
-  }
-
-  boolean isLikeSerialDates() {
-    return allLikeSerials && type.isIn(ColumnType.NUMBERS);
+  @Nullable Example ambiguous() {
+    return usual.holds() && other.holds() ? ambiguous : null;
   }
 }

@@ -1,7 +1,6 @@
 package io.udfdispatch.tables.text;
 
 import java.util.Arrays;
-import java.util.Locale;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
@@ -16,14 +15,14 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** The types of a column of text, in order of preference. A set of them is an int of their bits. */
 enum ColumnType {
-  BIGINT(1),
-  DOUBLE(2),
-  BOOLEAN(4),
-  DATE(8),
-  TIMESTAMP(16),
-  TIMESTAMPTZ(32),
-  TIME(64),
-  TEXT(0);
+  BIGINT(1, MinorType.BIGINT.getType()),
+  DOUBLE(2, MinorType.FLOAT8.getType()),
+  BOOLEAN(4, MinorType.BIT.getType()),
+  DATE(8, MinorType.DATEDAY.getType()),
+  TIMESTAMP(16, MinorType.TIMESTAMPMICRO.getType()),
+  TIMESTAMPTZ(32, new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC")),
+  TIME(64, MinorType.TIMEMICRO.getType()),
+  TEXT(0, MinorType.VARCHAR.getType());
 
   static final int NUMBERS = BIGINT.bit | DOUBLE.bit;
   static final int DATES = DATE.bit | TIMESTAMP.bit | TIMESTAMPTZ.bit;
@@ -31,8 +30,12 @@ enum ColumnType {
 
   final int bit;
 
-  ColumnType(int bit) {
+  @SuppressWarnings("ImmutableEnumChecker") // Arrow's types are immutable, but not marked so.
+  private final ArrowType arrowType;
+
+  ColumnType(int bit, ArrowType arrowType) {
     this.bit = bit;
+    this.arrowType = arrowType;
   }
 
   static ColumnType firstOf(int types) {
@@ -43,23 +46,8 @@ enum ColumnType {
     return (types & bit) != 0;
   }
 
-  String word() {
-    return name().toLowerCase(Locale.ROOT);
-  }
-
   Field field(String name) {
-    ArrowType type =
-        switch (this) {
-          case BIGINT -> MinorType.BIGINT.getType();
-          case DOUBLE -> MinorType.FLOAT8.getType();
-          case BOOLEAN -> MinorType.BIT.getType();
-          case DATE -> MinorType.DATEDAY.getType();
-          case TIMESTAMP -> MinorType.TIMESTAMPMICRO.getType();
-          case TIMESTAMPTZ -> new ArrowType.Timestamp(TimeUnit.MICROSECOND, "UTC");
-          case TIME -> MinorType.TIMEMICRO.getType();
-          case TEXT -> MinorType.VARCHAR.getType();
-        };
-    return Field.nullable(name, type);
+    return Field.nullable(name, arrowType);
   }
 
   void write(Value value, FieldVector vector, int index) {

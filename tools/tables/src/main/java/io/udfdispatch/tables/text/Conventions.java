@@ -4,48 +4,24 @@ import io.udfdispatch.tables.text.Column.Example;
 import io.udfdispatch.tables.text.Column.Reading;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Chooses each column's reading once all values are known. What a column leaves open, the file's
- * other columns may settle; failing that, the user must.
+ * Chooses each column's reading once all values are known. If a column is ambiguous, the file's
+ * other columns may decide. If they do not, the user must add a flag.
  */
-final class Conventions {
-  private static final Pattern CODE = Pattern.compile("\\+?\\d+");
-  private static final Pattern DATE_NAME =
-      Pattern.compile("(?i).*(date|datum|time|day|_at$|_on$).*");
-  private static final Pattern LONG_FRACTION = Pattern.compile("\\d+[.,]\\d{6,}");
-
-  private final List<Column> columns;
-  private final char delimiter;
-  private final TextOptions options;
-  private final Notes notes;
-
-  Conventions(List<Column> columns, char delimiter, TextOptions options, Notes notes) {
-    this.columns = columns;
-    this.delimiter = delimiter;
-    this.options = options;
-    this.notes = notes;
-  }
-
-  void settle() {
-    Set<Boolean> points = witnesses(ColumnType.NUMBERS);
-    Set<Boolean> daysFirst = witnesses(ColumnType.DATES);
+record Conventions(List<Column> columns, char delimiter, Notes notes) {
+  void chooseReadings() {
+    Set<Boolean> points = unambiguousReadings(ColumnType.NUMBERS);
+    Set<Boolean> daysFirst = unambiguousReadings(ColumnType.DATES);
     for (Column column : columns) {
-      Reading reading =
-          column
-              .ambiguous()
-              .map(
-                  example ->
-                      column.usual.type().isIn(ColumnType.NUMBERS)
-                          ? settleNumber(column, example, points)
-                          : settleDate(column, example, daysFirst))
-              .orElse(soleReading(column));
-      column.choose(reading);
-      if (!column.isForced()) {
-        noteSpelling(column, reading);
-        noteValues(column);
+      Example ambiguous = column.ambiguous();
+      if (ambiguous == null) {
+        column.choose(soleReading(column), notes);
+      } else if (column.usual.type().isIn(ColumnType.NUMBERS)) {
+        column.choose(numberReading(column, ambiguous, points), notes);
+      } else {
+        column.choose(dateReading(column, ambiguous, daysFirst), notes);
       }
     }
   }
@@ -55,40 +31,40 @@ final class Conventions {
   }
 
   /** For the columns of these types that have just one reading, whether it is the usual one. */
-  private Set<Boolean> witnesses(int types) {
+  private Set<Boolean> unambiguousReadings(int types) {
     return columns.stream()
-        .filter(column -> column.decisive().isPresent() && soleReading(column).type().isIn(types))
+        .filter(column -> column.usual.holds() != column.other.holds())
+        .filter(column -> soleReading(column).type().isIn(types))
         .map(column -> column.usual.holds())
         .collect(Collectors.toSet());
   }
 
-  private Reading settleNumber(Column column, Example example, Set<Boolean> points) {
-    boolean hasPoint = column.usual.grouped().isEmpty();
+  private Reading numberReading(Column column, Example example, Set<Boolean> points) {
+    boolean hasPoint = !column.usual.hasThousands();
     if (points.equals(Set.of(true))) {
       return column.usual;
     }
     if (points.equals(Set.of(false)) && !(hasPoint && delimiter == ',')) {
       return column.other;
     }
-    // Between commas, 1.234 is what every program writes for a fraction. Between tabs, most do.
+    // With commas as delimiters, 1.234 is always a fraction. With tabs, it usually is.
     if (points.isEmpty() && hasPoint && delimiter != ';') {
       if (delimiter != ',') {
         notes.add(
             "point",
             column.name(),
-            "has "
-                + example
-                + ", read as a fraction. Add --decimal comma if the point marks thousands.");
+            "has %s, read as a fraction. Add --decimal comma if the point marks thousands."
+                .formatted(example));
       }
       return column.usual;
     }
-    throw unsettled(
+    throw ambiguity(
         column, example, "a fraction or thousands", "--decimal point or --decimal comma");
   }
 
-  private Reading settleDate(Column column, Example example, Set<Boolean> daysFirst) {
+  private Reading dateReading(Column column, Example example, Set<Boolean> daysFirst) {
     if (daysFirst.size() != 1) {
-      throw unsettled(
+      throw ambiguity(
           column, example, "day first or month first", "--date-order dmy or --date-order mdy");
     }
     boolean dayFirst = daysFirst.contains(true);
@@ -100,112 +76,11 @@ final class Conventions {
     return dayFirst ? column.usual : column.other;
   }
 
-  private static TextException unsettled(
+  private static TextException ambiguity(
       Column column, Example example, String meanings, String flags) {
+    String textFlag = Notes.typeFlag(column.name(), "text");
     return new TextException(
         "the column %s has %s, which could be %s. Add %s, or %s."
-            .formatted(
-                Notes.quote(column.name()),
-                example,
-                meanings,
-                flags,
-                Notes.typeFlag(column.name(), "text")));
-  }
-
-  private void noteSpelling(Column column, Reading reading) {
-    String name = column.name();
-    String keep = Notes.typeFlag(name, "text") + " keeps it as it is.";
-    if (column.type().isIn(ColumnType.NUMBERS) && options.decimal == null) {
-      if (reading.grouped().isPresent()) {
-        notes.add(
-            "groups",
-            name,
-            "is read with thousands separators, as in %s. --decimal changes that, and %s"
-                .formatted(reading.grouped().get(), keep));
-      } else if (reading.equals(column.other)) {
-        column
-            .decisive()
-            .or(column::ambiguous)
-            .ifPresent(
-                example ->
-                    notes.add(
-                        "commas",
-                        name,
-                        "is read with decimal commas, as in " + example + ". " + keep));
-      }
-    }
-    if (column.type().isIn(ColumnType.DATES)) {
-      String part = reading.equals(column.usual) ? "day" : "month";
-      column
-          .decisive()
-          .ifPresent(
-              example ->
-                  notes.add(part, name, "is read " + part + " first, because of " + example + "."));
-    }
-    column
-        .first()
-        .filter(example -> column.isLikeSerialDates())
-        .filter(
-            example ->
-                DATE_NAME.matcher(name).matches()
-                    || LONG_FRACTION.matcher(example.text()).matches())
-        .ifPresent(
-            example ->
-                notes.add(
-                    "serials",
-                    name,
-                    "has %s, read as a number. If it is a spreadsheet's date, add %s."
-                        .formatted(example, Notes.typeFlag(name, "timestamp"))));
-  }
-
-  /** A column of these is text as a matter of course, once one has a leading zero. */
-  private static boolean isCode(Example example) {
-    return CODE.matcher(example.text()).matches();
-  }
-
-  private void noteValues(Column column) {
-    String name = column.name();
-    if (column.type() != ColumnType.TEXT) {
-      column
-          .marker()
-          .ifPresent(example -> notes.add("nulls", name, "has " + example + ", read as null."));
-      return;
-    }
-    String quiet = Notes.typeFlag(name, "text");
-    column
-        .marker()
-        .ifPresent(
-            example ->
-                notes.add(
-                    "markers",
-                    name,
-                    "has %s, kept as text. Add --null %s if it means null, or %s if not."
-                        .formatted(example, Notes.shellWord(example.text()), quiet)));
-    column
-        .spoiler()
-        .filter(
-            example -> !(isCode(example) && column.first().filter(Conventions::isCode).isPresent()))
-        .ifPresent(
-            example ->
-                notes.add(
-                    "misfits",
-                    name,
-                    "is text, because no type holds both %s and its other values. See --null and --type."
-                        .formatted(example)));
-    column
-        .first()
-        .filter(
-            example ->
-                options.dateOrder == null
-                    && !example.text().isEmpty()
-                    && !Spelling.isTyped(example.text())
-                    && Spelling.isShortDate(example.text()))
-        .ifPresent(
-            example ->
-                notes.add(
-                    "years",
-                    name,
-                    "has %s, kept as text. If it is a date, add --date-order dmy, mdy or ymd."
-                        .formatted(example)));
+            .formatted(Notes.quote(column.name()), example, meanings, flags, textFlag));
   }
 }

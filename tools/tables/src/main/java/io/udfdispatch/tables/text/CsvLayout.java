@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where the table lies in a delimited file, and how its fields are set apart.
+ * Where the table starts in a delimited file, and what separates its fields.
  *
  * @param width the number of fields in each row of data
  * @param firstLine the header's, or that of the first row if there is no header
@@ -28,7 +28,7 @@ record CsvLayout(
   private static final Pattern DELIMITER_LINE = Pattern.compile("(?i)\"?sep=([^\"])\"?[,;\\s]*");
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
-  static CsvLayout of(Text text, char usualDelimiter, TextOptions options, Notes notes)
+  static CsvLayout of(TextFile text, char usualDelimiter, TextOptions options, Notes notes)
       throws IOException {
     Row first = RowScanner.ofLines(text).next();
     Matcher declared = DELIMITER_LINE.matcher(first == null ? "" : first.field(0));
@@ -50,14 +50,14 @@ record CsvLayout(
       checkIsHeader(sample, options, notes);
     }
     if (hasHeader && !options.keepAllRows) {
-      OddRows.refuseUnits(sample.body(), options);
+      NonDataRows.refuseUnits(sample.body(), options);
     }
     List<String> names =
         header.fields().stream().map(name -> hasHeader ? name.strip() : "").toList();
     boolean spaced =
-        header.reach() > 1
+        header.usedWidth() > 1
             && !header.field(0).startsWith(" ")
-            && header.fields().subList(1, header.reach()).stream()
+            && header.fields().subList(1, header.usedWidth()).stream()
                 .allMatch(name -> name.startsWith(" "));
     return new CsvLayout(
         sample.delimiter(),
@@ -70,7 +70,7 @@ record CsvLayout(
 
   /** Among delimiters that fit equally, a tab is the least likely to be part of a value. */
   private static CsvSample bestSample(
-      Text text, String delimiters, long start, TextOptions options, Notes notes)
+      TextFile text, String delimiters, long start, TextOptions options, Notes notes)
       throws IOException {
     List<CsvSample> samples = new ArrayList<>();
     List<TextException> faults = new ArrayList<>();
@@ -124,16 +124,16 @@ record CsvLayout(
               + " looks like data."
               + choices);
     }
-    int reach = sample.body().stream().mapToInt(Row::reach).max().orElse(0);
-    if (header.filled().size() * 2 < Math.min(reach, header.size())) {
+    int usedWidth = sample.body().stream().mapToInt(Row::usedWidth).max().orElse(0);
+    if (header.filled().size() * 2 < Math.min(usedWidth, header.size())) {
       throw TextException.at(header.line(), "leaves most columns without a name." + choices);
     }
-    Optional<Row> rival = sample.rivalHeader(options);
-    if (rival.isPresent()) {
+    Optional<Row> otherHeader = sample.otherPossibleHeader(options);
+    if (otherHeader.isPresent()) {
       throw TextException.at(
-          rival.get().line(),
+          otherHeader.get().line(),
           "follows a gap, and looks like a header. Add --header-row %d if it is the header, or --header-row %d if that line is."
-              .formatted(rival.get().line(), header.line()));
+              .formatted(otherHeader.get().line(), header.line()));
     }
   }
 }

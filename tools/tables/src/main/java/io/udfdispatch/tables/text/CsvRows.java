@@ -15,9 +15,11 @@ final class CsvRows {
   private final boolean skipsLast;
   private @Nullable Row ahead;
   private long emptyRows;
+
+  /** The first line that repeats the header, as where files were joined, or 0. */
   private long repeatedHeader;
 
-  CsvRows(Text text, CsvLayout layout, TextOptions options) throws IOException {
+  CsvRows(TextFile text, CsvLayout layout, TextOptions options) throws IOException {
     this.layout = layout;
     this.options = options;
     linesToSkip = new HashSet<>(options.skippedLines);
@@ -44,7 +46,7 @@ final class CsvRows {
     if (ahead == null && skipsLast) {
       return null;
     }
-    boolean fits = row.size() == layout.width() && row.reach() <= layout.names().size();
+    boolean fits = row.size() == layout.width() && row.usedWidth() <= layout.names().size();
     if (!fits && row.size() == layout.names().size() && !row.isEmpty()) {
       throw TextException.at(
           row.line(),
@@ -66,14 +68,18 @@ final class CsvRows {
     return row;
   }
 
-  /** The number of rows passed over that could have been rows of nulls. */
-  long emptyRows() {
-    return emptyRows;
-  }
-
-  /** The first line that repeats the header, as where files were joined, or 0. */
-  long repeatedHeader() {
-    return repeatedHeader;
+  /** Tells the user which rows were left out. Call it after the last row. */
+  void noteSkippedRows(Notes notes) {
+    if (repeatedHeader > 0) {
+      notes.add(
+          "rows that repeat the header are skipped, as on line %d. --keep-all-rows reads them as data."
+              .formatted(repeatedHeader));
+    }
+    if (emptyRows > 0) {
+      notes.add(
+          "%d empty %s skipped. --keep-all-rows reads such rows as nulls."
+              .formatted(emptyRows, emptyRows == 1 ? "row is" : "rows are"));
+    }
   }
 
   private @Nullable Row read() throws IOException {

@@ -8,8 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The first rows of a delimited file as one delimiter cuts them, and where the header is among
- * them.
+ * The first rows of a delimited file, split at one delimiter, and the place of the header.
  *
  * @param rows without the empty ones
  * @param gaps the indexes of the rows that follow an empty one, unless all do
@@ -19,8 +18,8 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
   private static final int ROWS = 100;
   private static final int CHARACTERS = 1 << 20;
 
-  /** Throws only if not even one row can be read; later faults are the survey's to report. */
-  static CsvSample of(Text text, char delimiter, long firstLine, TextOptions options)
+  /** Throws only if not even one row can be read; the first pass reports later faults. */
+  static CsvSample of(TextFile text, char delimiter, long firstLine, TextOptions options)
       throws IOException {
     RowScanner scanner = new RowScanner(text, delimiter, !options.noQuotes);
     scanner.skipToLine(firstLine);
@@ -49,10 +48,13 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
               : "it is empty. Its first line must name the columns.");
     }
     gaps.removeAll(List.of(0, rows.size()));
-    List<Integer> telling =
+    List<Integer> significantGaps =
         rows.size() > 2 && gaps.size() == rows.size() - 1 ? List.of() : List.copyOf(gaps);
     return new CsvSample(
-        delimiter, rows, telling, options.headerLine == null ? findHeader(rows, telling) : 0);
+        delimiter,
+        rows,
+        significantGaps,
+        options.headerLine == null ? findHeader(rows, significantGaps) : 0);
   }
 
   Row headerRow() {
@@ -64,11 +66,11 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
   }
 
   /**
-   * A row that could as well be the header, since a title can be as wide as the table: it follows
-   * the next gap, holds only words, and stands over values. With two columns, any title with a
-   * comma is that wide, so a gap straight after the first row is enough.
+   * Finds a later row that may be the real header, since a title can be as wide as the table. Such
+   * a row follows the next gap, holds only words, and has typed values below it. With two columns,
+   * any title with a comma is that wide, so a gap straight after the first row is enough.
    */
-  Optional<Row> rivalHeader(TextOptions options) {
+  Optional<Row> otherPossibleHeader(TextOptions options) {
     int index = gaps.stream().filter(gap -> gap > header).findFirst().orElse(rows.size());
     if (index + 1 >= rows.size()) {
       return Optional.empty();
@@ -77,29 +79,29 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
     boolean isNames =
         spans(row, width()) && !holdsValues(row) && !row.repeats(headerRow().fields());
     boolean overValues =
-        !OddRows.wordsOverValues(rows.subList(index, rows.size()), options).isEmpty();
+        !NonDataRows.wordsOverValues(rows.subList(index, rows.size()), options).isEmpty();
     return isNames && (overValues || (index == 1 && row.size() == 2))
         ? Optional.of(row)
         : Optional.empty();
   }
 
   /**
-   * The number of fields in a row of data. It differs from the header's where only one of them ends
-   * in a delimiter. It is one number for all rows, or an unquoted delimiter could go unnoticed.
+   * The number of fields in a row of data. It differs from the header's if only the header, or only
+   * the data, ends in a delimiter. All rows must have it, so that an unquoted delimiter is noticed.
    */
   int width() {
     Row names = headerRow();
     return body().stream()
         .findFirst()
         .map(Row::size)
-        .filter(size -> size >= names.reach())
-        .filter(size -> body().stream().allMatch(row -> row.reach() <= names.size()))
+        .filter(size -> size >= names.usedWidth())
+        .filter(size -> body().stream().allMatch(row -> row.usedWidth() <= names.size()))
         .filter(
             size -> body().stream().filter(row -> row.size() == size).count() * 2 > body().size())
         .orElse(names.size());
   }
 
-  /** How well the delimiter explains the rows: 0 if the header lacks it. */
+  /** The number of rows of the expected width, or 0 if the header lacks the delimiter. */
   int fit() {
     int width = width();
     return headerRow().size() == 1
@@ -112,18 +114,18 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
    * header: it spans the table, holds only words, and follows a gap or stands over typed values.
    */
   private static int findHeader(List<Row> rows, List<Integer> gaps) {
-    List<Integer> reaches = rows.stream().map(Row::reach).sorted().toList();
-    int reach = reaches.get(reaches.size() * 3 / 4);
+    List<Integer> usedWidths = rows.stream().map(Row::usedWidth).sorted().toList();
+    int usedWidth = usedWidths.get(usedWidths.size() * 3 / 4);
     int index = 0;
-    while (index < rows.size() && !spans(rows.get(index), reach)) {
+    while (index < rows.size() && !spans(rows.get(index), usedWidth)) {
       index++;
     }
     if (index == 0 || index == rows.size() || holdsValues(rows.get(index))) {
       return 0;
     }
-    // Values under a first row that names most columns make that row the header of a sparse table.
+    // If the first row names most columns and values follow it, it heads a sparse table.
     boolean afterData =
-        holdsValues(rows.get(index - 1)) && index > 1 && rows.get(0).reach() * 2 > reach;
+        holdsValues(rows.get(index - 1)) && index > 1 && rows.get(0).usedWidth() * 2 > usedWidth;
     boolean overValues =
         rows.stream()
             .skip(index + 1L)
@@ -133,12 +135,12 @@ record CsvSample(char delimiter, List<Row> rows, List<Integer> gaps, int header)
     return gaps.contains(index) || (overValues && !afterData) ? index : 0;
   }
 
-  private static boolean spans(Row row, int reach) {
-    return row.reach() >= reach && row.filled().size() * 2 > reach;
+  private static boolean spans(Row row, int usedWidth) {
+    return row.usedWidth() >= usedWidth && row.filled().size() * 2 > usedWidth;
   }
 
   private static boolean holdsValues(Row row) {
     return row.fields().stream()
-        .anyMatch(field -> Spelling.isTyped(field) || Spelling.isMarker(field.strip()));
+        .anyMatch(field -> Spelling.isTyped(field) || Spelling.isNullWord(field.strip()));
   }
 }

@@ -6,39 +6,45 @@ import java.util.List;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** A comma-, tab- or otherwise separated file. */
-final class CsvTable implements TextTable {
+/** Reads the columns of a file whose fields are separated by commas, tabs or another delimiter. */
+record CsvTable(List<Column> columns, CsvRows rows) implements TextTable.RowReader {
   private static final int MOST_FOOTERS = 20;
 
-  private final List<Column> columns = new ArrayList<>();
-  private final CsvRows rows;
-  private long rowCount;
-
-  CsvTable(Text text, char usualDelimiter, TextOptions options, Notes notes) throws IOException {
+  static TextTable scan(TextFile text, char usualDelimiter, TextOptions options, Notes notes)
+      throws IOException {
     CsvLayout layout = CsvLayout.of(text, usualDelimiter, options, notes);
+    List<Column> columns = new ArrayList<>();
     for (String name : layout.names()) {
       columns.add(
           Column.ofFields(name.isEmpty() ? "column" + (columns.size() + 1) : name, options));
     }
     options.checkTypesAreAmong(columns.stream().map(Column::name).toList());
-    survey(new CsvRows(text, layout, options), options, notes);
+    CsvRows firstPass = new CsvRows(text, layout, options);
+    long rowCount = observe(firstPass, columns, options);
+    firstPass.noteSkippedRows(notes);
     // A delimiter at the end of each line makes a column with neither name nor values.
     for (int last = columns.size() - 1;
         layout.hasHeader() && layout.names().get(last).isEmpty() && columns.get(last).isEmpty();
         last--) {
       columns.remove(last);
     }
-    new Conventions(columns, layout.delimiter(), options, notes).settle();
-    rows = new CsvRows(text, layout, options);
+    new Conventions(columns, layout.delimiter(), notes).chooseReadings();
+    Schema schema =
+        new Schema(columns.stream().map(column -> column.type().field(column.name())).toList());
+    return new TextTable(
+        schema, rowCount, new CsvTable(columns, new CsvRows(text, layout, options)));
   }
 
-  private void survey(CsvRows all, TextOptions options, Notes notes) throws IOException {
+  /** Shows every field to its column, refuses footers, and returns the number of rows. */
+  private static long observe(CsvRows rows, List<Column> columns, TextOptions options)
+      throws IOException {
+    long rowCount = 0;
     List<Row> end = new ArrayList<>();
-    for (Row row = all.next(); row != null; row = all.next()) {
+    for (Row row = rows.next(); row != null; row = rows.next()) {
       for (int column = 0; column < columns.size(); column++) {
         columns.get(column).observe(row.field(column), row.line());
       }
-      if (row.reach() > 1) {
+      if (row.usedWidth() > 1) {
         end.clear();
       }
       if (rowCount > 0 && end.size() < MOST_FOOTERS) {
@@ -47,36 +53,17 @@ final class CsvTable implements TextTable {
       rowCount++;
     }
     if (!options.keepAllRows) {
-      OddRows.refuseFooters(
+      NonDataRows.refuseFooters(
           end, end.size() < MOST_FOOTERS && !options.skippedLines.contains(TextOptions.LAST));
     }
-    if (all.repeatedHeader() > 0) {
-      notes.add(
-          "rows that repeat the header are skipped, as on line %d. --keep-all-rows reads them as data."
-              .formatted(all.repeatedHeader()));
-    }
-    if (all.emptyRows() > 0) {
-      notes.add(
-          "%d empty %s skipped. --keep-all-rows reads such rows as nulls."
-              .formatted(all.emptyRows(), all.emptyRows() == 1 ? "row is" : "rows are"));
-    }
-  }
-
-  @Override
-  public Schema schema() {
-    return new Schema(columns.stream().map(column -> column.type().field(column.name())).toList());
-  }
-
-  @Override
-  public long rowCount() {
     return rowCount;
   }
 
   @Override
-  public long readRow(List<FieldVector> vectors, int index) throws IOException {
+  public long read(List<FieldVector> vectors, int index) throws IOException {
     Row row = rows.next();
     if (row == null) {
-      throw TextException.changed();
+      return TextTable.END;
     }
     long bytes = 0;
     for (int column = 0; column < columns.size(); column++) {
@@ -85,12 +72,5 @@ final class CsvTable implements TextTable {
       bytes += Long.BYTES + field.length();
     }
     return bytes;
-  }
-
-  @Override
-  public void checkEnded() throws IOException {
-    if (rows.next() != null) {
-      throw TextException.changed();
-    }
   }
 }

@@ -23,7 +23,7 @@ final class Encoding {
   private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
   private static final int BUFFER_SIZE = 1 << 16;
 
-  /** Western words have an accent here and there; other scripts have nothing else. */
+  /** Western text has few non-ASCII bytes in a row. Other scripts have long runs of them. */
   private static final int LONGEST_WESTERN_RUN = 3;
 
   /** UTF-32's little-endian mark starts with UTF-16's, so it comes first. */
@@ -40,13 +40,14 @@ final class Encoding {
       Pattern.compile(
           "(?s)(PAR1\\x15|ARROW1\\x00|\\xFF{4}|PK\\x03\\x04|\\x1F\\x8B|\\x28\\xB5\\x2F\\xFD|\\xD0\\xCF\\x11\\xE0|\\x00{4}).*");
 
-  /** How a file fares in one encoding. The faulty line is the first, or 0. */
+  /** The result of decoding a whole file. The faulty line is the first one, or 0 if none is. */
   private record Decoding(long faultyLine, boolean beyondAscii, int longestFaultyRun) {}
 
   private Encoding() {}
 
   /** The text of the file, without its byte-order mark. */
-  static Text textOf(FileChannel file, @Nullable Charset given, Notes notes) throws IOException {
+  static TextFile textOf(FileChannel file, @Nullable Charset given, Notes notes)
+      throws IOException {
     ByteBuffer first = ByteBuffer.allocate(64);
     file.read(first, 0);
     String start = new String(first.array(), 0, first.position(), ISO_8859_1);
@@ -63,7 +64,7 @@ final class Encoding {
             .or(() -> unmarkedUtf16(start, notes));
     Decoding decoding = attempt(file, known.orElse(UTF_8));
     if (decoding.faultyLine() == 0) {
-      return new Text(file, mark.map(ByteOrderMark::length).orElse(0), known.orElse(UTF_8));
+      return new TextFile(file, mark.map(ByteOrderMark::length).orElse(0), known.orElse(UTF_8));
     }
     if (known.isEmpty()
         && !decoding.beyondAscii()
@@ -72,7 +73,7 @@ final class Encoding {
       notes.add(
           "line %d is not UTF-8, so the file is read as Windows-1252. --encoding names another."
               .formatted(decoding.faultyLine()));
-      return new Text(file, 0, WINDOWS_1252);
+      return new TextFile(file, 0, WINDOWS_1252);
     }
     throw TextException.at(
         decoding.faultyLine(),

@@ -2,25 +2,24 @@ package io.udfdispatch.tables.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over the objects of a JSON Lines file. A value is a Map, List, String, Boolean, {@link
- * Numeral} or null.
+ * One pass over the objects of a JSON Lines file. Jackson's own tree reader is not used, since it
+ * does not keep numbers as they are written.
  */
 final class JsonLines {
   /** Arrow's C++ reader takes no more than 64 levels. */
@@ -34,13 +33,20 @@ final class JsonLines {
   private static final Pattern ADVICE =
       Pattern.compile("(?s)(: enable `| \\((start marker|not recognized|for )).*");
 
-  /** A number as it is written, so that no digit is lost before its type is known. */
-  record Numeral(String text) {}
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+  /** A number as it is written, so that no digit is lost. In a tree, it is a POJO node. */
+  record Numeral(@JsonValue @JsonRawValue String text) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
 
   private final RowScanner scanner;
   private long line;
 
-  JsonLines(Text text) throws IOException {
+  JsonLines(TextFile text) throws IOException {
     scanner = RowScanner.ofLines(text);
   }
 
@@ -50,7 +56,7 @@ final class JsonLines {
   }
 
   /** The next object, or null at the end. */
-  @Nullable Map<String, @Nullable Object> next() throws IOException {
+  @Nullable JsonNode next() throws IOException {
     Row row = scanner.next();
     while (row != null && row.isEmpty()) {
       row = scanner.next();
@@ -61,7 +67,7 @@ final class JsonLines {
     line = row.line();
     try (JsonParser parser = JSON.createParser(row.field(0))) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {
-        Map<String, @Nullable Object> object = readObject(parser, 1);
+        JsonNode object = readValue(parser, 0);
         if (parser.nextToken() == null) {
           return object;
         }
@@ -77,50 +83,37 @@ final class JsonLines {
     }
   }
 
-  /** A value as JSON text. */
-  static String toText(Object value) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator generator = JSON.createGenerator(text)) {
-      write(value, generator);
-    } catch (IOException impossible) {
-      throw new UncheckedIOException(impossible);
-    }
-    return text.toString();
-  }
-
-  private Map<String, @Nullable Object> readObject(JsonParser parser, int depth)
-      throws IOException {
-    Map<String, @Nullable Object> object = new LinkedHashMap<>();
-    while (parser.nextToken() != JsonToken.END_OBJECT) {
-      String key = checked(parser.currentName());
-      if (object.containsKey(key)) {
-        throw TextException.at(
-            line, "has the key " + Notes.quote(key) + " twice in one object. Rename one.");
-      }
-      parser.nextToken();
-      object.put(key, readValue(parser, depth));
-    }
-    return object;
-  }
-
-  private @Nullable Object readValue(JsonParser parser, int depth) throws IOException {
+  private JsonNode readValue(JsonParser parser, int depth) throws IOException {
     if (depth > MAX_DEPTH) {
       throw TextException.at(line, "is nested more than " + MAX_DEPTH + " deep. Flatten it.");
     }
     return switch (parser.currentToken()) {
       case START_OBJECT -> readObject(parser, depth + 1);
       case START_ARRAY -> {
-        List<@Nullable Object> items = new ArrayList<>();
+        ArrayNode items = NODES.arrayNode();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
           items.add(readValue(parser, depth + 1));
         }
         yield items;
       }
-      case VALUE_STRING -> checked(parser.getText());
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Numeral(parser.getText());
-      case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-      default -> null;
+      case VALUE_STRING -> NODES.textNode(checked(parser.getText()));
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> NODES.pojoNode(new Numeral(parser.getText()));
+      case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
+      default -> NODES.nullNode();
     };
+  }
+
+  private JsonNode readObject(JsonParser parser, int depth) throws IOException {
+    ObjectNode object = NODES.objectNode();
+    while (parser.nextToken() != JsonToken.END_OBJECT) {
+      String key = checked(parser.currentName());
+      parser.nextToken();
+      if (object.replace(key, readValue(parser, depth)) != null) {
+        throw TextException.at(
+            line, "has the key " + Notes.quote(key) + " twice in one object. Rename one.");
+      }
+    }
+    return object;
   }
 
   /** UTF-8 has no way to write half of a surrogate pair. */
@@ -135,26 +128,5 @@ final class JsonLines {
       }
     }
     return text;
-  }
-
-  private static void write(@Nullable Object value, JsonGenerator generator) throws IOException {
-    if (value instanceof Map<?, ?> object) {
-      generator.writeStartObject();
-      for (Map.Entry<?, ?> entry : object.entrySet()) {
-        generator.writeFieldName(String.valueOf(entry.getKey()));
-        write(entry.getValue(), generator);
-      }
-      generator.writeEndObject();
-    } else if (value instanceof List<?> items) {
-      generator.writeStartArray();
-      for (Object item : items) {
-        write(item, generator);
-      }
-      generator.writeEndArray();
-    } else if (value instanceof Numeral number) {
-      generator.writeNumber(number.text());
-    } else {
-      generator.writeObject(value);
-    }
   }
 }

@@ -6,16 +6,21 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
-/** What was inferred beyond the ordinary. However wide the table, each topic takes one line. */
-final class Notes {
+/** Tells the user what was inferred. Each topic takes one line, however many columns it has. */
+final class Notes implements AutoCloseable {
   private static final int LONGEST_QUOTE = 60;
 
-  private final List<String> general = new ArrayList<>();
+  private final Consumer<String> listener;
   private final Map<String, String> firstByTopic = new LinkedHashMap<>();
   private final Map<String, List<String>> othersByTopic = new HashMap<>();
 
-  /** A user's text, fit for a message. */
+  Notes(Consumer<String> listener) {
+    this.listener = listener;
+  }
+
+  /** A user's text, made safe and short for a message. */
   static String quote(String text) {
     String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
     return "'" + Text.blanked(shown) + "'";
@@ -31,7 +36,7 @@ final class Notes {
   }
 
   void add(String note) {
-    general.add(note);
+    listener.accept(note);
   }
 
   void add(String topic, String column, String note) {
@@ -40,11 +45,11 @@ final class Notes {
     }
   }
 
-  List<String> lines() {
-    List<String> lines = new ArrayList<>(general);
+  /** Gives out the notes on columns. They are due after a failure too, which they may explain. */
+  @Override
+  public void close() {
     firstByTopic.forEach(
-        (topic, note) -> lines.add(note + likewise(othersByTopic.getOrDefault(topic, List.of()))));
-    return lines;
+        (topic, note) -> add(note + likewise(othersByTopic.getOrDefault(topic, List.of()))));
   }
 
   private static String likewise(List<String> columns) {

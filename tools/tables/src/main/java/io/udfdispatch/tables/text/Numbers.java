@@ -1,7 +1,6 @@
 package io.udfdispatch.tables.text;
 
 import java.math.BigDecimal;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Numbers {
   private static final long LARGEST_EXACT_IN_DOUBLE = 1L << 53;
 
-  /** Up to here, the digits and their power of ten are both exact, and so is their quotient. */
+  /** A double holds this many digits exactly, so one division by a power of ten parses them. */
   private static final int EXACT_DIGITS = 15;
 
   /** No double is printed with more significant digits, so more would be lost. */
@@ -33,25 +32,6 @@ final class Numbers {
 
   /** A plus or a leading zero belongs to a phone number or a code. */
   private static final Pattern CODE = Pattern.compile("\\+.*|-?0\\d.*");
-
-  private static final Map<String, Double> WORDS =
-      Map.of(
-          "nan",
-          Double.NaN,
-          "NaN",
-          Double.NaN,
-          "inf",
-          Double.POSITIVE_INFINITY,
-          "Inf",
-          Double.POSITIVE_INFINITY,
-          "Infinity",
-          Double.POSITIVE_INFINITY,
-          "-inf",
-          Double.NEGATIVE_INFINITY,
-          "-Inf",
-          Double.NEGATIVE_INFINITY,
-          "-Infinity",
-          Double.NEGATIVE_INFINITY);
 
   private Numbers() {}
 
@@ -103,8 +83,14 @@ final class Numbers {
   }
 
   private static @Nullable Value parseRare(String text, char mark, boolean forced) {
-    Double word = WORDS.get(text);
-    if (word != null) {
+    double word =
+        switch (text) {
+          case "nan", "NaN" -> Double.NaN;
+          case "inf", "Inf", "Infinity" -> Double.POSITIVE_INFINITY;
+          case "-inf", "-Inf", "-Infinity" -> Double.NEGATIVE_INFINITY;
+          default -> 0;
+        };
+    if (!Double.isFinite(word)) {
       return new Value(ColumnType.DOUBLE.bit, 0, word, false);
     }
     if (text.length() > MAX_LENGTH || (!forced && CODE.matcher(text).matches())) {
@@ -147,7 +133,7 @@ final class Numbers {
     return types == 0 ? null : new Value(types, whole, real, grouped);
   }
 
-  /** A large double skips cents, as in 999999999999999.99, and then whole numbers. */
+  /** A large double cannot hold every last digit: 999999999999999.99 would lose its cents. */
   private static boolean keepsLastDigit(BigDecimal exact, double real) {
     return Math.abs(real) < POWERS_OF_TEN[SAFE_WHOLE_DIGITS]
         || new BigDecimal(real).subtract(exact).abs().compareTo(exact.ulp()) < 0;

@@ -20,19 +20,19 @@ record Row(long line, List<String> fields, boolean quoted) {
   }
 
   /** The number of fields up to the last that holds something. */
-  int reach() {
-    int reach = size();
-    while (reach > 0 && fields.get(reach - 1).isBlank()) {
-      reach--;
+  int usedWidth() {
+    int usedWidth = size();
+    while (usedWidth > 0 && fields.get(usedWidth - 1).isBlank()) {
+      usedWidth--;
     }
-    return reach;
+    return usedWidth;
   }
 
   boolean isEmpty() {
-    return reach() == 0;
+    return usedWidth() == 0;
   }
 
-  /** Whether it is the header again. In a table of one column, a value may well be the name. */
+  /** Whether it repeats the header. Never in a table of one column, where that may be a value. */
   boolean repeats(List<String> names) {
     if (size() < 2 || size() != names.size() || !field(1).strip().equals(names.get(1).strip())) {
       return false;

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts text into rows and fields, as RFC 4180 does, with any mix of line endings. */
+/**
+ * Splits text into rows and fields, as RFC 4180 does, with any mix of line endings. FastCSV 4.2 is
+ * not used, since it accepts a quote that is never closed.
+ */
 final class RowScanner {
   static final int MAX_ROW_CHARACTERS = 16 << 20;
   static final int MAX_COLUMNS = 10_000;
@@ -28,14 +31,14 @@ final class RowScanner {
   private boolean quoted;
   private boolean spaced;
 
-  RowScanner(Text text, int delimiter, boolean quotes) throws IOException {
+  RowScanner(TextFile text, int delimiter, boolean quotes) throws IOException {
     input = text.fromStart();
     this.delimiter = delimiter;
     this.quotes = quotes;
   }
 
   /** Each line is a row of one field. */
-  static RowScanner ofLines(Text text) throws IOException {
+  static RowScanner ofLines(TextFile text) throws IOException {
     return new RowScanner(text, NO_DELIMITER, false);
   }
 

@@ -1,6 +1,6 @@
 package io.udfdispatch.tables.text;
 
-/** A text is no table, or could be more than one. The message is the cause and the repair. */
+/** A text cannot be read as a table, or is ambiguous. The message gives cause and repair. */
 public final class TextException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -12,7 +12,8 @@ public final class TextException extends RuntimeException {
     return new TextException("line " + line + " " + cause);
   }
 
-  static TextException changed() {
+  /** The second pass over a file did not find what the first one did. */
+  public static TextException changed() {
     return new TextException("it changed while it was read. Wait until nothing writes to it.");
   }
 }

@@ -6,15 +6,13 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** The flags that settle what a text file leaves open. A picocli mixin. */
+/** The flags that say how to read a text file. A picocli mixin. */
 public final class TextOptions {
   /** In {@link #skippedLines}, the last row. */
   static final long LAST = -1;
@@ -100,47 +98,13 @@ public final class TextOptions {
   @Option(names = "--all-text", description = "Keeps every column text that --type does not name.")
   boolean allText;
 
-  /** One of the given flags, if any is, that only a delimited file has a use for. */
-  public Optional<String> flagForDelimitedText() {
-    return firstGiven(
-        Map.of(
-            "--delimiter",
-            delimiter != null,
-            "--no-quotes",
-            noQuotes,
-            "--header-row",
-            headerLine != null,
-            "--skip-line",
-            !skippedLines.isEmpty(),
-            "--keep-all-rows",
-            keepAllRows));
-  }
-
-  /** One of the given flags, if any is. */
-  public Optional<String> flagForText() {
-    return firstGiven(
-            Map.of(
-                "--encoding",
-                encoding != null,
-                "--decimal",
-                decimal != null,
-                "--date-order",
-                dateOrder != null,
-                "--null",
-                !nulls.isEmpty(),
-                "--type",
-                !types.isEmpty(),
-                "--all-text",
-                allText))
-        .or(this::flagForDelimitedText);
-  }
-
-  Optional<ColumnType> typeOf(String column) {
+  /** The type that the flags give to a column, or null. The last --type for it wins. */
+  @Nullable ColumnType typeOf(String column) {
     return types.stream()
         .filter(forced -> forced.column().equals(column))
         .map(ForcedType::type)
         .reduce((earlier, later) -> later)
-        .or(() -> allText ? Optional.of(ColumnType.TEXT) : Optional.empty());
+        .orElse(allText ? ColumnType.TEXT : null);
   }
 
   void checkTypesAreAmong(Collection<String> columns) {
@@ -156,14 +120,6 @@ public final class TextOptions {
                         .collect(Collectors.joining(", "))));
       }
     }
-  }
-
-  private static Optional<String> firstGiven(Map<String, Boolean> flags) {
-    return flags.entrySet().stream()
-        .filter(Map.Entry::getValue)
-        .map(Map.Entry::getKey)
-        .sorted()
-        .findFirst();
   }
 
   private static <T> T oneOf(T[] choices, String word) {

@@ -8,45 +8,34 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
- * A text file that has been surveyed, and now gives its rows in order. The file stays its opener's.
+ * What the first pass over a text file has found, and the reader for the second pass. An interrupt
+ * ends either pass. The caller closes the file.
  */
-public interface TextTable {
-  /** Surveys a delimited file. An interrupt ends that. */
-  static TextTable delimited(
+public record TextTable(Schema schema, long rowCount, RowReader rows) {
+  /** What a {@link RowReader} returns after the last row. */
+  public static final long END = -1;
+
+  /** Reads the rows in order. */
+  public interface RowReader {
+    /** Puts the next row into the schema's vectors, and returns roughly its size in bytes. */
+    long read(List<FieldVector> vectors, int index) throws IOException;
+  }
+
+  /** Makes the first pass over a delimited file. */
+  public static TextTable delimited(
       FileChannel file, char usualDelimiter, TextOptions options, Consumer<String> listener)
       throws IOException {
-    Notes notes = new Notes();
-    try {
-      return new CsvTable(
-          Encoding.textOf(file, options.encoding, notes), usualDelimiter, options, notes);
-    } finally {
-      // What was inferred may be the reason for a failure.
-      notes.lines().forEach(listener);
+    try (Notes notes = new Notes(listener)) {
+      TextFile text = Encoding.textOf(file, options.encoding, notes);
+      return CsvTable.scan(text, usualDelimiter, options, notes);
     }
   }
 
-  /** Surveys a file of one JSON object a line. An interrupt ends that. */
-  static TextTable jsonLines(FileChannel file, TextOptions options, Consumer<String> listener)
-      throws IOException {
-    Notes notes = new Notes();
-    try {
-      return new JsonTable(Encoding.textOf(file, options.encoding, notes), options, notes);
-    } finally {
-      notes.lines().forEach(listener);
+  /** Makes the first pass over a file of one JSON object a line. */
+  public static TextTable jsonLines(
+      FileChannel file, TextOptions options, Consumer<String> listener) throws IOException {
+    try (Notes notes = new Notes(listener)) {
+      return JsonField.scan(Encoding.textOf(file, options.encoding, notes), options, notes);
     }
   }
-
-  Schema schema();
-
-  long rowCount();
-
-  /**
-   * Puts the next of the {@link #rowCount} rows into the vectors of the schema.
-   *
-   * @return roughly the bytes that it takes there
-   */
-  long readRow(List<FieldVector> vectors, int index) throws IOException;
-
-  /** Fails if rows have been added since the survey. */
-  void checkEnded() throws IOException;
 }

@@ -168,7 +168,7 @@ final class Times {
         : null;
   }
 
-  /** Unless forced, 3:10 and 1:02:03 are left alone: they may be a score and a duration. */
+  /** Unless forced, 3:10 and 1:02:03 stay text: they may be a score and a duration. */
   private @Nullable Value timeAlone(boolean forced) {
     long clock = clock();
     if (clock == NONE || !atEnd()) {
@@ -201,7 +201,7 @@ final class Times {
     return exists ? ((hour * 60L + minute) * 60 + second) * MICROS_PER_SECOND + micros : NONE;
   }
 
-  /** Stops at a digit that microseconds cannot hold, which then spoils the whole. */
+  /** Stops at a digit that microseconds cannot hold, so the text is then not a time. */
   private long fraction() {
     int start = position;
     long micros = number(1, 6);

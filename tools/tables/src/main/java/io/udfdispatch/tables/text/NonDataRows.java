@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Rows that a spreadsheet has among its data. Only the user can say whether they are data. */
-final class OddRows {
+/** Refuses rows that look like units, totals or footnotes. Only the user knows if they are data. */
+final class NonDataRows {
   private static final Pattern TOTAL =
       Pattern.compile(
           "(?iu)((grand |sub-?)?totals?|sum|summe|gesamt(summe|ergebnis)?|total général|totale|totaal|итого|合计|合計)\\s*:?");
@@ -13,9 +13,9 @@ final class OddRows {
       Pattern.compile("(?is)((sources?|notes?|quellen?|fuente|fonte|bron)\\s*:|[*©]+\\s*\\p{L}).*");
   private static final Pattern BRACKETED = Pattern.compile("\\(\\D.*\\)|\\[\\D.*]");
 
-  private OddRows() {}
+  private NonDataRows() {}
 
-  /** A first row of nothing but words, over columns of nothing but numbers. */
+  /** Refuses a first row that has only words, above columns that have only numbers or dates. */
   static void refuseUnits(List<Row> body, TextOptions options) {
     if (body.size() < 3 || body.get(0).fields().stream().anyMatch(Spelling::isTyped)) {
       return;
@@ -30,7 +30,7 @@ final class OddRows {
     }
   }
 
-  /** What the first row has over the columns in which the others have only numbers or dates. */
+  /** The first row's words in those columns where all other rows have numbers or dates. */
   static List<String> wordsOverValues(List<Row> rows, TextOptions options) {
     List<String> words = new ArrayList<>();
     for (int column = 0; column < rows.get(0).size(); column++) {
@@ -82,6 +82,6 @@ final class OddRows {
   }
 
   private static boolean isMissing(String value, TextOptions options) {
-    return value.isEmpty() || Spelling.isMarker(value) || options.nulls.contains(value);
+    return value.isEmpty() || Spelling.isNullWord(value) || options.nulls.contains(value);
   }
 }

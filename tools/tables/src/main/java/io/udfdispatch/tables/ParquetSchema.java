@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.Types.MinorType;
@@ -24,42 +23,35 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * @param names those of all fields in the file, at any depth
  * @param written the file's Arrow schema, or no fields
  */
-record ParquetLabels(Set<String> names, List<Field> written) {
-  private static final Pattern MADE_UP = Pattern.compile("(?s).*_\\d+|C\\d+");
+record ParquetSchema(Set<String> names, List<Field> written) {
+  private static final Pattern GENERATED = Pattern.compile("(?s).*_\\d+|C\\d+");
 
-  static ParquetLabels of(DuckDb database, String source) {
-    Set<String> names =
-        database.rows("SELECT name FROM parquet_schema(" + source + ")").stream()
-            .map(row -> row.get(0))
-            .collect(Collectors.toSet());
+  static ParquetSchema of(DuckDb database, String source) {
+    List<String> names = database.strings("SELECT name FROM parquet_schema(" + source + ")");
     String query =
         "SELECT value::VARCHAR FROM parquet_kv_metadata(%s) WHERE key = 'ARROW:schema'::BLOB";
-    return new ParquetLabels(
-        names,
-        database.rows(query.formatted(source)).stream()
-            .findFirst()
-            .map(row -> decode(row.get(0)))
-            .orElse(List.of()));
+    List<String> schemas = database.strings(query.formatted(source));
+    return new ParquetSchema(
+        Set.copyOf(names), schemas.isEmpty() ? List.of() : decode(schemas.get(0)));
   }
 
   private static List<Field> decode(String base64) {
     try {
       return Schemas.decode(ByteBuffer.wrap(Base64.getDecoder().decode(base64))).getFields();
     } catch (ArrowDataException | IllegalArgumentException unreadable) {
-      // The file is whole without it.
+      // The file can be read without its Arrow schema.
       return List.of();
     }
   }
 
-  /** A tool may change the columns and keep the Arrow schema, which then counts for nothing. */
+  /** Ignores an Arrow schema with other names: a tool may change the columns and keep it. */
   Schema restore(Schema read) {
     List<Field> fields = restore(read.getFields(), written);
-    boolean isCurrent =
-        fields.stream()
-            .map(Field::getName)
-            .toList()
-            .equals(written.stream().map(Field::getName).toList());
-    return isCurrent ? new Schema(fields) : read;
+    return namesOf(fields).equals(namesOf(written)) ? new Schema(fields) : read;
+  }
+
+  private static List<String> namesOf(List<Field> fields) {
+    return fields.stream().map(Field::getName).toList();
   }
 
   private List<Field> restore(List<Field> read, List<Field> originals) {
@@ -82,20 +74,21 @@ record ParquetLabels(Set<String> names, List<Field> written) {
       type = new ArrowType.Timestamp(utc.getUnit(), zoned.getTimezone());
     }
     boolean isRenamed =
-        MADE_UP.matcher(read.getName()).matches() && names.contains(original.getName());
+        GENERATED.matcher(read.getName()).matches() && names.contains(original.getName());
     return new Field(
         isRenamed ? original.getName() : read.getName(),
         new FieldType(read.isNullable(), type, read.getDictionary(), read.getMetadata()),
         restore(read.getChildren(), original.getChildren()));
   }
 
-  /** The first name, at any depth, that DuckDB has made up. */
-  Optional<String> madeUpName(List<Field> fields) {
+  /** The first name, at any depth, that DuckDB has generated. */
+  Optional<String> generatedName(List<Field> fields) {
     return fields.stream()
         .flatMap(
             field ->
-                Stream.concat(Stream.of(field.getName()), madeUpName(field.getChildren()).stream()))
-        .filter(name -> MADE_UP.matcher(name).matches() && !names.contains(name))
+                Stream.concat(
+                    Stream.of(field.getName()), generatedName(field.getChildren()).stream()))
+        .filter(name -> GENERATED.matcher(name).matches() && !names.contains(name))
         .findFirst();
   }
 }

@@ -1,5 +1,6 @@
 package io.udfdispatch.tables;
 
+import io.udfdispatch.arrow.Dictionaries;
 import io.udfdispatch.support.FileErrors;
 import io.udfdispatch.tables.text.TextException;
 import io.udfdispatch.tables.text.TextTable;
@@ -8,22 +9,20 @@ import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.DensityAwareVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.commons.io.IOUtils;
 
-/** The rows of a text file, in batches that are bounded in rows and in bytes. */
-final class TextBatches implements Batches {
+/** Reads a text file, in batches that are bounded in rows and in bytes. */
+final class TextInput implements Batches {
   private static final long BATCH_BYTES = 16 << 20;
 
-  /** Vectors grow as they need. Arrow's own start would be dear in a table of many columns. */
+  /** Vectors grow as needed. Arrow's default size would waste memory in a table of many columns. */
   private static final int INITIAL_ROWS = 64;
-
-  interface Survey {
-    TextTable of(FileChannel file) throws IOException;
-  }
 
   private final String name;
   private final FileChannel file;
@@ -32,19 +31,24 @@ final class TextBatches implements Batches {
   private final int batchRows;
   private final AtomicLong rowsRead = new AtomicLong();
 
-  TextBatches(Source source, Survey survey, int batchRows, BufferAllocator allocator) {
+  TextInput(
+      Source source,
+      Format format,
+      InputOptions options,
+      int batchRows,
+      BufferAllocator allocator,
+      Consumer<String> notes) {
     name = source.name();
     this.batchRows = batchRows;
+    file = source.open();
     try {
-      file = source.open();
-    } catch (IOException failure) {
-      throw explain(name, failure);
-    }
-    try {
-      table = survey.of(file);
+      table =
+          format.isDelimited()
+              ? TextTable.delimited(file, format.delimiter(), options.text, notes)
+              : TextTable.jsonLines(file, options.text, notes);
       root = VectorSchemaRoot.create(table.schema(), allocator);
     } catch (IOException | RuntimeException failure) {
-      closeFile();
+      IOUtils.closeQuietly(file);
       throw explain(name, failure);
     }
   }
@@ -56,59 +60,52 @@ final class TextBatches implements Batches {
 
   @Override
   public DictionaryProvider dictionaries() {
-    return new DictionaryProvider.MapDictionaryProvider();
+    return Dictionaries.none();
   }
 
   @Override
   public boolean next() {
-    long wanted = Math.min(batchRows, table.rowCount() - rowsRead.get());
+    List<FieldVector> vectors = root.getFieldVectors();
+    vectors.forEach(TextInput::reallocate);
+    int rows = 0;
     try {
-      if (wanted == 0) {
-        table.checkEnded();
-        return false;
+      for (long bytes = 0; rows < batchRows && bytes < BATCH_BYTES; rows++) {
+        long size = table.rows().read(vectors, rows);
+        if (size == TextTable.END) {
+          break;
+        }
+        bytes += size;
       }
-      List<FieldVector> vectors = root.getFieldVectors();
-      vectors.forEach(TextBatches::renew);
-      int rows = 0;
-      for (long bytes = 0; rows < wanted && bytes < BATCH_BYTES; rows++) {
-        bytes += table.readRow(vectors, rows);
+      long remaining = table.rowCount() - rowsRead.addAndGet(rows);
+      if (remaining < 0 || (rows == 0 && remaining > 0)) {
+        throw TextException.changed();
       }
-      root.setRowCount(rows);
-      rowsRead.addAndGet(rows);
-      return true;
     } catch (IOException | TextException failure) {
       throw explain(name, failure);
     }
+    root.setRowCount(rows);
+    return rows > 0;
   }
 
   @Override
   public OptionalDouble progress() {
-    return OptionalDouble.of(
-        table.rowCount() == 0 ? 1 : (double) rowsRead.get() / table.rowCount());
+    return Batches.share(rowsRead.get(), table.rowCount());
   }
 
   @Override
   public void close() {
     root.close();
-    closeFile();
+    IOUtils.closeQuietly(file);
   }
 
-  /** With new memory, in which every value is null; a slice may still share the old. */
-  private static void renew(FieldVector vector) {
+  /** Gives the vector new memory, full of nulls. A slice may still be using the old memory. */
+  private static void reallocate(FieldVector vector) {
     if (vector instanceof DensityAwareVector nested) {
       nested.setInitialCapacity(INITIAL_ROWS, 1);
     } else {
       vector.setInitialCapacity(INITIAL_ROWS);
     }
     vector.allocateNew();
-  }
-
-  private void closeFile() {
-    try {
-      file.close();
-    } catch (IOException ignored) {
-      // Nothing was written that is still needed.
-    }
   }
 
   private static RuntimeException explain(String name, Exception failure) {

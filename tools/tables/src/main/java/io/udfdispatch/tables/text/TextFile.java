@@ -7,8 +7,8 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 
 /** A file's characters, which can be read again and again, by one reader at a time. */
-record Text(FileChannel file, int firstByte, Charset charset) {
-  /** Starts over. The reader is not to be closed: the file is its opener's. */
+record TextFile(FileChannel file, int firstByte, Charset charset) {
+  /** Starts over. Do not close the reader, since that would close the file. */
   Reader fromStart() throws IOException {
     return Channels.newReader(file.position(firstByte), charset.newDecoder(), 1 << 16);
   }

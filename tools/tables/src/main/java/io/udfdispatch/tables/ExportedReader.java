@@ -10,19 +10,19 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches as the reader that Arrow's C interface hands to DuckDB. The table stays the caller's. An
- * exception crosses that interface as mere text, so the original is kept here.
+ * Presents batches as the reader that Arrow's C interface exports to DuckDB. The caller still owns
+ * the table. That interface passes on only an exception's text, so the exception is kept here.
  */
-final class LentReader extends ArrowReader {
+final class ExportedReader extends ArrowReader {
   private final Batches table;
   private final Convertibility convertibility;
 
-  /** Only for a table with dictionaries, since DuckDB fails on one that lies within another. */
+  /** The batch without its dictionaries, if it has any. DuckDB fails on nested dictionaries. */
   private @Nullable VectorSchemaRoot decoded;
 
   private @Nullable RuntimeException failure;
 
-  LentReader(BufferAllocator allocator, Batches table, Convertibility convertibility) {
+  ExportedReader(BufferAllocator allocator, Batches table, Convertibility convertibility) {
     super(allocator);
     this.table = table;
     this.convertibility = convertibility;

@@ -8,7 +8,6 @@ import io.udfdispatch.support.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -118,39 +117,14 @@ public final class ChildProcess {
     registration.signal("URG");
   }
 
-  /**
-   * Whether the process or a descendant holds the TCP socket with these addresses. For any thread,
-   * but it blocks.
-   *
-   * @throws IOException if the system does not say
-   */
-  public boolean holdsSocket(InetSocketAddress own, InetSocketAddress peer) throws IOException {
-    return tree.holdsSocket(own, peer);
-  }
-
-  /** For the owner. Looks for new descendants, which are then measured and ended with the rest. */
-  public void noteDescendants() {
-    tree.glance();
-  }
-
-  /** For the owner. Like {@link #noteDescendants}, but slower, and it misses no new one. */
-  public void findDescendants() {
-    tree.search();
-  }
-
-  /** The processor time used so far by the process and its noted descendants. */
-  public Duration cpuTime() {
-    return tree.cpuTime();
+  /** The process and its descendants. */
+  public ProcessTree tree() {
+    return tree;
   }
 
   /** The sum of the sizes of the process and its noted descendants. */
   public long residentBytes() {
     return tree.residentBytes();
-  }
-
-  /** For the owner. Like {@link #residentBytes}, but counts the pages that they share once. */
-  public long unsharedBytes() {
-    return tree.unsharedBytes();
   }
 
   /** For the owner. Sends SIGKILL to the whole tree. */

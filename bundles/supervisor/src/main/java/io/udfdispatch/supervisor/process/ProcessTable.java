@@ -64,6 +64,8 @@ abstract class ProcessTable {
   /** Does not block. */
   abstract long residentBytes(long pid);
 
-  /** Like {@link #residentBytes}, with each shared page divided among its users. Slower. */
-  abstract long proportionalBytes(long pid);
+  /** Slower, and divides each shared page among its users, where the system reports that. */
+  long proportionalBytes(long pid) {
+    return residentBytes(pid);
+  }
 }

@@ -15,16 +15,16 @@ import java.util.Set;
  * belong earlier, and the descendants of those.
  *
  * <p>Members are held by handles, which know their process's start time, so a pid that is reused
- * after its member was found is never signalled. Any thread may measure; the rest is for the
- * process's owner.
+ * after its member was found is never signalled. Methods are for the process's owner, unless they
+ * say otherwise.
  */
-final class ProcessTree {
+public final class ProcessTree {
   private final ProcessHandle root;
   private final boolean rootEncloses;
   private final String mark;
   private final ProcessTable table;
   private volatile Map<Long, ProcessHandle> members;
-  private Set<Long> weighed = Set.of();
+  private Set<Long> measured = Set.of();
 
   ProcessTree(ProcessHandle root, boolean rootEncloses, String mark, ProcessTable table) {
     this.root = root;
@@ -34,16 +34,16 @@ final class ProcessTree {
     members = Map.of(root.pid(), root);
   }
 
-  /** Looks for new members, cheaply and perhaps half a second late. */
-  void glance() {
+  /** A cheap {@link #search}, which may find a new member half a second late. */
+  public void searchCheaply() {
     // A pid from an old reading may be another process's by now, so it is only a reason to look.
     if (!select(table.recent(), stillAlive().keySet()).equals(members.keySet())) {
       search();
     }
   }
 
-  /** Finds the members that are running now, and returns whether there are any. */
-  boolean search() {
+  /** Finds the running members, to be measured and ended. Returns whether there are any. */
+  public boolean search() {
     Map<Long, ProcessHandle> found = stillAlive();
     Set<Long> pids = select(table.read(), found.keySet());
     found.keySet().retainAll(pids);
@@ -52,8 +52,13 @@ final class ProcessTree {
     return !found.isEmpty();
   }
 
-  /** For any thread. Whether a member, as of now, holds the TCP socket with these addresses. */
-  boolean holdsSocket(InetSocketAddress own, InetSocketAddress peer) throws IOException {
+  /**
+   * Whether a member, as of now, holds the TCP socket with these addresses. For any thread, but it
+   * blocks.
+   *
+   * @throws IOException if the system does not say
+   */
+  public boolean holdsSocket(InetSocketAddress own, InetSocketAddress peer) throws IOException {
     return table.holdsSocket(select(table.read(), stillAlive().keySet()), own, peer);
   }
 
@@ -84,7 +89,7 @@ final class ProcessTree {
 
   /**
    * Sends SIGTERM, save to an enclosure, which would take the rest with it at once. Unlike {@link
-   * Process#destroy}, this leaves the pipes open for last words.
+   * Process#destroy}, this leaves the pipes open for the last output.
    */
   void terminate() {
     members.values().stream()
@@ -96,13 +101,14 @@ final class ProcessTree {
     members.values().forEach(ProcessHandle::destroyForcibly);
   }
 
-  /** Cheaper than a search, but false may be wrong. A zombie has no command. */
+  /** A quick check that can miss a live process. Zombies have no command, and so count as dead. */
   boolean isKnownToRun() {
     return members.values().stream()
         .anyMatch(process -> process.isAlive() && process.info().command().isPresent());
   }
 
-  Duration cpuTime() {
+  /** The processor time that the known members have used. For any thread. */
+  public Duration cpuTime() {
     return members.keySet().stream().map(table::cpuTime).reduce(Duration.ZERO, Duration::plus);
   }
 
@@ -112,13 +118,13 @@ final class ProcessTree {
 
   /**
    * Forked processes share most of their pages, which the sum of their sizes counts many times. A
-   * descendant counts from the second time that it is weighed: for the moment between vfork and
+   * descendant counts from the second time that it is measured: for the moment between vfork and
    * exec, it reports all of its parent's memory as its own.
    */
-  long unsharedBytes() {
+  public long unsharedBytes() {
     Set<Long> pids = members.keySet();
-    Set<Long> earlier = weighed;
-    weighed = pids;
+    Set<Long> earlier = measured;
+    measured = pids;
     return pids.size() == 1
         ? residentBytes()
         : pids.stream()

@@ -148,9 +148,4 @@ final class PsCommand extends ProcessTable {
   long residentBytes(long pid) {
     return usage.getOrDefault(pid, Usage.NONE).residentBytes();
   }
-
-  @Override
-  long proportionalBytes(long pid) {
-    return residentBytes(pid);
-  }
 }

@@ -40,9 +40,9 @@ final class HangDetector {
 
   /** Call once in each heartbeat interval. Any answer, even a refusal, is a sign of life. */
   boolean isHung() {
-    process.noteDescendants();
+    process.tree().searchCheaply();
     Duration before = cpuTime;
-    cpuTime = process.cpuTime();
+    cpuTime = process.tree().cpuTime();
     // The sum falls when a descendant ends, which is a sign of life too.
     Duration used = cpuTime.minus(before).abs();
     boolean active =

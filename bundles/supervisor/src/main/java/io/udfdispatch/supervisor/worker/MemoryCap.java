@@ -33,9 +33,9 @@ record MemoryCap(long bytes, boolean watched, Timer timer) {
       if (Arrays.stream(futures).anyMatch(CompletableFuture::isDone)) {
         break;
       }
-      process.noteDescendants();
+      process.tree().searchCheaply();
       // The unshared size is slow to measure, and is never larger than the resident size.
-      long size = process.residentBytes() > bytes ? process.unsharedBytes() : 0;
+      long size = process.residentBytes() > bytes ? process.tree().unsharedBytes() : 0;
       if (size > bytes) {
         process.kill();
         return OptionalLong.of(size);

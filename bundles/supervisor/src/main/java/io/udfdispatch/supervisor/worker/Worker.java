@@ -236,7 +236,7 @@ public final class Worker {
     // It has connected. If it has exited since, its first stream reports that.
     if (memory.watched()) {
       // Behind a wrapper, the real worker is a descendant.
-      process.findDescendants();
+      process.tree().search();
     }
     return Optional.empty();
   }
@@ -333,7 +333,7 @@ public final class Worker {
   private boolean askToShutDown(
       WorkerConnection connection, ChildProcess process, Deadline deadline) {
     try {
-      process.noteDescendants();
+      process.tree().searchCheaply();
       CompletableFuture<?> answer =
           connection.shutdown("It is no longer needed.").toCompletableFuture();
       return deadline.await(answer) && !answer.isCompletedExceptionally();

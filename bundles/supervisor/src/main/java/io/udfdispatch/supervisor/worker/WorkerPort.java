@@ -39,7 +39,7 @@ record WorkerPort(
     ChildProcess worker = process.get().orElseThrow();
     IOException refusal;
     try {
-      if (worker.holdsSocket(remote, local)) {
+      if (worker.tree().holdsSocket(remote, local)) {
         return;
       }
       refusal =

@@ -113,7 +113,7 @@ class LauncherTest {
   void anExitIsSeenThoughChildrenHoldThePipesAndTheyAreEndedAfterwards(boolean portable)
       throws Exception {
     ChildProcess child = family(portable, FAMILY);
-    child.noteDescendants();
+    child.tree().searchCheaply();
 
     ProcessHandle.of(child.pid()).orElseThrow().destroyForcibly();
 
@@ -257,9 +257,9 @@ class LauncherTest {
     await()
         .untilAsserted(
             () -> {
-              child.noteDescendants();
-              assertThat(child.unsharedBytes()).isBetween(50L << 20, 150L << 20);
-              assertThat(child.cpuTime()).isGreaterThan(Duration.ofMillis(100));
+              child.tree().searchCheaply();
+              assertThat(child.tree().unsharedBytes()).isBetween(50L << 20, 150L << 20);
+              assertThat(child.tree().cpuTime()).isGreaterThan(Duration.ofMillis(100));
             });
     child.stop(GRACE);
   }

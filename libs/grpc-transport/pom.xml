@@ -11,7 +11,7 @@
 
   <artifactId>udf-dispatch-grpc-transport</artifactId>
   <name>UDF Dispatch gRPC transport</name>
-  <description>Chooses Netty's transport, and fits the connections under gRPC to large messages. Not a bundle: the gRPC dispatcher and the Java worker each carry it.</description>
+  <description>What both ends of a gRPC connection share: the calls, mutual TLS, Netty's transport, and its tuning for large messages. Not a bundle: the gRPC dispatcher and the Java worker each carry it.</description>
 
   <dependencies>
     <dependency>
@@ -32,6 +32,11 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-netty</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-util</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -1,6 +1,10 @@
 package io.udfdispatch.grpc.call;
 
+import io.grpc.KnownLength;
 import io.udfdispatch.spi.BatchBuffer;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -33,6 +37,20 @@ public final class BufferPool {
     int capacity = (size + step - 1) / step * step;
     byte[] array = take(capacity).orElseGet(() -> new byte[capacity]);
     return new Pooled(array, size);
+  }
+
+  /** Copies a received message out of gRPC's frames. gRPC has already checked its size. */
+  BatchBuffer read(InputStream message) throws IOException {
+    if (!(message instanceof KnownLength)) {
+      // Only a compressed message has no length.
+      return BatchBuffer.of(ByteBuffer.wrap(message.readAllBytes()));
+    }
+    BatchBuffer buffer = allocate(message.available());
+    ByteBuffer target = buffer.bytes();
+    if (message.readNBytes(target.array(), target.arrayOffset(), target.limit()) < target.limit()) {
+      throw new EOFException("A message is shorter than its length.");
+    }
+    return buffer;
   }
 
   private synchronized Optional<byte[]> take(int capacity) {

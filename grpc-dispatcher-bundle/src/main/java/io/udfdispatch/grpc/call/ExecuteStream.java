@@ -17,6 +17,8 @@ import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream;
+import io.udfdispatch.transport.OutboundMessage;
+import io.udfdispatch.transport.RawMethods;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -198,7 +200,7 @@ final class ExecuteStream implements WorkerStream {
     private void receive(InputStream message) {
       Optional<WorkerEvent> event;
       try {
-        event = ExecuteCodec.decode(RawMethods.read(message, worker.buffers()));
+        event = ExecuteCodec.decode(worker.buffers().read(message));
       } catch (IOException | StatusRuntimeException e) {
         // gRPC measures a compressed message only as it is read.
         throw failures.explain(Status.fromThrowable(e));

@@ -6,10 +6,11 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.transport.OutboundMessage;
+import io.udfdispatch.transport.RawMethods;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
@@ -30,7 +31,7 @@ final class ManageCall extends ClientCall.Listener<InputStream> {
         worker.startCall(RawMethods.MANAGE, CallOptions.DEFAULT, this);
     // With a request for a second message, a surplus answer cannot keep the call from closing.
     call.request(2);
-    call.sendMessage(new OutboundMessage(List.of(request), () -> {}));
+    call.sendMessage(OutboundMessage.of(request));
     call.halfClose();
   }
 

@@ -9,6 +9,7 @@ import io.netty.channel.EventLoop;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerStream;
+import io.udfdispatch.transport.RawMethods;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -26,9 +27,6 @@ public record WorkerChannel(
     Optional<String> token,
     BufferPool buffers,
     Explainer explainer) {
-  private static final Metadata.Key<String> AUTHORIZATION =
-      Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
-
   /** Opens an Execute stream. Any thread may call this. */
   public WorkerStream execute(StreamOptions options, StreamListener listener) {
     ExecuteStream stream = new ExecuteStream(this, options, listener);
@@ -49,7 +47,7 @@ public record WorkerChannel(
       throw new IllegalStateException("Calls belong to the event loop.");
     }
     Metadata headers = new Metadata();
-    token.ifPresent(secret -> headers.put(AUTHORIZATION, "Bearer " + secret));
+    token.ifPresent(secret -> headers.put(RawMethods.AUTHORIZATION, "Bearer " + secret));
     ClientCall<InputStream, InputStream> call = channel.newCall(method, options);
     call.start(listener, headers);
     return call;

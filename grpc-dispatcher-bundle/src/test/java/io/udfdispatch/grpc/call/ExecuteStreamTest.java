@@ -17,6 +17,7 @@ import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
+import io.udfdispatch.transport.RawMethods;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.lang.reflect.Proxy;

@@ -1,4 +1,4 @@
-/** How both ends of a gRPC connection use Netty: its transport, its buffers and the peer check. */
+/** What both ends of a gRPC connection share: the calls, mutual TLS, and how they use Netty. */
 @NullMarked
 package io.udfdispatch.transport;
 

@@ -48,6 +48,7 @@ class ServingIT {
     "--listen 192.0.2.1:1 --token-file TOKEN, needs mutual TLS",
     "--listen 127.0.0.1:0, callers must prove who they are",
     "--listen 127.0.0.1:0 --key TOKEN, mutual TLS needs all of",
+    "--listen 127.0.0.1:0 --certificate FOLDER/absent --key TOKEN --client-ca TOKEN, --certificate must name",
     "--listen 8080 --token-file TOKEN, --listen must be HOST:PORT",
     "--listen 127.0.0.1:0 --token-file FOLDER/absent, --token-file must name",
     "--listen 127.0.0.1:0 --token-file TOKEN --grace-seconds soon, --grace-seconds must be"

@@ -9,24 +9,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
-import io.grpc.TlsChannelCredentials;
-import io.grpc.util.AdvancedTlsX509KeyManager;
-import io.grpc.util.AdvancedTlsX509TrustManager;
-import io.grpc.util.CertificateUtils;
+import io.grpc.util.AdvancedTlsX509TrustManager.Verification;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.support.Words;
-import java.io.ByteArrayInputStream;
+import io.udfdispatch.transport.MutualTls;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.PrivateKey;
-import java.security.Signature;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +34,8 @@ public final class Credentials {
   private static final int LARGEST_FILE = 1 << 20;
 
   private final RemoteSettings settings;
-  private final AdvancedTlsX509KeyManager identity = new AdvancedTlsX509KeyManager();
-  private final AdvancedTlsX509TrustManager trust = newTrustManager();
+  private final MutualTls tls =
+      new MutualTls(Verification.CERTIFICATE_AND_HOST_NAME_VERIFICATION, Credentials::error);
   private Map<Property, String> inUse = Map.of();
   private String lastComplaint = "";
 
@@ -56,9 +47,7 @@ public final class Credentials {
 
   /** For a channel, whose every new connection then has what was last read. For any thread. */
   public ChannelCredentials forChannel() {
-    return settings.usesTls()
-        ? TlsChannelCredentials.newBuilder().keyManager(identity).trustManager(trust).build()
-        : InsecureChannelCredentials.create();
+    return settings.usesTls() ? tls.forChannel() : InsecureChannelCredentials.create();
   }
 
   public Optional<String> token() {
@@ -92,24 +81,10 @@ public final class Credentials {
           "names a file that holds no token. Give it one word of at most 4,096 ASCII characters.");
     }
     if (settings.usesTls()) {
-      loadTls(files);
+      tls.load(
+          contents(CERTIFICATE_FILE, files), contents(KEY_FILE, files), contents(CA_FILE, files));
     }
     inUse = files;
-  }
-
-  private void loadTls(Map<Property, String> files) {
-    X509Certificate[] chain = certificates(CERTIFICATE_FILE, files);
-    PrivateKey key = key(files);
-    if (!belongTogether(key, chain[0])) {
-      throw KEY_FILE.invalid(
-          "names a key that is not that of the first certificate in " + CERTIFICATE_FILE + ".");
-    }
-    try {
-      trust.updateTrustCredentials(certificates(CA_FILE, files));
-    } catch (IOException | GeneralSecurityException e) {
-      throw CA_FILE.invalid("names certificates that cannot be trusted: " + e);
-    }
-    identity.updateIdentityCredentials(chain, key);
   }
 
   private static String read(Property file, String name) {
@@ -128,54 +103,23 @@ public final class Credentials {
         "must be the path of a file that exists, of at most " + Words.bytes(LARGEST_FILE) + ".");
   }
 
-  private static X509Certificate[] certificates(Property file, Map<Property, String> files) {
-    try {
-      X509Certificate[] all = CertificateUtils.getX509Certificates(contents(file, files));
-      if (all.length > 0) {
-        return all;
-      }
-    } catch (CertificateException e) {
-      // Refused below, like an empty file.
-    }
-    throw file.invalid("must name a PEM file that holds certificates and nothing else.");
+  private static byte[] contents(Property file, Map<Property, String> files) {
+    return requireNonNull(files.get(file)).getBytes(ISO_8859_1);
   }
 
-  private static PrivateKey key(Map<Property, String> files) {
-    try {
-      return CertificateUtils.getPrivateKey(contents(KEY_FILE, files));
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      // With no cause, which could quote the key.
-      throw KEY_FILE.invalid(
-          "must name an unencrypted RSA or EC key in PKCS #8 (\"BEGIN PRIVATE KEY\"). \"openssl pkcs8 -topk8 -nocrypt\" converts others.");
-    }
-  }
-
-  private static InputStream contents(Property file, Map<Property, String> files) {
-    return new ByteArrayInputStream(requireNonNull(files.get(file)).getBytes(ISO_8859_1));
-  }
-
-  private static boolean belongTogether(PrivateKey key, X509Certificate certificate) {
-    try {
-      Signature signature =
-          Signature.getInstance(
-              key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
-      signature.initSign(key);
-      byte[] signed = signature.sign();
-      signature.initVerify(certificate.getPublicKey());
-      return signature.verify(signed);
-    } catch (GeneralSecurityException e) {
-      return false;
-    }
-  }
-
-  private static AdvancedTlsX509TrustManager newTrustManager() {
-    try {
-      return AdvancedTlsX509TrustManager.newBuilder()
-          .setVerification(
-              AdvancedTlsX509TrustManager.Verification.CERTIFICATE_AND_HOST_NAME_VERIFICATION)
-          .build();
-    } catch (CertificateException e) {
-      throw new IllegalStateException(e);
-    }
+  private static UdfException error(MutualTls.Fault fault, String detail) {
+    String notCertificates = "must name a PEM file that holds certificates and nothing else.";
+    return switch (fault) {
+      case BAD_CERTIFICATE -> CERTIFICATE_FILE.invalid(notCertificates);
+      case BAD_KEY ->
+          KEY_FILE.invalid(
+              "must name an unencrypted RSA or EC key in PKCS #8 (\"BEGIN PRIVATE KEY\"). \"openssl pkcs8 -topk8 -nocrypt\" converts others.");
+      case KEY_OF_OTHER_CERTIFICATE ->
+          KEY_FILE.invalid(
+              "names a key that is not that of the first certificate in " + CERTIFICATE_FILE + ".");
+      case BAD_AUTHORITIES -> CA_FILE.invalid(notCertificates);
+      case UNTRUSTED_AUTHORITIES ->
+          CA_FILE.invalid("names certificates that cannot be trusted: " + detail);
+    };
   }
 }

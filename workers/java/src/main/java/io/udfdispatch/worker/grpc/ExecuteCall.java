@@ -5,30 +5,33 @@ import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.support.wire.DataFraming;
+import io.udfdispatch.transport.OutboundMessage;
 import io.udfdispatch.worker.protocol.Link;
 import io.udfdispatch.worker.protocol.Session;
 import io.udfdispatch.worker.protocol.Worker;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import org.apache.spark.udf.worker.UdfControlResponse;
 import org.apache.spark.udf.worker.UdfResponse;
 
 /** Joins one Execute call to its session. gRPC calls the listener on the call's event loop. */
-final class ExecuteCall extends ServerCall.Listener<Consumer<Session>> {
+final class ExecuteCall extends ServerCall.Listener<InputStream> {
   /** Output that may wait in the transport before the function is held back. */
   private static final int MAX_UNSENT_BYTES = 1 << 20;
 
+  private final RequestReader requests;
   private final Session session;
 
-  ExecuteCall(ServerCall<Consumer<Session>, ByteBuffer> call, Worker worker) {
+  ExecuteCall(ServerCall<?, InputStream> call, Worker worker, RequestReader requests) {
+    this.requests = requests;
     call.setOnReadyThreshold(MAX_UNSENT_BYTES);
     call.sendHeaders(new Metadata());
     session = worker.open(new CallLink(call));
   }
 
   @Override
-  public void onMessage(Consumer<Session> request) {
-    request.accept(session);
+  public void onMessage(InputStream message) {
+    requests.read(message, session.longestMessage()).accept(session);
   }
 
   @Override
@@ -53,12 +56,12 @@ final class ExecuteCall extends ServerCall.Listener<Consumer<Session>> {
   }
 
   private static final class CallLink implements Link {
-    private final ServerCall<?, ByteBuffer> call;
+    private final ServerCall<?, InputStream> call;
 
     /** gRPC takes only arrays, and has copied one when sendMessage returns, so one will do. */
     private ByteBuffer frame = ByteBuffer.allocate(0);
 
-    CallLink(ServerCall<?, ByteBuffer> call) {
+    CallLink(ServerCall<?, InputStream> call) {
       this.call = call;
     }
 
@@ -75,7 +78,8 @@ final class ExecuteCall extends ServerCall.Listener<Consumer<Session>> {
 
     @Override
     public void send(UdfControlResponse response) {
-      call.sendMessage(Frames.of(UdfResponse.newBuilder().setControl(response).build()));
+      byte[] message = UdfResponse.newBuilder().setControl(response).build().toByteArray();
+      call.sendMessage(OutboundMessage.of(ByteBuffer.wrap(message)));
     }
 
     @Override
@@ -86,7 +90,7 @@ final class ExecuteCall extends ServerCall.Listener<Consumer<Session>> {
       }
       frame.clear().put(DataFraming.header(data.size()));
       data.writeTo(frame.limit(frame.position() + data.size()));
-      call.sendMessage(frame.flip());
+      call.sendMessage(OutboundMessage.of(frame.flip()));
     }
 
     @Override

@@ -4,26 +4,30 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
+import io.udfdispatch.transport.OutboundMessage;
 import io.udfdispatch.worker.protocol.Worker;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.apache.spark.udf.worker.WorkerRequest;
 import org.apache.spark.udf.worker.WorkerResponse;
 
 /** One Manage call, answered on the event loop, where no function ever runs. */
-final class ManageCall extends ServerCall.Listener<ByteBuffer> {
+final class ManageCall extends ServerCall.Listener<InputStream> {
   /** What becomes of a caller's Shutdown. */
   enum Shutdown {
     OBEYED,
     REFUSED
   }
 
-  private final ServerCall<ByteBuffer, ByteBuffer> call;
+  private final ServerCall<?, InputStream> call;
   private final Worker worker;
   private final Shutdown shutdown;
-  private ByteBuffer request = ByteBuffer.allocate(0);
+  private byte[] request = new byte[0];
 
-  ManageCall(ServerCall<ByteBuffer, ByteBuffer> call, Worker worker, Shutdown shutdown) {
+  ManageCall(ServerCall<?, InputStream> call, Worker worker, Shutdown shutdown) {
     this.call = call;
     this.worker = worker;
     this.shutdown = shutdown;
@@ -31,8 +35,12 @@ final class ManageCall extends ServerCall.Listener<ByteBuffer> {
   }
 
   @Override
-  public void onMessage(ByteBuffer message) {
-    request = message;
+  public void onMessage(InputStream message) {
+    try {
+      request = message.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
@@ -55,7 +63,7 @@ final class ManageCall extends ServerCall.Listener<ByteBuffer> {
       return Status.UNIMPLEMENTED.withDescription("This worker knows Heartbeat and Shutdown only");
     }
     call.sendHeaders(new Metadata());
-    call.sendMessage(Frames.of(response.get()));
+    call.sendMessage(OutboundMessage.of(ByteBuffer.wrap(response.get().toByteArray())));
     return Status.OK;
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.grpc.HasByteBuffer;
 import io.grpc.KnownLength;
-import io.grpc.MethodDescriptor;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.udfdispatch.support.wire.DataFraming;
@@ -24,7 +23,7 @@ import org.apache.spark.udf.worker.UdfRequest;
  * Reads a UdfRequest as a call on a session. HTTP/2 frames are gathered into one pooled buffer, and
  * a data message stays there: protobuf, which would copy it to the heap, sees only the others.
  */
-final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Session>> {
+final class RequestReader {
   /** What functions may hold of Netty's memory, which is limited. Beyond it they get copies. */
   private static final long MOST_KEPT_BYTES = 16 << 20;
 
@@ -35,13 +34,8 @@ final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Sessio
     this.allocator = allocator;
   }
 
-  /** Only the session knows its limit. gRPC keeps the stream open until the listener returns. */
-  @Override
-  public Consumer<Session> parse(InputStream stream) {
-    return session -> read(stream, session.longestMessage()).accept(session);
-  }
-
-  private Consumer<Session> read(InputStream stream, int longest) {
+  /** {@code longest} is the session's own limit. A longer message is not read. */
+  Consumer<Session> read(InputStream stream, int longest) {
     try {
       // Only a compressed message has no length.
       InputStream plain =
@@ -76,11 +70,6 @@ final class RequestReader implements MethodDescriptor.Marshaller<Consumer<Sessio
     } finally {
       message.release();
     }
-  }
-
-  @Override
-  public InputStream stream(Consumer<Session> request) {
-    throw new UnsupportedOperationException("A worker sends no requests");
   }
 
   private Optional<Runnable> keep(ByteBuf message) {

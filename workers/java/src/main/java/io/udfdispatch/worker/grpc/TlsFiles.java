@@ -1,75 +1,77 @@
 package io.udfdispatch.worker.grpc;
 
-import io.grpc.util.AdvancedTlsX509KeyManager;
-import io.grpc.util.AdvancedTlsX509TrustManager;
-import io.grpc.util.CertificateUtils;
+import io.grpc.ServerCredentials;
+import io.grpc.util.AdvancedTlsX509TrustManager.Verification;
+import io.udfdispatch.transport.MutualTls;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.PrivateKey;
-import java.security.Signature;
-import java.security.cert.X509Certificate;
+import java.util.function.Consumer;
 
-/**
- * The PEM files of a worker that serves with mutual TLS.
- *
- * @param clientCa the authorities whose certificates let a caller in
- */
-public record TlsFiles(Path certificate, Path key, Path clientCa) {
+/** The PEM files of a worker that serves with mutual TLS. For one thread at a time. */
+public final class TlsFiles {
+  /** A caller has no host name to check. */
+  private final MutualTls tls =
+      new MutualTls(Verification.CERTIFICATE_ONLY_VERIFICATION, TlsFiles::error);
+
+  private final Path certificate;
+  private final Path key;
+  private final Path clientCa;
+  private String lastWarning = "";
+
   /**
-   * Hands what the files now hold to the managers, or else leaves those as they are.
+   * Reads the files.
    *
+   * @param clientCa the authorities whose certificates let a caller in
    * @throws IllegalArgumentException with a message for the user
    */
-  void loadInto(AdvancedTlsX509KeyManager identity, AdvancedTlsX509TrustManager trust) {
-    X509Certificate[] chain = certificates(certificate, "--certificate");
-    PrivateKey privateKey = privateKey();
-    if (!signsFor(privateKey, chain[0])) {
-      throw new IllegalArgumentException("--key is not the key of --certificate");
-    }
-    try {
-      trust.updateTrustCredentials(certificates(clientCa, "--client-ca"));
-    } catch (IOException | GeneralSecurityException e) {
-      throw new IllegalArgumentException("--client-ca cannot be trusted: " + e, e);
-    }
-    identity.updateIdentityCredentials(chain, privateKey);
+  public TlsFiles(Path certificate, Path key, Path clientCa) {
+    this.certificate = certificate;
+    this.key = key;
+    this.clientCa = clientCa;
+    load();
   }
 
-  private static X509Certificate[] certificates(Path file, String flag) {
-    String problem = flag + " must name a readable PEM file of certificates";
-    try (InputStream text = Files.newInputStream(file)) {
-      X509Certificate[] all = CertificateUtils.getX509Certificates(text);
-      if (all.length == 0) {
-        throw new IllegalArgumentException(problem);
+  ServerCredentials credentials() {
+    return tls.forServer();
+  }
+
+  /** Reads the files again. If they are wrong, as in mid-renewal, nothing changes. */
+  public void renew(Consumer<String> warnings) {
+    try {
+      load();
+      lastWarning = "";
+    } catch (IllegalArgumentException e) {
+      String warning = "keeping the earlier certificates: " + e.getMessage();
+      if (!warning.equals(lastWarning)) {
+        warnings.accept(warning);
       }
-      return all;
-    } catch (IOException | GeneralSecurityException e) {
-      throw new IllegalArgumentException(problem, e);
+      lastWarning = warning;
     }
   }
 
-  private PrivateKey privateKey() {
-    try (InputStream text = Files.newInputStream(key)) {
-      return CertificateUtils.getPrivateKey(text);
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "--key must name a readable, unencrypted RSA or EC key in PKCS #8 (BEGIN PRIVATE KEY)",
-          e);
-    }
+  private void load() {
+    tls.load(read(certificate), read(key), read(clientCa));
   }
 
-  private static boolean signsFor(PrivateKey key, X509Certificate certificate) {
-    String algorithm = "SHA256with" + key.getAlgorithm().replace("EC", "ECDSA");
+  private static byte[] read(Path file) {
     try {
-      Signature signer = Signature.getInstance(algorithm);
-      Signature verifier = Signature.getInstance(algorithm);
-      signer.initSign(key);
-      verifier.initVerify(certificate.getPublicKey());
-      return verifier.verify(signer.sign());
-    } catch (GeneralSecurityException e) {
-      return false;
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      // It is then refused like an empty file, with a message that covers both cases.
+      return new byte[0];
     }
+  }
+
+  private static IllegalArgumentException error(MutualTls.Fault fault, String detail) {
+    return new IllegalArgumentException(
+        switch (fault) {
+          case BAD_CERTIFICATE -> "--certificate must name a readable PEM file of certificates";
+          case BAD_KEY ->
+              "--key must name a readable, unencrypted RSA or EC key in PKCS #8 (BEGIN PRIVATE KEY)";
+          case KEY_OF_OTHER_CERTIFICATE -> "--key is not the key of --certificate";
+          case BAD_AUTHORITIES -> "--client-ca must name a readable PEM file of certificates";
+          case UNTRUSTED_AUTHORITIES -> "--client-ca cannot be trusted: " + detail;
+        });
   }
 }

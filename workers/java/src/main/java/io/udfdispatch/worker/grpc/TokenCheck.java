@@ -7,14 +7,12 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.udfdispatch.transport.RawMethods;
 import java.security.MessageDigest;
 import java.util.Objects;
 
 /** Turns away a caller without the token, before any of its messages is read. */
 final class TokenCheck implements ServerInterceptor {
-  private static final Metadata.Key<String> AUTHORIZATION =
-      Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
-
   private final byte[] expected;
 
   TokenCheck(String token) {
@@ -25,7 +23,7 @@ final class TokenCheck implements ServerInterceptor {
   public <Q, R> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
     // The time taken depends on the length of the first argument alone, which is the caller's.
-    byte[] given = Objects.toString(headers.get(AUTHORIZATION), "").getBytes(UTF_8);
+    byte[] given = Objects.toString(headers.get(RawMethods.AUTHORIZATION), "").getBytes(UTF_8);
     if (MessageDigest.isEqual(given, expected)) {
       return next.startCall(call, headers);
     }

@@ -1,14 +1,11 @@
 package io.udfdispatch.worker.launch;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static java.util.function.Predicate.not;
 
 import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.support.signal.Signals;
 import io.udfdispatch.worker.cleanup.SharedJvm;
-import io.udfdispatch.worker.grpc.Endpoint;
 import io.udfdispatch.worker.grpc.GrpcServer;
-import io.udfdispatch.worker.grpc.StandingServer;
 import io.udfdispatch.worker.protocol.Worker;
 import io.udfdispatch.worker.run.Traceback;
 import io.udfdispatch.worker.stdio.StdioServer;
@@ -16,7 +13,6 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -27,7 +23,6 @@ public final class Main {
   private static final int CANNOT_SERVE = 1;
   private static final int WRONG_USAGE = 2;
   private static final int RENEWAL_SECONDS = 2;
-  private static final String STDIO = "stdio";
 
   /** Held, because a logger that is collected forgets its level. */
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
@@ -55,35 +50,33 @@ public final class Main {
     Signals.trap("TERM", stop::countDown);
     Signals.trap("INT", stop::countDown);
     LastingEffectLog effects = new LastingEffectLog(Main::complain, stop::countDown);
-    StandingServer server;
+    GrpcServer server;
     try {
       server =
-          new StandingServer(
+          GrpcServer.forHosts(
               new Worker("remote", new SharedJvm(effects)),
               options.address(),
               options.tls(),
               options.token(),
               Main::complain);
-    } catch (IllegalArgumentException e) {
-      complain(e.getMessage());
-      return WRONG_USAGE;
     } catch (IOException e) {
       return cannotListen(options.listen(), e);
     }
-    System.out.println("udf-worker: listening on " + server.address());
+    System.out.println("udf-worker: listening on " + server.describe(options.address()));
     while (!stop.await(RENEWAL_SECONDS, SECONDS)) {
-      server.renew();
+      options.tls().ifPresent(files -> files.renew(Main::complain));
     }
-    server.stop(options.grace());
+    // Sessions that outlast the grace lose their connection, which tells their hosts that a retry
+    // can help.
+    server.drain(options.grace());
+    server.stop();
     return effects.isFatal() ? CANNOT_SERVE : 0;
   }
 
   private static int serveEngine(List<String> arguments) throws InterruptedException {
     Options options;
-    Optional<Endpoint> endpoint;
     try {
       options = Options.parse(arguments);
-      endpoint = Optional.of(options.connection()).filter(not(STDIO::equals)).map(Endpoint::parse);
     } catch (IllegalArgumentException e) {
       complain(e.getMessage());
       return WRONG_USAGE;
@@ -91,7 +84,7 @@ public final class Main {
     prepare();
     // Each terminator reports lasting effects to the engine, which retires the worker.
     Worker worker = new Worker(options.id(), new SharedJvm(effect -> {}));
-    return endpoint.isPresent() ? serveGrpc(worker, endpoint.get(), options) : serveStdio(worker);
+    return options.address().isPresent() ? serveGrpc(worker, options) : serveStdio(worker);
   }
 
   private static int serveStdio(Worker worker) throws InterruptedException {
@@ -104,13 +97,12 @@ public final class Main {
     }
   }
 
-  private static int serveGrpc(Worker worker, Endpoint endpoint, Options options)
-      throws InterruptedException {
+  private static int serveGrpc(Worker worker, Options options) throws InterruptedException {
     prepareGrpc();
     String token = Objects.toString(System.getenv("UDF_DISPATCH_TOKEN"), "");
     GrpcServer server;
     try {
-      server = new GrpcServer(worker, endpoint, token, Main::complain);
+      server = GrpcServer.forEngine(worker, options.address().orElseThrow(), token, Main::complain);
     } catch (IOException e) {
       return cannotListen(options.connection(), e);
     }

@@ -1,6 +1,6 @@
 package io.udfdispatch.worker.launch;
 
-import io.udfdispatch.worker.grpc.Endpoint;
+import io.udfdispatch.worker.grpc.SocketFiles;
 import io.udfdispatch.worker.grpc.TlsFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -57,7 +57,7 @@ record ServingOptions(
 
   private static SocketAddress address(String listen) {
     if (listen.startsWith(UNIX + "/")) {
-      return UnixDomainSocketAddress.of(Endpoint.socketPath(listen.substring(UNIX.length())));
+      return UnixDomainSocketAddress.of(SocketFiles.checkedPath(listen.substring(UNIX.length())));
     }
     Matcher parts = HOST_AND_PORT.matcher(listen);
     if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {

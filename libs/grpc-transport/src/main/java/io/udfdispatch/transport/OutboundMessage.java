@@ -1,4 +1,4 @@
-package io.udfdispatch.grpc.call;
+package io.udfdispatch.transport;
 
 import io.grpc.Drainable;
 import io.grpc.KnownLength;
@@ -9,14 +9,18 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** A message in pieces on the heap, which gRPC drains straight into its socket buffers. */
-final class OutboundMessage extends InputStream implements Drainable, KnownLength {
+public final class OutboundMessage extends InputStream implements Drainable, KnownLength {
   private final List<ByteBuffer> pieces;
   private final Runnable onWritten;
 
   /** {@code onWritten} runs when gRPC has no more use for the pieces. */
-  OutboundMessage(List<ByteBuffer> pieces, Runnable onWritten) {
+  public OutboundMessage(List<ByteBuffer> pieces, Runnable onWritten) {
     this.pieces = pieces;
     this.onWritten = onWritten;
+  }
+
+  public static OutboundMessage of(ByteBuffer message) {
+    return new OutboundMessage(List.of(message), () -> {});
   }
 
   @Override

@@ -93,6 +93,10 @@
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
     <!-- Keeps Arrow quiet in the worker, without choosing a logger for those who compile against it. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -35,33 +35,29 @@ final class JvmDefaults {
   private final Properties properties = System.getProperties();
   private final Map<Object, Object> propertyValues = new HashMap<>();
 
-  private JvmDefaults() {}
-
-  static JvmDefaults save() {
-    JvmDefaults saved = new JvmDefaults();
-    saved.add("System.in", () -> System.in, System::setIn);
-    saved.add("System.out", () -> System.out, System::setOut);
-    saved.add("System.err", () -> System.err, System::setErr);
-    saved.add("the default time zone", TimeZone::getDefault, TimeZone::setDefault);
+  JvmDefaults() {
+    add("System.in", () -> System.in, System::setIn);
+    add("System.out", () -> System.out, System::setOut);
+    add("System.err", () -> System.err, System::setErr);
+    add("the default time zone", TimeZone::getDefault, TimeZone::setDefault);
     // Before the categories, since it sets them too.
-    saved.add("the default locale", Locale::getDefault, Locale::setDefault);
+    add("the default locale", Locale::getDefault, Locale::setDefault);
     for (Locale.Category category : Locale.Category.values()) {
-      saved.add(
+      add(
           "the default locale",
           () -> Locale.getDefault(category),
           locale -> Locale.setDefault(category, locale));
     }
-    saved.add(
+    add(
         "the handler of uncaught exceptions",
         Thread::getDefaultUncaughtExceptionHandler,
         Thread::setDefaultUncaughtExceptionHandler);
-    saved.add("the default Authenticator", Authenticator::getDefault, Authenticator::setDefault);
-    saved.add("the default CookieHandler", CookieHandler::getDefault, CookieHandler::setDefault);
-    saved.add("the default ProxySelector", ProxySelector::getDefault, ProxySelector::setDefault);
-    saved.add("the default ResponseCache", ResponseCache::getDefault, ResponseCache::setDefault);
+    add("the default Authenticator", Authenticator::getDefault, Authenticator::setDefault);
+    add("the default CookieHandler", CookieHandler::getDefault, CookieHandler::setDefault);
+    add("the default ProxySelector", ProxySelector::getDefault, ProxySelector::setDefault);
+    add("the default ResponseCache", ResponseCache::getDefault, ResponseCache::setDefault);
     // Last, since reading the time zone sets a property.
-    saved.propertyValues.putAll(saved.properties);
-    return saved;
+    propertyValues.putAll(properties);
   }
 
   private <T extends @Nullable Object> void add(

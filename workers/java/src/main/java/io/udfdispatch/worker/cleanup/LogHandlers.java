@@ -34,14 +34,10 @@ final class LogHandlers {
 
   private final Map<Logger, Saved> saved = new WeakHashMap<>();
 
-  private LogHandlers() {}
-
-  static LogHandlers save() {
-    LogHandlers all = new LogHandlers();
+  LogHandlers() {
     for (Logger logger : loggers()) {
-      all.saved.put(logger, new Saved(List.of(logger.getHandlers()), logger.getLevel()));
+      saved.put(logger, new Saved(List.of(logger.getHandlers()), logger.getLevel()));
     }
-    return all;
   }
 
   Changes restore() {

@@ -1,6 +1,6 @@
 package io.udfdispatch.worker.cleanup;
 
-import io.udfdispatch.worker.load.LoadedFunction;
+import io.udfdispatch.worker.load.PayloadClassLoader;
 import java.security.Provider;
 import java.security.Security;
 import javax.management.JMException;
@@ -17,15 +17,14 @@ import javax.management.ObjectName;
 final class Registrations {
   private Registrations() {}
 
-  static void removeAll(LoadedFunction function) {
-    ClassLoader loader = function.classLoader();
-    if (function.uses("java.sql.DriverManager")) {
-      function.deregisterJdbcDrivers();
+  static void removeAll(PayloadClassLoader loader) {
+    if (loader.uses("java.sql.DriverManager")) {
+      loader.deregisterJdbcDrivers();
     }
-    if (function.uses("java.security.Security")) {
+    if (loader.uses("java.security.Security")) {
       removeSecurityProviders(loader);
     }
-    if (function.uses("javax.management.MBeanServer")) {
+    if (loader.uses("javax.management.MBeanServer")) {
       ManagementBeans.remove(loader);
     }
   }

@@ -2,7 +2,7 @@ package io.udfdispatch.worker.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
-import io.udfdispatch.worker.load.LoadedFunction;
+import io.udfdispatch.worker.load.PayloadClassLoader;
 import java.io.PrintStream;
 import java.util.Collections;
 import java.util.List;
@@ -59,8 +59,8 @@ public final class SharedJvm {
   /** Call before any of a function's code runs, and call {@link #leave} afterwards. */
   public synchronized void enter() {
     if (functions == 0) {
-      savedHandlers = LogHandlers.save();
-      saved = JvmDefaults.save();
+      savedHandlers = new LogHandlers();
+      saved = new JvmDefaults();
     }
     functions++;
   }
@@ -71,19 +71,19 @@ public final class SharedJvm {
    *
    * @param isStopped whether the session was cancelled or has failed, which shortens the waits
    */
-  public void finish(LoadedFunction function, BooleanSupplier isStopped) {
-    ClassLoader loader = function.classLoader();
+  public void finish(PayloadClassLoader loader, BooleanSupplier isStopped) {
     synchronized (this) {
       heap.watch(loader);
-      mayHaveChildren |= function.uses(ProcessBuilder.class.getName(), Runtime.class.getName());
+      mayHaveChildren |=
+          loader.uses(ProcessBuilder.class.getName()) || loader.uses(Runtime.class.getName());
     }
     Supplier<List<Thread>> threads = () -> ownedBy(loader, this::liveThreads);
     Supplier<List<Thread>> hooks = () -> ownedBy(loader, () -> ExitActions.shutdownHooks(group));
     new FunctionThreads(threads, isStopped).end(hooks);
     reportThreads(threads.get());
     detachOtherThreads(loader);
-    Registrations.removeAll(function);
-    if (function.hasLoadedNativeLibrary() || NativeLibraries.areHeldBy(loader)) {
+    Registrations.removeAll(loader);
+    if (loader.wasAskedForLibrary() || NativeLibraries.areHeldBy(loader)) {
       report("A function loaded a native library, which the JVM gives to one class loader only.");
     }
   }

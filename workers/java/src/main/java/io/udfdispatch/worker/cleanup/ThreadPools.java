@@ -52,12 +52,11 @@ final class ThreadPools {
         && (!pool.getQueue().isEmpty() || pool.getActiveCount() > 0);
   }
 
-  /** If the thread's pool is a function's, it ends after the tasks that are due by now. */
+  /** Has the thread's pool, which must be a function's, end after the tasks that are due by now. */
   static void shutDown(Thread thread) {
-    if (!worksFor(PoolOwner.FUNCTION, thread)) {
-      return;
+    if (isTimer(thread)) {
+      JdkFields.read("queue", thread).ifPresent(queue -> cancelTimer(thread, queue));
     }
-    cancelTimer(thread);
     executorOf(thread).ifPresent(ThreadPools::shutDown);
   }
 
@@ -93,13 +92,7 @@ final class ThreadPools {
         .map(ExecutorService.class::cast);
   }
 
-  /** Does what {@link java.util.Timer#cancel} does, if this is a timer's thread. */
-  private static void cancelTimer(Thread thread) {
-    if (isTimer(thread)) {
-      JdkFields.read("queue", thread).ifPresent(queue -> cancelTimer(thread, queue));
-    }
-  }
-
+  /** Does what {@link java.util.Timer#cancel} does. */
   private static void cancelTimer(Thread thread, Object queue) {
     try {
       Field isOpen = thread.getClass().getDeclaredField("newTasksMayBeScheduled");

@@ -21,8 +21,7 @@ final class FunctionFinder {
   FunctionFinder(Archive archive, ClassLoader loader) {
     this.loader = loader;
     this.classNames =
-        archive
-            .paths()
+        archive.paths().stream()
             .filter(path -> path.endsWith(".class") && !path.contains("-"))
             .map(path -> path.substring(0, path.length() - ".class".length()).replace('/', '.'))
             .sorted()

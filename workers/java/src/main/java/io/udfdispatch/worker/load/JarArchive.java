@@ -9,22 +9,23 @@ import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A jar, read on demand from the payload itself. The JDK's own reader needs a named file, which a
  * worker that is killed at the wrong moment would leave behind.
  */
-record JarArchive(ZipFile zip, Map<String, ZipArchiveEntry> entries) implements Archive {
+final class JarArchive {
   private static final int OLDEST_RELEASE = 8;
 
-  static JarArchive of(ByteString bytes) throws FunctionLoadException {
+  private JarArchive() {}
+
+  static Archive of(ByteString bytes) throws FunctionLoadException {
     try {
       ZipFile zip = ZipFile.builder().setSeekableByteChannel(new PayloadChannel(bytes)).get();
-      return new JarArchive(zip, entriesForThisJava(zip));
+      Map<String, ZipArchiveEntry> entries = entriesForThisJava(zip);
+      return new Archive(entries.keySet(), path -> zip.getInputStream(entries.get(path)));
     } catch (IOException | IllegalArgumentException e) {
       throw new FunctionLoadException(
           "The payload is not a jar (%s). Pass a jar's bytes, or source code as java-source."
@@ -62,21 +63,5 @@ record JarArchive(ZipFile zip, Map<String, ZipArchiveEntry> entries) implements 
       return Boolean.parseBoolean(
           new Manifest(text).getMainAttributes().getValue(Attributes.Name.MULTI_RELEASE));
     }
-  }
-
-  @Override
-  public Stream<String> paths() {
-    return entries.keySet().stream();
-  }
-
-  @Override
-  public @Nullable InputStream open(String path) throws IOException {
-    ZipArchiveEntry entry = entries.getOrDefault(path, entries.get(path + "/"));
-    return entry == null ? null : zip.getInputStream(entry);
-  }
-
-  @Override
-  public void close() throws IOException {
-    zip.close();
   }
 }

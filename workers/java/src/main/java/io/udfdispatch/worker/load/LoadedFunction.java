@@ -2,29 +2,14 @@ package io.udfdispatch.worker.load;
 
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
-import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.spark.udf.worker.UdfPayload;
 
-/** A function's class, in a class loader of its own, and the payload that backs it. */
-public final class LoadedFunction implements Closeable {
-  /** Marks the stack frames of the user's code. */
-  public static final String CLASS_LOADER_NAME = "udf";
-
-  private final Archive archive;
-  private final PayloadClassLoader loader;
-  private final Constructor<?> constructor;
-
-  private LoadedFunction(Archive archive, PayloadClassLoader loader, Constructor<?> constructor) {
-    this.loader = loader;
-    this.archive = archive;
-    this.constructor = constructor;
-  }
-
+/** A function's class, in a class loader of its own. */
+public record LoadedFunction(PayloadClassLoader loader, Constructor<?> constructor) {
   /** Runs none of the user's code. */
   public static LoadedFunction load(UdfPayload udf) throws FunctionLoadException, IOException {
     Archive archive =
@@ -36,16 +21,11 @@ public final class LoadedFunction implements Closeable {
                   "The Java worker does not know the payload format \"%s\". Use java-source or java-jar."
                       .formatted(udf.getFormat()));
         };
-    try {
-      PayloadClassLoader loader = new PayloadClassLoader(archive);
-      FunctionFinder finder = new FunctionFinder(archive, loader);
-      Class<?> type =
-          archive instanceof JarArchive ? finder.inJar(udf.getName()) : finder.inSource();
-      return new LoadedFunction(archive, loader, constructor(type));
-    } catch (FunctionLoadException | RuntimeException | Error e) {
-      archive.close();
-      throw e;
-    }
+    PayloadClassLoader loader = new PayloadClassLoader(archive);
+    FunctionFinder finder = new FunctionFinder(archive, loader);
+    Class<?> type =
+        udf.getFormat().equals("java-jar") ? finder.inJar(udf.getName()) : finder.inSource();
+    return new LoadedFunction(loader, constructorOf(type));
   }
 
   private static Archive compile(UdfPayload udf) throws FunctionLoadException, IOException {
@@ -57,7 +37,7 @@ public final class LoadedFunction implements Closeable {
     return SourceCompiler.compile(udf.getPayload(), udf.getName());
   }
 
-  private static Constructor<?> constructor(Class<?> type) throws FunctionLoadException {
+  private static Constructor<?> constructorOf(Class<?> type) throws FunctionLoadException {
     try {
       Constructor<?> constructor = type.getDeclaredConstructor();
       constructor.setAccessible(true);
@@ -69,29 +49,6 @@ public final class LoadedFunction implements Closeable {
           e);
     } catch (LinkageError e) {
       throw FunctionFinder.unloadable(type.getName(), e);
-    }
-  }
-
-  /** The loader of the user's classes. */
-  public ClassLoader classLoader() {
-    return loader;
-  }
-
-  /** Whether the user's code has so far needed any of these classes of the JDK. */
-  public boolean uses(String... classNames) {
-    return Stream.of(classNames).anyMatch(loader::hasBorrowed);
-  }
-
-  public boolean hasLoadedNativeLibrary() {
-    return loader.wasAskedForLibrary();
-  }
-
-  /** Call it at most once. */
-  public void deregisterJdbcDrivers() {
-    try {
-      ((Runnable) loader.defineCopy(JdbcDrivers.class).getConstructor().newInstance()).run();
-    } catch (IOException | ReflectiveOperationException e) {
-      throw new IllegalStateException("The JDBC drivers cannot be deregistered", e);
     }
   }
 
@@ -109,10 +66,5 @@ public final class LoadedFunction implements Closeable {
     } catch (InvocationTargetException | ExceptionInInitializerError e) {
       throw Objects.requireNonNullElse(e.getCause(), e);
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    archive.close();
   }
 }

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Loads one session's classes. A payload's own libraries win over the worker's, save for those
  * whose types cross between the two.
  */
-final class PayloadClassLoader extends ClassLoader {
+public final class PayloadClassLoader extends ClassLoader {
+  /** Marks the stack frames of the user's code. */
+  public static final String NAME = "udf";
+
   private static final List<String> SHARED = List.of("org.apache.arrow.", "io.udfdispatch.");
 
   private final Archive archive;
@@ -29,7 +32,7 @@ final class PayloadClassLoader extends ClassLoader {
   private volatile boolean askedForLibrary;
 
   PayloadClassLoader(Archive archive) {
-    super(LoadedFunction.CLASS_LOADER_NAME, PayloadClassLoader.class.getClassLoader());
+    super(NAME, PayloadClassLoader.class.getClassLoader());
     this.archive = archive;
   }
 
@@ -59,12 +62,12 @@ final class PayloadClassLoader extends ClassLoader {
     }
   }
 
-  /** Whether the payload's code has needed this class of the JDK. */
-  boolean hasBorrowed(String name) {
+  /** Whether the payload's code has so far needed this class of the JDK. */
+  public boolean uses(String name) {
     return borrowed.contains(name);
   }
 
-  boolean wasAskedForLibrary() {
+  public boolean wasAskedForLibrary() {
     return askedForLibrary;
   }
 
@@ -75,11 +78,14 @@ final class PayloadClassLoader extends ClassLoader {
     return null;
   }
 
-  /** Defines one of the worker's classes again, as if it were the payload's. */
-  Class<?> defineCopy(Class<?> type) throws IOException {
-    try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
+  /** Runs a copy of {@link JdbcDrivers} that counts as the payload's. Call it at most once. */
+  public void deregisterJdbcDrivers() {
+    try (InputStream in = JdbcDrivers.class.getResourceAsStream("JdbcDrivers.class")) {
       byte[] bytes = requireNonNull(in).readAllBytes();
-      return defineClass(type.getName(), bytes, 0, bytes.length);
+      Class<?> copy = defineClass(JdbcDrivers.class.getName(), bytes, 0, bytes.length);
+      ((Runnable) copy.getConstructor().newInstance()).run();
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException("The JDBC drivers cannot be deregistered", e);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.udfdispatch.worker.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import com.sun.source.tree.ClassTree;
@@ -21,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import javax.lang.model.element.Modifier;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -34,7 +34,6 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
-import org.jspecify.annotations.Nullable;
 
 /** Compiles one source file in memory, against the worker's class path. Needs a JDK to load. */
 final class SourceCompiler {
@@ -69,7 +68,7 @@ final class SourceCompiler {
       requireNoErrors(source, diagnostics);
       task.generate();
       requireNoErrors(source, diagnostics);
-      return new Classes(output.classes);
+      return new Archive(output.classes.keySet(), output::open);
     }
   }
 
@@ -157,6 +156,10 @@ final class SourceCompiler {
       super(files);
     }
 
+    InputStream open(String path) {
+      return new ByteArrayInputStream(requireNonNull(classes.get(path)).toByteArray());
+    }
+
     @Override
     public JavaFileObject getJavaFileForOutput(
         Location location, String className, JavaFileObject.Kind kind, FileObject sibling) {
@@ -168,21 +171,5 @@ final class SourceCompiler {
         }
       };
     }
-  }
-
-  private record Classes(Map<String, ByteArrayOutputStream> files) implements Archive {
-    @Override
-    public Stream<String> paths() {
-      return files.keySet().stream();
-    }
-
-    @Override
-    public @Nullable InputStream open(String path) {
-      ByteArrayOutputStream file = files.get(path);
-      return file == null ? null : new ByteArrayInputStream(file.toByteArray());
-    }
-
-    @Override
-    public void close() {}
   }
 }

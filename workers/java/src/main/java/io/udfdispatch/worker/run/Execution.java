@@ -1,6 +1,7 @@
 package io.udfdispatch.worker.run;
 
 import io.udfdispatch.arrow.ArrowDataException;
+import io.udfdispatch.support.Causes;
 import io.udfdispatch.validation.Addition;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of one function: load it, run it, close it, and free all that it held. */
 public final class Execution {
-  private static final int MAX_CAUSES = 20;
 
   private final Init init;
   private final Exchange exchange;
@@ -86,8 +86,9 @@ public final class Execution {
       throws FunctionLoadException, IOException {
     Thread thread = Thread.currentThread();
     ClassLoader ours = thread.getContextClassLoader();
-    try (LoadedFunction loaded = LoadedFunction.load(init.getUdf())) {
-      thread.setContextClassLoader(loaded.classLoader());
+    try {
+      LoadedFunction loaded = LoadedFunction.load(init.getUdf());
+      thread.setContextClassLoader(loaded.loader());
       try {
         runUsersCode(loaded, context, new Batches(exchange, context, allocator));
       } finally {
@@ -136,7 +137,7 @@ public final class Execution {
 
   private void finish(LoadedFunction loaded) {
     try {
-      jvm.finish(loaded, exchange::isStopped);
+      jvm.finish(loaded.loader(), exchange::isStopped);
     } catch (RuntimeException | LinkageError e) {
       reportFailedCleanup(e);
     }
@@ -149,13 +150,11 @@ public final class Execution {
 
   /** Also notes the errors, perhaps from another thread, that leave the JVM unfit. */
   private ExecutionError describe(Throwable thrown) {
-    Throwable cause = thrown;
-    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+    for (Throwable cause : Causes.chain(thrown).toList()) {
       ranOutOfMemory |= cause instanceof OutOfMemoryError;
       if (cause instanceof UnsatisfiedLinkError) {
         jvm.report("A native library could not be loaded. An earlier function may hold it.");
       }
-      cause = cause.getCause();
     }
     return Errors.thrown(thrown);
   }

@@ -1,6 +1,6 @@
 package io.udfdispatch.worker.run;
 
-import io.udfdispatch.worker.load.LoadedFunction;
+import io.udfdispatch.worker.load.PayloadClassLoader;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -86,7 +86,7 @@ public final class Traceback {
   }
 
   private static boolean isUsers(StackTraceElement frame) {
-    return LoadedFunction.CLASS_LOADER_NAME.equals(frame.getClassLoaderName());
+    return PayloadClassLoader.NAME.equals(frame.getClassLoaderName());
   }
 
   /** Without the class loader and the module. */

@@ -53,8 +53,8 @@ class JarArchiveTest {
     Path file = Files.write(folder.resolve("f.jar"), bytes.toByteArray());
 
     try (JarFile expected =
-            new JarFile(file.toFile(), false, JarFile.OPEN_READ, Runtime.version());
-        JarArchive archive = JarArchive.of(bytes)) {
+        new JarFile(file.toFile(), false, JarFile.OPEN_READ, Runtime.version())) {
+      Archive archive = JarArchive.of(bytes);
       assertThat(archive.paths())
           .containsExactlyInAnyOrderElementsOf(
               expected.versionedStream().map(JarEntry::getName).toList());

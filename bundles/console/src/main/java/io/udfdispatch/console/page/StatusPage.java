@@ -33,9 +33,10 @@ public final class StatusPage {
 
   // These records are the JSON. The types in status.js mirror them.
   record Rows(List<Table.Column> columns, List<List<String>> rows, int leftOut) {
-    static Rows of(Table table) {
-      List<List<String>> shown = table.rows().stream().limit(MOST_ROWS).toList();
-      return new Rows(table.columns(), shown, table.rows().size() - shown.size());
+    static Rows of(Table<?> table) {
+      List<List<String>> all = table.rows();
+      List<List<String>> shown = all.stream().limit(MOST_ROWS).toList();
+      return new Rows(table.columns(), shown, all.size() - shown.size());
     }
   }
 

@@ -39,7 +39,7 @@ record DispatchersAction(Host host) implements Action {
     arguments.operands(0, 0);
     Overview overview = Action.overview(host);
     out.accept(overview.dispatchers().renderOr("No dispatcher is installed."));
-    Table draining = overview.draining();
+    Table<?> draining = overview.draining();
     if (!draining.isEmpty()) {
       out.accept("\nDraining:\n" + draining.render());
     }

@@ -1,11 +1,8 @@
 package io.udfdispatch.console.shell;
 
-import static io.udfdispatch.support.text.Table.amount;
-import static io.udfdispatch.support.text.Table.words;
 import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.api.DispatcherManager;
-import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.Selection;
 import io.udfdispatch.api.SpecificationCatalog;
 import io.udfdispatch.api.WorkerSpecification;
@@ -61,16 +58,12 @@ record ExplainAction(Host host) implements Action {
         ShownProperties.shown(specification.properties()).entrySet().stream()
             .map(property -> Text.start(property.toString(), 200))
             .collect(joining(", ", "Properties: ", "")));
-    Table table =
-        new Table(words("Dispatcher"), words("Version"), amount("Ranking"), words("Reason"));
-    for (Selection.Candidate candidate : selection.candidates()) {
-      FactoryInfo factory = candidate.factory();
-      table.add(
-          factory.name(),
-          factory.version(),
-          factory.ranking(),
-          Secrets.hide(specification, candidate.reason()));
-    }
+    Table<Selection.Candidate> table =
+        new Table<>(selection.candidates())
+            .words("Dispatcher", each -> each.factory().name())
+            .words("Version", each -> each.factory().version())
+            .amount("Ranking", each -> each.factory().ranking())
+            .words("Reason", each -> Secrets.hide(specification, each.reason()));
     out.accept("\n" + table.renderOr("No dispatcher is installed."));
   }
 

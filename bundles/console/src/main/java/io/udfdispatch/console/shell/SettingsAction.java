@@ -1,6 +1,5 @@
 package io.udfdispatch.console.shell;
 
-import static io.udfdispatch.support.text.Table.words;
 import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.console.host.Host;
@@ -25,6 +24,8 @@ record SettingsAction(Host host) implements Action {
       "Lists the settings in force, their defaults, and what was refused.";
   private static final String SYNTAX = "[TEXT]";
 
+  private record Row(String pid, String name, String value, String byDefault) {}
+
   @Descriptor(SUMMARY)
   public void settings(@Descriptor(SYNTAX + Manual.MORE) String... words) {
     invoke(words);
@@ -48,22 +49,25 @@ record SettingsAction(Host host) implements Action {
     String text = arguments.operands(0, 1).stream().findFirst().orElse("");
     Predicate<String> matches =
         name -> name.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT));
-    Table table =
-        new Table(words("Pid"), words("Name"), words(""), words("Value"), words("Default"));
+    List<Row> rows = new ArrayList<>();
     List<String> refusals = new ArrayList<>();
     for (Configurable owner : host.configurables()) {
       Map<String, String> defaults = owner.defaults();
-      new TreeMap<>(owner.values())
-          .forEach(
-              (name, value) -> {
-                String usual = defaults.getOrDefault(name, "");
-                if (matches.test(name) || matches.test(owner.pid())) {
-                  table.add(
-                      owner.pid(), name, value.equals(usual) ? "" : "*", show(value), show(usual));
-                }
-              });
+      for (Map.Entry<String, String> setting : new TreeMap<>(owner.values()).entrySet()) {
+        String name = setting.getKey();
+        if (matches.test(name) || matches.test(owner.pid())) {
+          rows.add(new Row(owner.pid(), name, setting.getValue(), defaults.getOrDefault(name, "")));
+        }
+      }
       refusals.addAll(owner.refusals());
     }
+    Table<Row> table =
+        new Table<>(rows)
+            .words("Pid", Row::pid)
+            .words("Name", Row::name)
+            .words("", row -> row.value().equals(row.byDefault()) ? "" : "*")
+            .words("Value", row -> show(row.value()))
+            .words("Default", row -> show(row.byDefault()));
     out.accept(table.renderOr("No setting has \"" + Text.line(text) + "\" in its name or PID."));
     if (!refusals.isEmpty()) {
       out.accept(refusals.stream().map(Text::line).collect(joining("\n  ", "\nRefused:\n  ", "")));

@@ -1,8 +1,8 @@
 package io.udfdispatch.console.shell;
 
-import static io.udfdispatch.support.text.Table.words;
 
 import io.udfdispatch.api.DispatcherManager;
+import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.console.host.Host;
 import io.udfdispatch.console.view.Overview;
 import io.udfdispatch.console.view.Specifications;
@@ -47,20 +47,26 @@ record SpecificationsAction(Host host) implements Action {
     }
     DispatcherManager manager = Action.manager(host);
     List<Specifications.Named> files = Specifications.of(host).files();
-    Table table = new Table(words("Name"), words("State"), words("Dispatcher"));
-    for (Specifications.Named file : files) {
-      table.add(
-          file.name(),
-          file.fault().isEmpty() ? "valid" : file.inUse().isPresent() ? "stale" : "invalid",
-          file.inUse()
-              .map(known -> manager.explain(known).chosen().map(Overview::label).orElse("(none)"))
-              .orElse("-"));
-    }
+    Table<Specifications.Named> table =
+        new Table<>(files)
+            .words("Name", Specifications.Named::name)
+            .words("State", SpecificationsAction::state)
+            .words(
+                "Dispatcher",
+                file -> file.inUse().map(known -> chosen(manager, known)).orElse("-"));
     out.accept(
         table.renderOr(
             "There are none. Put NAME.json in the folder of the setting specificationDirectory."));
     files.stream()
         .flatMap(file -> file.complaint().stream())
         .forEach(complaint -> out.accept("\n" + complaint));
+  }
+
+  private static String state(Specifications.Named file) {
+    return file.fault().isEmpty() ? "valid" : file.inUse().isPresent() ? "stale" : "invalid";
+  }
+
+  private static String chosen(DispatcherManager manager, WorkerSpecification specification) {
+    return manager.explain(specification).chosen().map(Overview::label).orElse("(none)");
   }
 }

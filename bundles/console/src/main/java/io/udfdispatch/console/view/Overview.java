@@ -1,8 +1,5 @@
 package io.udfdispatch.console.view;
 
-import static io.udfdispatch.support.text.Table.amount;
-import static io.udfdispatch.support.text.Table.words;
-
 import io.udfdispatch.api.DispatcherInfo;
 import io.udfdispatch.api.FactoryInfo;
 import io.udfdispatch.api.PoolStatus;
@@ -25,10 +22,14 @@ import java.util.stream.Stream;
 
 /** One snapshot, as tables. Not thread-safe. */
 public final class Overview {
-  /** A worker, and whose it is. */
+  /** A worker, with its dispatcher. */
   public record Member(Snapshot.Dispatcher dispatcher, PoolStatus.Worker worker) {
     public String scope() {
       return worker.scope().map(Scopes::name).orElse("(spare)");
+    }
+
+    String pid() {
+      return worker.pid().isPresent() ? Long.toString(worker.pid().getAsLong()) : "-";
     }
   }
 
@@ -74,32 +75,27 @@ public final class Overview {
   }
 
   /** Each version that is installed, or has been removed and still drains. */
-  public Table dispatchers() {
-    Table table =
-        new Table(
-            words("Dispatcher"),
-            words("Version"),
-            words("State"),
-            amount("Specifications"),
-            amount("Sessions"),
-            amount("Workers"));
+  public Table<?> dispatchers() {
     Map<String, FactoryInfo> versions = new TreeMap<>();
     Stream.concat(
             snapshot.factories().stream(),
             snapshot.dispatchers().stream().map(DispatcherInfo::factory))
         .forEach(factory -> versions.put(label(factory), factory));
-    for (FactoryInfo factory : versions.values()) {
-      List<Snapshot.Dispatcher> live =
-          snapshot.dispatchers().stream().filter(each -> isOf(factory, each)).toList();
-      table.add(
-          factory.name(),
-          factory.version(),
-          state(live),
-          live.size(),
-          sessionsOf(factory).count(),
-          live.stream().mapToInt(each -> workersOf(each).size()).sum());
-    }
-    return table;
+    return new Table<>(List.copyOf(versions.values()))
+        .words("Dispatcher", FactoryInfo::name)
+        .words("Version", FactoryInfo::version)
+        .words("State", factory -> state(dispatchersOf(factory)))
+        .amount("Specifications", factory -> dispatchersOf(factory).size())
+        .amount("Sessions", factory -> sessionsOf(factory).count())
+        .amount("Workers", factory -> countWorkers(dispatchersOf(factory)));
+  }
+
+  private List<Snapshot.Dispatcher> dispatchersOf(FactoryInfo factory) {
+    return snapshot.dispatchers().stream().filter(each -> isOf(factory, each)).toList();
+  }
+
+  private static int countWorkers(List<Snapshot.Dispatcher> dispatchers) {
+    return dispatchers.stream().mapToInt(each -> workersOf(each).size()).sum();
   }
 
   private static boolean isOf(FactoryInfo factory, DispatcherInfo dispatcher) {
@@ -118,65 +114,43 @@ public final class Overview {
     return snapshot.sessions().stream().filter(session -> isOf(factory, session.dispatcher()));
   }
 
-  /** The dispatchers that only finish their sessions. */
-  public Table draining() {
-    Table table =
-        new Table(
-            words("Dispatcher"),
-            words("Specification"),
-            amount("Sessions"),
-            amount("Oldest"),
-            amount("Workers"));
-    for (Snapshot.Dispatcher dispatcher : snapshot.dispatchers()) {
-      if (dispatcher.isDraining()) {
-        List<Snapshot.Session> sessions =
-            sessionsOf(dispatcher.factory())
-                .filter(
-                    session ->
-                        session.dispatcher().specification().equals(dispatcher.specification()))
-                .toList();
-        table.add(
-            label(dispatcher.factory()),
-            names.label(dispatcher.specification()),
-            sessions.size(),
-            sessions.isEmpty() ? "-" : Amounts.age(sessions.get(0).age()),
-            workersOf(dispatcher).size());
-      }
-    }
-    return table;
+  /** The oldest first. */
+  private Stream<Snapshot.Session> sessionsOf(Snapshot.Dispatcher dispatcher) {
+    return sessionsOf(dispatcher.factory())
+        .filter(session -> session.dispatcher().specification().equals(dispatcher.specification()));
   }
 
-  /** A row for each scope of each dispatcher. Those in trouble come first, then the busiest. */
-  public Table pools() {
-    Table table =
-        new Table(
-            words("Scope"),
-            words("Specification"),
-            words("Dispatcher"),
-            amount("Workers"),
-            amount("Running"),
-            amount("Waiting"),
-            amount("Memory"),
-            words("Trouble"));
+  /** The dispatchers that only finish their sessions. */
+  public Table<?> draining() {
+    return new Table<>(snapshot.dispatchers().stream().filter(each -> each.isDraining()).toList())
+        .words("Dispatcher", each -> label(each.factory()))
+        .words("Specification", each -> names.label(each.specification()))
+        .amount("Sessions", each -> sessionsOf(each).count())
+        .amount(
+            "Oldest",
+            each ->
+                sessionsOf(each).findFirst().map(oldest -> Amounts.age(oldest.age())).orElse("-"))
+        .amount("Workers", each -> workersOf(each).size());
+  }
+
+  /** A row for each scope of each dispatcher. Those with failures come first, then the busiest. */
+  public Table<?> pools() {
     Comparator<Pool> urgency =
         Comparator.comparing((Pool pool) -> pool.trouble.isEmpty())
             .thenComparing(pool -> pool.waiting == 0)
             .thenComparingInt(pool -> -pool.running);
-    for (Pool pool : tallyPools().stream().sorted(urgency).toList()) {
-      table.add(
-          pool.scope.map(Scopes::name).orElse("(no scope)"),
-          names.label(pool.dispatcher.specification()),
-          label(pool.dispatcher.factory()),
-          pool.workers,
-          pool.running,
-          pool.waiting,
-          pool.workers == 0 ? "-" : Amounts.bytes(pool.bytes),
-          pool.trouble);
-    }
-    return table;
+    return new Table<>(sumUpPools().stream().sorted(urgency).toList())
+        .words("Scope", pool -> pool.scope.map(Scopes::name).orElse("(no scope)"))
+        .words("Specification", pool -> names.label(pool.dispatcher.specification()))
+        .words("Dispatcher", pool -> label(pool.dispatcher.factory()))
+        .amount("Workers", pool -> pool.workers)
+        .amount("Running", pool -> pool.running)
+        .amount("Waiting", pool -> pool.waiting)
+        .amount("Memory", pool -> pool.workers == 0 ? "-" : Amounts.bytes(pool.bytes))
+        .words("Trouble", pool -> pool.trouble);
   }
 
-  private Collection<Pool> tallyPools() {
+  private Collection<Pool> sumUpPools() {
     Map<List<Object>, Pool> pools = new LinkedHashMap<>();
     BiFunction<Optional<WorkerScope>, DispatcherInfo, Pool> find =
         (scope, dispatcher) ->
@@ -202,64 +176,30 @@ public final class Overview {
     return pools.values();
   }
 
-  public Table workers(Predicate<Member> wanted) {
-    Table table =
-        new Table(
-            words("Id"),
-            amount("Pid"),
-            words("State"),
-            words("Scope"),
-            words("Specification"),
-            words("Dispatcher"),
-            amount("Sessions"),
-            amount("Uses"),
-            amount("Age"),
-            amount("Memory"));
-    for (Member member : members(snapshot)) {
-      PoolStatus.Worker worker = member.worker();
-      if (wanted.test(member)) {
-        table.add(
-            worker.id(),
-            worker.pid().isPresent() ? Long.toString(worker.pid().getAsLong()) : "-",
-            Text.word(worker.state()),
-            member.scope(),
-            names.label(member.dispatcher().specification()),
-            label(member.dispatcher().factory()),
-            worker.sessions(),
-            worker.uses(),
-            Amounts.age(worker.age()),
-            Amounts.bytes(worker.residentBytes()));
-      }
-    }
-    return table;
+  public Table<?> workers(Predicate<Member> wanted) {
+    return new Table<>(members(snapshot).stream().filter(wanted).toList())
+        .words("Id", each -> each.worker().id())
+        .amount("Pid", Member::pid)
+        .words("State", each -> Text.word(each.worker().state()))
+        .words("Scope", Member::scope)
+        .words("Specification", each -> names.label(each.dispatcher().specification()))
+        .words("Dispatcher", each -> label(each.dispatcher().factory()))
+        .amount("Sessions", each -> each.worker().sessions())
+        .amount("Uses", each -> each.worker().uses())
+        .amount("Age", each -> Amounts.age(each.worker().age()))
+        .amount("Memory", each -> Amounts.bytes(each.worker().residentBytes()));
   }
 
-  public Table sessions(Predicate<Snapshot.Session> wanted) {
-    Table table =
-        new Table(
-            amount("Id"),
-            words("State"),
-            words("Scope"),
-            words("Function"),
-            words("Specification"),
-            words("Dispatcher"),
-            amount("Age"),
-            amount("In"),
-            amount("Out"));
-    for (Snapshot.Session session : snapshot.sessions()) {
-      if (wanted.test(session)) {
-        table.add(
-            session.id(),
-            session.isWaiting() ? "waiting" : "running",
-            Scopes.name(session.scope()),
-            Text.start(session.function(), 60),
-            names.label(session.dispatcher().specification()),
-            label(session.dispatcher().factory()),
-            Amounts.age(session.age()),
-            Amounts.bytes(session.traffic().inputBytes()),
-            Amounts.bytes(session.traffic().outputBytes()));
-      }
-    }
-    return table;
+  public Table<?> sessions(Predicate<Snapshot.Session> wanted) {
+    return new Table<>(snapshot.sessions().stream().filter(wanted).toList())
+        .amount("Id", Snapshot.Session::id)
+        .words("State", session -> session.isWaiting() ? "waiting" : "running")
+        .words("Scope", session -> Scopes.name(session.scope()))
+        .words("Function", session -> Text.start(session.function(), 60))
+        .words("Specification", session -> names.label(session.dispatcher().specification()))
+        .words("Dispatcher", session -> label(session.dispatcher().factory()))
+        .amount("Age", session -> Amounts.age(session.age()))
+        .amount("In", session -> Amounts.bytes(session.traffic().inputBytes()))
+        .amount("Out", session -> Amounts.bytes(session.traffic().outputBytes()));
   }
 }

@@ -40,9 +40,12 @@ class TextTest {
 
   @Test
   void alignsATableByWhatATerminalShows() {
-    Table table = new Table(Table.words("Scope"), Table.amount("Memory"), Table.words("State"));
-    table.add("漢字", Amounts.bytes(1023), "a\nb");
-    table.add("pricing", Amounts.bytes(3 << 19), "");
+    record Row(String scope, long bytes, String state) {}
+    Table<Row> table =
+        new Table<>(List.of(new Row("漢字", 1023, "a\nb"), new Row("pricing", 3 << 19, "")))
+            .words("Scope", Row::scope)
+            .amount("Memory", row -> Amounts.bytes(row.bytes()))
+            .words("State", Row::state);
     assertThat(table.render())
         .isEqualTo(
             """

@@ -7,8 +7,8 @@ import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.platform.BundleOptions;
 import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.support.text.ShownProperties;
+import io.udfdispatch.support.text.Table;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,12 +37,13 @@ public final class DispatchersCommand implements Runnable {
   }
 
   private void list(List<FactoryInfo> factories) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("NAME", "VERSION", "RANKING", "TAKES"));
-    for (FactoryInfo each : factories) {
-      rows.add(List.of(each.name(), each.version(), String.valueOf(each.ranking()), each.filter()));
-    }
-    print(rows);
+    System.out.println(
+        new Table<>(factories)
+            .words("Name", FactoryInfo::name)
+            .words("Version", FactoryInfo::version)
+            .words("Ranking", FactoryInfo::ranking)
+            .words("Takes", FactoryInfo::filter)
+            .render());
   }
 
   private void explain(Path file, Platform platform) {
@@ -51,27 +52,15 @@ public final class DispatchersCommand implements Runnable {
     System.out.println("Properties: " + ShownProperties.of(read.properties()));
     System.out.println("Dispatcher: " + selection.chosen().map(FactoryInfo::name).orElse("none"));
     System.out.println();
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(List.of("NAME", "VERSION", "WHY"));
-    for (Selection.Candidate each : selection.candidates()) {
-      rows.add(List.of(each.factory().name(), each.factory().version(), each.reason()));
-    }
-    print(rows);
+    System.out.println(
+        new Table<>(selection.candidates())
+            .words("Name", each -> each.factory().name())
+            .words("Version", each -> each.factory().version())
+            .words("Why", Selection.Candidate::reason)
+            .render());
     if (selection.chosen().isEmpty()) {
       throw Failure.usage(
           "No dispatcher takes " + file + ". Change its properties to suit one of those listed.");
-    }
-  }
-
-  private void print(List<List<String>> rows) {
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < row.size(); column++) {
-        int index = column;
-        int width = rows.stream().mapToInt(each -> each.get(index).length()).max().orElse(0);
-        line.append(row.get(column)).append(" ".repeat(width - row.get(column).length() + 2));
-      }
-      System.out.println(line.toString().stripTrailing());
     }
   }
 }

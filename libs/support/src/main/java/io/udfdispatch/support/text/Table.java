@@ -3,51 +3,58 @@ package io.udfdispatch.support.text;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Rows of safe, bounded text under headings. Not thread-safe. */
-public final class Table {
-  private static final int LONGEST_CELL = 200;
+/** Safe, bounded text under headings: a row for each item. Not thread-safe. */
+public final class Table<T> {
+  private static final int LONGEST_CELL = 500;
 
-  /** One heading. Amounts are set to the right. */
+  /** One heading. Amounts are aligned to the right. */
   public record Column(String title, boolean isAmount) {}
 
-  private final List<Column> columns;
-  private final List<List<String>> rows = new ArrayList<>();
+  private final List<T> items;
+  private final List<Column> columns = new ArrayList<>();
+  private final List<Function<T, Object>> cells = new ArrayList<>();
 
-  public Table(Column... columns) {
-    this.columns = List.of(columns);
+  public Table(List<T> items) {
+    this.items = items;
   }
 
-  public static Column words(String title) {
-    return new Column(title, false);
+  /** Adds a column of text. */
+  public Table<T> words(String title, Function<T, Object> cell) {
+    return add(new Column(title, false), cell);
   }
 
-  public static Column amount(String title) {
-    return new Column(title, true);
+  /** Adds a column of numbers. */
+  public Table<T> amount(String title, Function<T, Object> cell) {
+    return add(new Column(title, true), cell);
   }
 
-  public void add(Object... cells) {
-    if (cells.length != columns.size()) {
-      throw new IllegalArgumentException(cells.length + " cells do not fit " + columns);
-    }
-    rows.add(Stream.of(cells).map(cell -> Text.start(cell.toString(), LONGEST_CELL)).toList());
+  private Table<T> add(Column column, Function<T, Object> cell) {
+    columns.add(column);
+    cells.add(cell);
+    return this;
   }
 
   public List<Column> columns() {
-    return columns;
+    return List.copyOf(columns);
   }
 
   public List<List<String>> rows() {
-    return Collections.unmodifiableList(rows);
+    return items.stream().map(this::row).toList();
+  }
+
+  private List<String> row(T item) {
+    return cells.stream()
+        .map(cell -> Text.start(cell.apply(item).toString(), LONGEST_CELL))
+        .toList();
   }
 
   public boolean isEmpty() {
-    return rows.isEmpty();
+    return items.isEmpty();
   }
 
   /** Aligned for a terminal, or that sentence if there are no rows. */
@@ -57,7 +64,7 @@ public final class Table {
 
   /** Aligned for a terminal. */
   public String render() {
-    List<List<String>> all = new ArrayList<>(rows);
+    List<List<String>> all = new ArrayList<>(rows());
     all.add(0, columns.stream().map(column -> column.title().toUpperCase(Locale.ROOT)).toList());
     int[] widths =
         IntStream.range(0, columns.size())

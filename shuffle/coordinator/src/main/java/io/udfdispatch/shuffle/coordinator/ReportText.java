@@ -4,47 +4,35 @@ import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.shuffle.MergeReport;
 import io.udfdispatch.shuffle.MergeStatus;
+import io.udfdispatch.shuffle.Merger;
 import io.udfdispatch.shuffle.coordinator.wire.Bitmap;
 import io.udfdispatch.support.Words;
 import io.udfdispatch.support.text.Table;
 import io.udfdispatch.support.text.Text;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** A report for a terminal, as both the shell and the command line print it. */
 public final class ReportText {
+  private record Row(Merger merger, MergeStatus status) {}
+
   private ReportText() {}
 
   /** A row for each status. With the number of maps known, it says which are not among them. */
   public static String table(MergeReport report, int maps) {
-    boolean known = maps != Coordinator.ANY_MAPS;
-    List<Table.Column> columns =
-        List.of(
-            Table.words("Service"),
-            Table.amount("Reducer"),
-            Table.amount("Bytes"),
-            Table.amount("Blocks"),
-            Table.words("Maps"),
-            Table.words("Unmerged"));
-    int shown = known ? columns.size() : columns.size() - 1;
-    Table table = new Table(columns.subList(0, shown).toArray(Table.Column[]::new));
-    report
-        .answers()
-        .forEach(
-            (merger, statuses) -> {
-              for (MergeStatus status : statuses) {
-                Object[] cells = {
-                  merger,
-                  status.reduceId(),
-                  status.bytes(),
-                  status.maps().size(),
-                  status.maps(),
-                  known ? Bitmap.below(maps).without(status.maps()) : ""
-                };
-                table.add(Arrays.copyOf(cells, shown));
-              }
-            });
+    List<Row> rows = new ArrayList<>();
+    report.answers().forEach((merger, all) -> all.forEach(each -> rows.add(new Row(merger, each))));
+    Table<Row> table =
+        new Table<>(rows)
+            .words("Service", Row::merger)
+            .amount("Reducer", row -> row.status().reduceId())
+            .amount("Bytes", row -> row.status().bytes())
+            .amount("Blocks", row -> row.status().maps().size())
+            .words("Maps", row -> row.status().maps());
+    if (maps != Coordinator.ANY_MAPS) {
+      table.words("Unmerged", row -> Bitmap.below(maps).without(row.status().maps()));
+    }
     return table.renderOr(
         report.answers().isEmpty() ? "No service gave its statuses." : "Nothing was merged.");
   }

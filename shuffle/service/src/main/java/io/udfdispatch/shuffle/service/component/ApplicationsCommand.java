@@ -40,19 +40,13 @@ public record ApplicationsCommand(ShuffleService service) implements ShellComman
             .address()
             .map(address -> "The service listens on " + Addresses.show(address) + ".")
             .orElse("The service does not listen. The log says why."));
-    Table table =
-        new Table(
-            Table.words("Application"),
-            Table.amount("Executors"),
-            Table.amount("Finalized"),
-            Table.amount("Idle"));
-    for (ShuffleService.Application application : service.applications()) {
-      table.add(
-          application.id(),
-          application.executors(),
-          application.finalizedShuffles(),
-          Words.duration(application.idleTime().truncatedTo(ChronoUnit.SECONDS)));
-    }
+    Table<ShuffleService.Application> table =
+        new Table<>(service.applications())
+            .words("Application", ShuffleService.Application::id)
+            .amount("Executors", ShuffleService.Application::executors)
+            .amount("Finalized", ShuffleService.Application::finalizedShuffles)
+            .amount(
+                "Idle", each -> Words.duration(each.idleTime().truncatedTo(ChronoUnit.SECONDS)));
     out.accept(table.renderOr("No application has registered."));
   }
 }

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class ServiceComponent implements ShuffleService {
   private static final Logger LOG = LoggerFactory.getLogger(ServiceComponent.class);
   private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
-  private static final Duration THREADS_END = Duration.ofSeconds(10);
+  private static final Duration NETTY_END = Duration.ofSeconds(10);
 
   private final Threads threads = new Threads("shuffle-service");
   private final ControlThread control = new ControlThread(threads);
@@ -113,7 +113,7 @@ public final class ServiceComponent implements ShuffleService {
     settings.close();
     timer.close();
     control.call(this::takeDown);
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd(NETTY_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
   }
 
   private boolean takeDown() throws InterruptedException {
@@ -122,7 +122,6 @@ public final class ServiceComponent implements ShuffleService {
     requests.close();
     // Netty announces the end of its event loops on a thread that then lives for a second.
     GlobalEventExecutor.INSTANCE.execute(() -> {});
-    return GlobalEventExecutor.INSTANCE.awaitInactivity(
-        THREADS_END.toNanos(), TimeUnit.NANOSECONDS);
+    return GlobalEventExecutor.INSTANCE.awaitInactivity(NETTY_END.toNanos(), TimeUnit.NANOSECONDS);
   }
 }

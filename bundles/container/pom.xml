@@ -14,7 +14,7 @@
   <description>The deploy folder and shell of udf container, as a bundle. The build puts the other bundles that it runs with in target/bundles.</description>
 
   <properties>
-    <embedded.licenses>felix|jline</embedded.licenses>
+    <embedded.licenses>commons|felix|jline</embedded.licenses>
     <unpublished>true</unpublished>
   </properties>
 
@@ -32,6 +32,11 @@
     <dependency>
       <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-support</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-text-files</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -6,7 +6,6 @@ import io.udfdispatch.container.deploy.DeployFolder;
 import io.udfdispatch.container.shell.GogoShell;
 import io.udfdispatch.support.Threads;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -27,7 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Activator implements BundleActivator {
   private static final Logger LOG = LoggerFactory.getLogger("io.udfdispatch.container");
-  private static final Duration THREADS_END = Duration.ofSeconds(5);
 
   /** The id of a {@link Condition}. */
   private static final String STARTED = "io.udfdispatch.container.started";
@@ -112,6 +110,6 @@ public final class Activator implements BundleActivator {
     if (folder != null) {
       folder.close();
     }
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 }

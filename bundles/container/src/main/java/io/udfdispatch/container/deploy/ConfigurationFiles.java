@@ -1,7 +1,6 @@
 package io.udfdispatch.container.deploy;
 
 import static io.udfdispatch.container.deploy.DeployFolder.LOG;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.udfdispatch.container.Services;
@@ -9,9 +8,9 @@ import io.udfdispatch.spi.Configurable;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
 import io.udfdispatch.support.shell.RefusedException;
+import io.udfdispatch.textfiles.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,11 +107,11 @@ final class ConfigurationFiles {
   }
 
   private static String decode(byte[] bytes) throws CharacterCodingException {
-    String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    String text = TextFiles.decode(bytes);
     if (text.indexOf(0) >= 0) {
       throw new CharacterCodingException();
     }
-    return text.replaceFirst("^\uFEFF", "");
+    return text;
   }
 
   /** Config Admin delivers changes in order, so once a marker arrives, all earlier ones have. */

@@ -39,7 +39,6 @@ public final class DeployFolder implements ArtifactInstaller, AutoCloseable {
 
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Duration FIRST_PASS = Duration.ofSeconds(30);
-  private static final Duration THREADS_END = Duration.ofSeconds(10);
 
   private final Threads threads = new Threads("deploy");
   private final Thread jarThread = threads.create("jars", this::deployJars);
@@ -184,6 +183,6 @@ public final class DeployFolder implements ArtifactInstaller, AutoCloseable {
   @Override
   public void close() {
     stopThreads();
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 }

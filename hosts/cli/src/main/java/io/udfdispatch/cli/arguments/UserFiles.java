@@ -3,7 +3,9 @@ package io.udfdispatch.cli.arguments;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.support.FileErrors;
 import io.udfdispatch.support.Words;
+import io.udfdispatch.textfiles.TextFiles;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -24,6 +26,14 @@ public final class UserFiles {
       return Files.readAllBytes(file);
     } catch (IOException failure) {
       throw unreadable(file, FileErrors.describe(failure));
+    }
+  }
+
+  public static String readText(Path file, long limit) {
+    try {
+      return TextFiles.decode(read(file, limit));
+    } catch (CharacterCodingException e) {
+      throw unreadable(file, "it is not text in UTF-8. Save it as that.");
     }
   }
 

@@ -28,9 +28,9 @@ final class Requirements {
   private static final long MOST_BYTES = 1 << 20;
   private static final int MOST_FILES = 100;
 
-  /** A byte order mark, comments, breaks within a line, and hashes. */
+  /** Comments, breaks within a line, and hashes. */
   private static final Pattern IGNORED =
-      Pattern.compile("(?m)\\uFEFF|(^|\\s)#.*|\\\\\\R|(?<!\\S)--hash[\\h=]\\S+");
+      Pattern.compile("(?m)(^|\\s)#.*|\\\\\\R|(?<!\\S)--hash[\\h=]\\S+");
 
   /** A token in a URL may be new each day, while the packages stay the same. */
   private static final Pattern LOGIN = Pattern.compile("(?<=://)[^/\\s]*@");
@@ -81,7 +81,7 @@ final class Requirements {
       if (seen.size() > MOST_FILES) {
         throw Failure.usage(file + " includes over " + MOST_FILES + " files. Merge some of them.");
       }
-      String text = new String(UserFiles.read(next, MOST_BYTES), UTF_8);
+      String text = UserFiles.readText(next, MOST_BYTES);
       String lines =
           LOGIN.matcher(expand(IGNORED.matcher(text).replaceAll(""), variables)).replaceAll("");
       Path beside = absolute.resolve("..").normalize();

@@ -255,10 +255,12 @@ class ContainerDeployIT extends ContainerCase {
     awaitLog("maxWorkers is now 3");
     drop("io.udfdispatch.supervisor.cfg", "maxWorkers = many\n");
     assertThat(awaitLog("ERROR settings")).contains("maxWorkers", "many", "It stays 3");
-    drop("io.udfdispatch.supervisor.cfg", "maxWorkers = 4".getBytes(StandardCharsets.UTF_16));
+    drop("io.udfdispatch.supervisor.cfg", "maxWorkers = 4".getBytes(StandardCharsets.UTF_16LE));
     drop("supervisor.cfg", "maxWorkers = 2\n");
     awaitLogAnywhere("not text in UTF-8", "reads only from io.udfdispatch.supervisor.cfg");
     assertThat(ask("udf:settings | grep 'maxWorkers '", "maxWorkers")).containsPattern(" 3\\b");
+    drop("io.udfdispatch.supervisor.cfg", "maxWorkers = 6".getBytes(StandardCharsets.UTF_16));
+    awaitLog("maxWorkers is now 6");
     Files.delete(deploy.resolve("io.udfdispatch.supervisor.cfg"));
     awaitLog("maxWorkers is now 5");
 

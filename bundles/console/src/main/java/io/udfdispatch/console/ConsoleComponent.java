@@ -20,7 +20,6 @@ import io.udfdispatch.settings.LiveSettings;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.activity.ActivityListeners;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -46,7 +45,6 @@ import org.slf4j.LoggerFactory;
 @Designate(ocd = ConsoleConfiguration.class)
 public final class ConsoleComponent {
   private static final Logger LOG = LoggerFactory.getLogger(ConsoleComponent.class);
-  private static final Duration THREADS_END = Duration.ofSeconds(10);
 
   private final Threads threads = new Threads("console");
   private final SystemTimer timer = new SystemTimer(threads);
@@ -132,7 +130,7 @@ public final class ConsoleComponent {
     listener.unregister();
     settings.close();
     timer.close();
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
     metrics.close();
   }
 }

@@ -22,13 +22,13 @@ final class ListeningSettings extends AppliedSettings {
     this.server = server;
   }
 
-  static String refusal(WebServer.Trouble trouble, Optional<InetSocketAddress> kept) {
+  static String refusal(WebServer.BindFailure trouble, Optional<InetSocketAddress> kept) {
     return objection(trouble)
         + kept.map(address -> " It stays on " + Addresses.show(address) + ".")
             .orElse(" It serves nothing meanwhile, and keeps trying.");
   }
 
-  private static String objection(WebServer.Trouble trouble) {
+  private static String objection(WebServer.BindFailure trouble) {
     return "The console cannot listen on %s (%s). Choose another %s."
         .formatted(
             Addresses.show(trouble.address()),

@@ -46,7 +46,6 @@ import org.slf4j.LoggerFactory;
 @Designate(ocd = ManagerConfiguration.class)
 public final class ManagerComponent implements DispatcherManager {
   private static final Logger LOG = LoggerFactory.getLogger(ManagerComponent.class);
-  private static final Duration THREADS_END = Duration.ofSeconds(5);
 
   private final Threads threads = new Threads("manager");
   private final SystemTimer timer = new SystemTimer(threads);
@@ -112,7 +111,7 @@ public final class ManagerComponent implements DispatcherManager {
     settings.close();
     manager.stop();
     timer.close();
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

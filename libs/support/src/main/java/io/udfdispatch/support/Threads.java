@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import org.slf4j.LoggerFactory;
 
 /**
  * One component's threads: named daemons that it can wait for.
@@ -15,6 +16,8 @@ import java.util.concurrent.FutureTask;
  * Felix keeps it for ever when the thread has lost a race to define a class.
  */
 public final class Threads {
+  private static final Duration STOP_WAIT = Duration.ofSeconds(10);
+
   private final String prefix;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
@@ -71,5 +74,12 @@ public final class Threads {
         .filter(thread -> !deadline.join(thread))
         .map(Thread::getName)
         .toList();
+  }
+
+  /** For a component that stops: waits briefly for its threads, and logs those that are left. */
+  public void awaitEnd() {
+    for (String name : awaitEnd(STOP_WAIT)) {
+      LoggerFactory.getLogger(Threads.class).warn("The thread {} has not ended.", name);
+    }
   }
 }

@@ -28,7 +28,7 @@ public final class WebServer implements AutoCloseable {
    *
    * @param isOfPort whether another port would do
    */
-  public record Trouble(InetSocketAddress address, String reason, boolean isOfPort) {}
+  public record BindFailure(InetSocketAddress address, String reason, boolean isOfPort) {}
 
   private record Listening(InetSocketAddress address, HttpServer server) {}
 
@@ -36,7 +36,7 @@ public final class WebServer implements AutoCloseable {
   private final Exchanges exchanges;
   private volatile HttpHandler handler = HttpExchange::close;
   private volatile Optional<Listening> listening = Optional.empty();
-  private volatile Optional<Trouble> trouble = Optional.empty();
+  private volatile Optional<BindFailure> trouble = Optional.empty();
   private boolean closed;
 
   public WebServer(Threads threads, Timer timer) {
@@ -50,7 +50,7 @@ public final class WebServer implements AutoCloseable {
   }
 
   /** Why that is not where it was last told to. */
-  public Optional<Trouble> trouble() {
+  public Optional<BindFailure> trouble() {
     return trouble;
   }
 
@@ -79,17 +79,17 @@ public final class WebServer implements AutoCloseable {
   }
 
   /** What would keep it from that address, as far as can be told without moving. */
-  public Optional<Trouble> probe(InetSocketAddress wanted) {
+  public Optional<BindFailure> probe(InetSocketAddress wanted) {
     if (wanted.getPort() == 0) {
       return Optional.empty();
     }
     return bindBriefly(new InetSocketAddress(wanted.getAddress(), 0))
-        .map(reason -> new Trouble(wanted, reason, false))
+        .map(reason -> new BindFailure(wanted, reason, false))
         .or(
             () ->
                 sharesPort(wanted)
                     ? Optional.empty()
-                    : bindBriefly(wanted).map(reason -> new Trouble(wanted, reason, true)));
+                    : bindBriefly(wanted).map(reason -> new BindFailure(wanted, reason, true)));
   }
 
   private boolean sharesPort(InetSocketAddress other) {
@@ -105,9 +105,9 @@ public final class WebServer implements AutoCloseable {
     }
   }
 
-  private Optional<Trouble> moveOnSamePort(InetSocketAddress old, InetSocketAddress wanted) {
+  private Optional<BindFailure> moveOnSamePort(InetSocketAddress old, InetSocketAddress wanted) {
     stop();
-    Optional<Trouble> failure = listen(wanted);
+    Optional<BindFailure> failure = listen(wanted);
     if (failure.isPresent()) {
       listen(old)
           .ifPresent(
@@ -116,9 +116,9 @@ public final class WebServer implements AutoCloseable {
     return failure;
   }
 
-  private Optional<Trouble> listen(InetSocketAddress wanted) {
+  private Optional<BindFailure> listen(InetSocketAddress wanted) {
     // A server that fails to bind leaves its socket open.
-    Optional<Trouble> foreseen = probe(wanted);
+    Optional<BindFailure> foreseen = probe(wanted);
     if (foreseen.isPresent()) {
       return foreseen;
     }
@@ -137,7 +137,7 @@ public final class WebServer implements AutoCloseable {
           Addresses.show(wanted));
       return Optional.empty();
     } catch (CompletionException e) {
-      return Optional.of(new Trouble(wanted, String.valueOf(e.getCause()), true));
+      return Optional.of(new BindFailure(wanted, String.valueOf(e.getCause()), true));
     }
   }
 

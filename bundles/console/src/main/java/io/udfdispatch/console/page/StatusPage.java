@@ -132,13 +132,13 @@ public final class StatusPage {
 
   private Figures figures(Snapshot snapshot) {
     long waiting = snapshot.sessions().stream().filter(Snapshot.Session::isWaiting).count();
-    List<Overview.Member> members = Overview.members(snapshot);
+    List<Overview.ListedWorker> workers = Overview.listWorkers(snapshot);
     Metrics.Totals totals = metrics.totals();
     return new Figures(
         snapshot.sessions().size() - waiting,
         waiting,
-        members.size(),
-        members.stream().mapToLong(member -> member.worker().residentBytes()).sum(),
+        workers.size(),
+        workers.stream().mapToLong(listed -> listed.worker().residentBytes()).sum(),
         totals.finished(),
         totals.failed());
   }

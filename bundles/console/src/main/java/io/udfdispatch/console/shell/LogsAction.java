@@ -64,13 +64,13 @@ record LogsAction(Host host, FailureLog log) implements Action {
     if (host.manager().isEmpty()) {
       out.accept(Host.NO_MANAGER);
     }
-    List<Overview.Member> members =
-        Overview.members(host.snapshotOrEmpty()).stream()
+    List<Overview.ListedWorker> workers =
+        Overview.listWorkers(host.snapshotOrEmpty()).stream()
             .filter(
-                member ->
+                listed ->
                     named.isEmpty()
-                        ? !member.worker().lastOutput().isBlank()
-                        : concerns(named.get(), member.worker()))
+                        ? !listed.worker().lastOutput().isBlank()
+                        : concerns(named.get(), listed.worker()))
             .toList();
     List<FailureLog.Entry> failures =
         new ArrayList<>(
@@ -82,7 +82,7 @@ record LogsAction(Host host, FailureLog log) implements Action {
     Specifications names = Specifications.of(host);
     String all =
         Stream.concat(
-                members.stream().map(member -> describe(member, names)),
+                workers.stream().map(listed -> describe(listed, names)),
                 failures.stream().map(entry -> describe(entry, names)))
             .collect(joining("\n"));
     out.accept(
@@ -108,15 +108,15 @@ record LogsAction(Host host, FailureLog log) implements Action {
         || failure.subject().equals(FailureLog.subjectOf(named.name()));
   }
 
-  private static String describe(Overview.Member member, Specifications names) {
-    WorkerSpecification specification = member.dispatcher().specification();
-    String output = Failure.output(specification, member.worker().lastOutput());
+  private static String describe(Overview.ListedWorker listed, Specifications names) {
+    WorkerSpecification specification = listed.dispatcher().specification();
+    String output = Failure.output(specification, listed.worker().lastOutput());
     return "Worker %s of %s, scope %s, %s\n%s"
         .formatted(
-            Text.line(member.worker().id()),
+            Text.line(listed.worker().id()),
             names.label(specification),
-            member.scope(),
-            Text.word(member.worker().state()),
+            listed.scope(),
+            Text.word(listed.worker().state()),
             output.isEmpty() ? "  It has printed nothing.\n" : quote(output));
   }
 

@@ -49,8 +49,8 @@ record ReleaseAction(Host host) implements Action {
     Snapshot snapshot = manager.snapshot();
     List<WorkerScope> sessions = snapshot.sessions().stream().map(Snapshot.Session::scope).toList();
     List<WorkerScope> workers =
-        Overview.members(snapshot).stream()
-            .flatMap(member -> member.worker().scope().stream())
+        Overview.listWorkers(snapshot).stream()
+            .flatMap(listed -> listed.worker().scope().stream())
             .toList();
     WorkerScope scope = choose(named, Stream.concat(sessions.stream(), workers.stream()));
     // Even one that shows nothing may hold a remote worker.

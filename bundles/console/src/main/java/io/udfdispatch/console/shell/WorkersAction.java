@@ -39,10 +39,10 @@ record WorkersAction(Host host) implements Action {
   @Override
   public void run(Arguments arguments, Consumer<String> out) {
     Optional<WorkerScope> named = ScopeArgument.of(arguments);
-    Predicate<Overview.Member> wanted =
-        member ->
+    Predicate<Overview.ListedWorker> wanted =
+        listed ->
             named.isEmpty()
-                || member
+                || listed
                     .worker()
                     .scope()
                     .filter(scope -> ScopeArgument.means(named.get(), scope))

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** One snapshot, as tables. Not thread-safe. */
 public final class Overview {
   /** A worker, with its dispatcher. */
-  public record Member(Snapshot.Dispatcher dispatcher, PoolStatus.Worker worker) {
+  public record ListedWorker(Snapshot.Dispatcher dispatcher, PoolStatus.Worker worker) {
     public String scope() {
       return worker.scope().map(Scopes::name).orElse("(spare)");
     }
@@ -62,11 +62,11 @@ public final class Overview {
     return Text.line(factory.name() + " " + factory.version());
   }
 
-  public static List<Member> members(Snapshot snapshot) {
+  public static List<ListedWorker> listWorkers(Snapshot snapshot) {
     return snapshot.dispatchers().stream()
         .flatMap(
             dispatcher ->
-                workersOf(dispatcher).stream().map(worker -> new Member(dispatcher, worker)))
+                workersOf(dispatcher).stream().map(worker -> new ListedWorker(dispatcher, worker)))
         .toList();
   }
 
@@ -157,10 +157,10 @@ public final class Overview {
             pools.computeIfAbsent(
                 List.of(scope, label(dispatcher.factory()), dispatcher.specification()),
                 unused -> new Pool(scope, dispatcher));
-    for (Member member : members(snapshot)) {
-      Pool pool = find.apply(member.worker().scope(), member.dispatcher());
+    for (ListedWorker listed : listWorkers(snapshot)) {
+      Pool pool = find.apply(listed.worker().scope(), listed.dispatcher());
       pool.workers++;
-      pool.bytes += member.worker().residentBytes();
+      pool.bytes += listed.worker().residentBytes();
     }
     for (Snapshot.Session session : snapshot.sessions()) {
       Pool pool = find.apply(Optional.of(session.scope()), session.dispatcher());
@@ -176,12 +176,12 @@ public final class Overview {
     return pools.values();
   }
 
-  public Table<?> workers(Predicate<Member> wanted) {
-    return new Table<>(members(snapshot).stream().filter(wanted).toList())
+  public Table<?> workers(Predicate<ListedWorker> wanted) {
+    return new Table<>(listWorkers(snapshot).stream().filter(wanted).toList())
         .words("Id", each -> each.worker().id())
-        .amount("Pid", Member::pid)
+        .amount("Pid", ListedWorker::pid)
         .words("State", each -> Text.word(each.worker().state()))
-        .words("Scope", Member::scope)
+        .words("Scope", ListedWorker::scope)
         .words("Specification", each -> names.label(each.dispatcher().specification()))
         .words("Dispatcher", each -> label(each.dispatcher().factory()))
         .amount("Sessions", each -> each.worker().sessions())

@@ -10,7 +10,6 @@ import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.activity.ActivityListeners;
-import java.time.Duration;
 import java.util.Map;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
@@ -21,15 +20,11 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.metatype.annotations.Designate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Publishes the supervisor, and owns its threads. */
 @Component(immediate = true, configurationPid = SupervisorConfiguration.PID)
 @Designate(ocd = SupervisorConfiguration.class)
 public final class SupervisorComponent implements Supervisor {
-  private static final Logger LOG = LoggerFactory.getLogger(SupervisorComponent.class);
-  private static final Duration THREADS_END = Duration.ofSeconds(5);
 
   private final Threads threads = new Threads("supervisor");
   private final SystemTimer timer = new SystemTimer(threads);
@@ -60,7 +55,7 @@ public final class SupervisorComponent implements Supervisor {
     settings.close();
     supervisor.stop();
     timer.close();
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

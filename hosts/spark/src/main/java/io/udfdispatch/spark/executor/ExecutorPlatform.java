@@ -7,7 +7,6 @@ import io.udfdispatch.embedded.Platform;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
-import java.time.Duration;
 import org.apache.spark.SparkConf;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,7 +18,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class ExecutorPlatform {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutorPlatform.class);
-  private static final Duration TIMER_END = Duration.ofSeconds(5);
   private static final String ABSENT =
       "UDF Dispatch is not running on this executor. Start Spark with"
           + " spark.plugins=io.udfdispatch.spark.UdfDispatchPlugin.";
@@ -100,6 +98,6 @@ public final class ExecutorPlatform {
     platform.close();
     pythonWorkers.close();
     timer.close();
-    threads.awaitEnd(TIMER_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 }

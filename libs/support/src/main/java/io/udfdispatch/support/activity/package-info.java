@@ -1,4 +1,4 @@
-/** Calls the activity listeners. The only package of this library that needs the API and SLF4J. */
+/** Calls the activity listeners. The only package of this library that needs the API. */
 @NullMarked
 package io.udfdispatch.support.activity;
 

@@ -16,7 +16,6 @@ import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Timer;
 import io.udfdispatch.support.Words;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -28,18 +27,14 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The coordinator for plain Java. It has threads only while it has work. */
 public final class Coordinator implements ShuffleCoordinator, AutoCloseable {
   /** For a caller who does not know how many maps there are. */
   public static final int ANY_MAPS = Integer.MAX_VALUE;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
   private static final int MOST_ROUNDS = 10_000;
   private static final int MOST_THREADS = 4096;
-  private static final Duration THREADS_END = Duration.ofSeconds(5);
   private static final String STOPPED = "The shuffle coordinator has stopped.";
 
   private final Threads threads = new Threads("shuffle-coordinator");
@@ -146,6 +141,6 @@ public final class Coordinator implements ShuffleCoordinator, AutoCloseable {
     List.copyOf(rounds).forEach(round -> round.abort(STOPPED));
     clock.close();
     executor.shutdown();
-    threads.awaitEnd(THREADS_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 }

@@ -23,14 +23,11 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.metatype.annotations.Designate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Builds the shuffle service, and takes it down again. */
 @Component(configurationPid = ServiceConfiguration.PID, immediate = true)
 @Designate(ocd = ServiceConfiguration.class)
 public final class ServiceComponent implements ShuffleService {
-  private static final Logger LOG = LoggerFactory.getLogger(ServiceComponent.class);
   private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(1);
   private static final Duration NETTY_END = Duration.ofSeconds(10);
 
@@ -113,7 +110,7 @@ public final class ServiceComponent implements ShuffleService {
     settings.close();
     timer.close();
     control.call(this::takeDown);
-    threads.awaitEnd(NETTY_END).forEach(name -> LOG.warn("The thread {} has not ended.", name));
+    threads.awaitEnd();
   }
 
   private boolean takeDown() throws InterruptedException {

@@ -13,7 +13,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * <p>The manager calls either {@link #close} or {@link #handOver}. A wrapper that has something of
  * its own to free must override both.
  *
- * @since 1.2
+ * @since 1.1
  */
 @ConsumerType
 public interface ForwardingDispatcher extends WorkerDispatcher {

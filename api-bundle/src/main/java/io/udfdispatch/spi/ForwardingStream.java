@@ -5,7 +5,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 /**
  * A stream that passes every call on to another. Override only what you change.
  *
- * @since 1.2
+ * @since 1.1
  */
 @ConsumerType
 public interface ForwardingStream extends WorkerStream {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * another on the same dispatcher, with {@link StreamOptions#needsNewWorker}. It does so once, and
  * its caller notices nothing. No other failure of a stream is retried on the same dispatcher.
  *
- * @since 1.2
+ * @since 1.1
  */
 public final class StaleWorkerException extends Exception {
   private static final long serialVersionUID = 1;

@@ -22,7 +22,7 @@ public interface StreamOptions {
    * Whether this stream replaces one that failed with a {@link StaleWorkerException}. It should
    * then get a newly started worker, since other idle ones may be dead too.
    *
-   * @since 1.2
+   * @since 1.1
    */
   default boolean needsNewWorker() {
     return false;

@@ -13,7 +13,7 @@
  * <p>The artifact {@code udf-dispatch-contract} tests a bundle against what these types promise.
  */
 @Export
-@Version("1.2.0")
+@Version("1.1.0")
 @NullMarked
 package io.udfdispatch.spi;
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.udfdispatch.shuffle.MergeStatus;
 import io.udfdispatch.shuffle.Merger;
 import io.udfdispatch.shuffle.ShuffleMerge;
-import io.udfdispatch.shuffle.coordinator.wire.Messages;
+import io.udfdispatch.shuffle.coordinator.wire.Statuses;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +22,7 @@ final class FakeService implements AutoCloseable {
 
   record Request(Socket socket, long id) {
     void answer(MergeStatus... statuses) throws IOException {
-      reply(4, Messages.encodeStatuses(MERGE, List.of(statuses)));
+      reply(4, Statuses.encode(MERGE, List.of(statuses)));
     }
 
     void refuse(String text) throws IOException {

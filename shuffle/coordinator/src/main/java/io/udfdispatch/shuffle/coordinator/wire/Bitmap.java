@@ -3,7 +3,6 @@ package io.udfdispatch.shuffle.coordinator.wire;
 import io.udfdispatch.shuffle.MapIndexes;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -52,13 +51,6 @@ public final class Bitmap implements MapIndexes {
     } catch (IOException | RuntimeException e) {
       return Optional.empty();
     }
-  }
-
-  /** In its smallest form, as Spark writes it. */
-  void write(DataOutputStream to) throws IOException {
-    RoaringBitmap smallest = bits.clone();
-    smallest.runOptimize();
-    smallest.serialize(to);
   }
 
   public Bitmap without(MapIndexes others) {

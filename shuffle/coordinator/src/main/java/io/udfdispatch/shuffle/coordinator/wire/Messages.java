@@ -45,28 +45,6 @@ public final class Messages {
         });
   }
 
-  /** The inverse of {@link #decodeStatuses}. */
-  public static byte[] encodeStatuses(ShuffleMerge merge, List<MergeStatus> statuses) {
-    return Encoder.encode(
-        out -> {
-          out.writeByte(STATUSES);
-          out.writeInt(merge.shuffleId());
-          out.writeInt(merge.mergeId());
-          out.writeInt(statuses.size());
-          for (MergeStatus status : statuses) {
-            Bitmap.of(status.maps()).write(out);
-          }
-          out.writeInt(statuses.size());
-          for (MergeStatus status : statuses) {
-            out.writeInt(status.reduceId());
-          }
-          out.writeInt(statuses.size());
-          for (MergeStatus status : statuses) {
-            out.writeLong(status.bytes());
-          }
-        });
-  }
-
   /**
    * Reads the answer for a merge, and sorts it by reduce id.
    *

@@ -23,7 +23,7 @@ class MessagesTest {
   @Test
   void anyAnswerGivesUsableStatusesOrAClearError() {
     byte[] valid =
-        Messages.encodeStatuses(
+        Statuses.encode(
             MERGE,
             List.of(
                 new ReducerStatus(0, Bitmap.of(1, 5, 70_000), 10),

@@ -77,8 +77,7 @@ public final class ConsoleComponent {
     metrics = new Metrics(host, health::isGood, context.getProperty(Constants.FRAMEWORK_UUID));
     routes =
         Routes.of(new StatusPage(host, health, failures, throughput, metrics), metrics, health);
-    ActivityListeners parts = new ActivityListeners();
-    List.of(metrics.listener(), failures, runs).forEach(parts::add);
+    ActivityListeners parts = new ActivityListeners(List.of(metrics.listener(), failures, runs));
     listener = context.registerService(ActivityListener.class, parts, null);
     tokens = new AccessTokens(() -> live.get().tokenFile());
     PageAddress address = new PageAddress(server, tokens);

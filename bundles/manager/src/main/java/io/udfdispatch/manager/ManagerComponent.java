@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -33,6 +34,7 @@ import org.osgi.service.component.ComponentServiceObjects;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.FieldOption;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
@@ -53,7 +55,10 @@ public final class ManagerComponent implements DispatcherManager {
   private final FrameworkListener onStarted = this::onFrameworkEvent;
   private final SynchronousBundleListener onStopping = this::onBundleEvent;
   private final BundleContext context;
-  private final ActivityListeners listeners = new ActivityListeners();
+
+  @Reference(policy = ReferencePolicy.DYNAMIC, fieldOption = FieldOption.UPDATE)
+  private final List<ActivityListener> listeners = new CopyOnWriteArrayList<>();
+
   private final LiveSettings<ManagerSettings> settings;
   private final Manager manager;
 
@@ -67,7 +72,7 @@ public final class ManagerComponent implements DispatcherManager {
             ManagerConfiguration.class,
             ManagerSettings::of,
             properties);
-    manager = new Manager(settings.get(), listeners, threads, timer);
+    manager = new Manager(settings.get(), new ActivityListeners(listeners), threads, timer);
     // In this order, the framework's STARTED event cannot be missed.
     manager.setContainerStarting(true);
     context.addFrameworkListener(onStarted);
@@ -112,15 +117,6 @@ public final class ManagerComponent implements DispatcherManager {
     manager.stop();
     timer.close();
     threads.awaitEnd();
-  }
-
-  @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-  void addListener(ActivityListener listener) {
-    listeners.add(listener);
-  }
-
-  void removeListener(ActivityListener listener) {
-    listeners.remove(listener);
   }
 
   // Binding the service objects, not the service, keeps a factory's activation out of this call.

@@ -1,6 +1,5 @@
 package io.udfdispatch.console.shell;
 
-
 import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.console.host.Host;

@@ -10,14 +10,16 @@ import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.support.SystemTimer;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.activity.ActivityListeners;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.FieldOption;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
-import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.metatype.annotations.Designate;
 
@@ -28,7 +30,10 @@ public final class SupervisorComponent implements Supervisor {
 
   private final Threads threads = new Threads("supervisor");
   private final SystemTimer timer = new SystemTimer(threads);
-  private final ActivityListeners listeners = new ActivityListeners();
+
+  @Reference(policy = ReferencePolicy.DYNAMIC, fieldOption = FieldOption.UPDATE)
+  private final List<ActivityListener> listeners = new CopyOnWriteArrayList<>();
+
   private final LiveSettings<SupervisorSettings> settings;
   private final ProcessSupervisor supervisor;
 
@@ -42,7 +47,8 @@ public final class SupervisorComponent implements Supervisor {
             SupervisorSettings::of,
             properties);
     supervisor =
-        new ProcessSupervisor(settings.get(), settings.ranges(), listeners, threads, timer);
+        new ProcessSupervisor(
+            settings.get(), settings.ranges(), new ActivityListeners(listeners), threads, timer);
   }
 
   @Modified
@@ -56,15 +62,6 @@ public final class SupervisorComponent implements Supervisor {
     supervisor.stop();
     timer.close();
     threads.awaitEnd();
-  }
-
-  @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
-  void addListener(ActivityListener listener) {
-    listeners.add(listener);
-  }
-
-  void removeListener(ActivityListener listener) {
-    listeners.remove(listener);
   }
 
   @Override

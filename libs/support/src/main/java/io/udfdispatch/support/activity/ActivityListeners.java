@@ -4,23 +4,19 @@ import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.WorkerSpecification;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All listeners as one, which never throws. Thread-safe. Hold no lock while calling it. */
+/** All listeners as one, which never throws. Hold no lock while calling it. */
 public final class ActivityListeners implements ActivityListener {
   private static final Logger LOG = LoggerFactory.getLogger(ActivityListeners.class);
 
-  private final List<ActivityListener> listeners = new CopyOnWriteArrayList<>();
+  private final List<ActivityListener> listeners;
 
-  public void add(ActivityListener listener) {
-    listeners.add(listener);
-  }
-
-  public void remove(ActivityListener listener) {
-    listeners.remove(listener);
+  /** The list may change at any time, so it must be thread-safe. */
+  public ActivityListeners(List<ActivityListener> listeners) {
+    this.listeners = listeners;
   }
 
   @Override

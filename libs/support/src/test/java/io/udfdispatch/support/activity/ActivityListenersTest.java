@@ -23,17 +23,18 @@ class ActivityListenersTest {
   @Test
   void listenerThatThrowsHoldsUpNeitherTheHostNorTheNext() {
     List<Duration> heard = new ArrayList<>();
-    ActivityListeners listeners = new ActivityListeners();
+    List<ActivityListener> bound = new ArrayList<>();
+    ActivityListeners listeners = new ActivityListeners(bound);
     ActivityListener sound = onStart(heard::add);
-    listeners.add(
+    bound.add(
         onStart(
             time -> {
               throw new NoClassDefFoundError("gone");
             }));
-    listeners.add(sound);
+    bound.add(sound);
 
     listeners.workerStarted(null, Duration.ofSeconds(1));
-    listeners.remove(sound);
+    bound.remove(sound);
     listeners.workerStarted(null, Duration.ofSeconds(2));
 
     assertThat(heard).containsExactly(Duration.ofSeconds(1));

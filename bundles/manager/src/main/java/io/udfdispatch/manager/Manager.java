@@ -311,6 +311,13 @@ final class Manager implements DispatcherManager {
     }
   }
 
+  void setOutgoing(InstalledFactory factory, boolean outgoing) {
+    synchronized (lock) {
+      factory.setOutgoing(outgoing);
+      retireSuperseded();
+    }
+  }
+
   private void retireSuperseded() {
     dispatchers.handOverIf(handle -> !isCurrent(handle));
   }

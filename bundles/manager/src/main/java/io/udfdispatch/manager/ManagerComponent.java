@@ -52,6 +52,7 @@ public final class ManagerComponent implements DispatcherManager {
   private final Threads threads = new Threads("manager");
   private final SystemTimer timer = new SystemTimer(threads);
   private final Map<ServiceReference<?>, InstalledFactory> factories = new ConcurrentHashMap<>();
+  private final List<Bundle> outgoing = new CopyOnWriteArrayList<>();
   private final FrameworkListener onStarted = this::onFrameworkEvent;
   private final SynchronousBundleListener onStopping = this::onBundleEvent;
   private final BundleContext context;
@@ -119,6 +120,27 @@ public final class ManagerComponent implements DispatcherManager {
     threads.awaitEnd();
   }
 
+  /** {@code udf:swap} registers each bundle that it is replacing as such a service. */
+  @Reference(
+      target = "(io.udfdispatch.outgoing=true)",
+      cardinality = ReferenceCardinality.MULTIPLE,
+      policy = ReferencePolicy.DYNAMIC)
+  void addOutgoing(Bundle bundle) {
+    outgoing.add(bundle);
+    markOutgoingFactories();
+  }
+
+  void removeOutgoing(Bundle bundle) {
+    outgoing.remove(bundle);
+    markOutgoingFactories();
+  }
+
+  private void markOutgoingFactories() {
+    factories.forEach(
+        (reference, factory) ->
+            manager.setOutgoing(factory, outgoing.contains(reference.getBundle())));
+  }
+
   // Binding the service objects, not the service, keeps a factory's activation out of this call.
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   void addFactory(ComponentServiceObjects<DispatcherFactory> service) {
@@ -126,6 +148,7 @@ public final class ManagerComponent implements DispatcherManager {
     InstalledFactory factory =
         new InstalledFactory(FactoryService.describe(reference), new FactoryService(service));
     factories.put(reference, factory);
+    manager.setOutgoing(factory, outgoing.contains(reference.getBundle()));
     manager.add(factory);
   }
 

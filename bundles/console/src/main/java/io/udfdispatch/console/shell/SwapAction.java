@@ -31,7 +31,7 @@ record SwapAction(Swaps swaps) implements Action {
         """
         Starts the new version beside the old, checks it, waits for the old one's
         sessions, and uninstalls the old one. If the new one fails, it is removed and
-        the old one serves on.
+        the old one serves on. To go back, give it a jar with a lower version.
 
           --wait SECONDS   the longest wait; 300 by default. Sessions that are left
                            then get drainTimeMillis more, and are cancelled with a

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /**
  * The choice of a factory for one specification. Among those that take it, each name is represented
- * by its newest version that is not broken, and the highest ranking wins. A tie goes to the first
- * name in alphabetical order, so that the order of installation never matters.
+ * by its newest version that is neither broken nor outgoing, and the highest ranking wins. A tie
+ * goes to the first name in alphabetical order, so that the order of installation never matters.
  */
 public final class FactorySelection implements Selection {
   private static final Comparator<Entry> BY_RANK =
@@ -31,6 +31,7 @@ public final class FactorySelection implements Selection {
 
   private static final Comparator<Entry> BY_PREFERENCE =
       comparing((Entry entry) -> entry.fault.isEmpty())
+          .thenComparing(entry -> !entry.outgoing)
           .thenComparing(entry -> entry.factory.bundleVersion());
 
   /** A factory as it was when the choice was made. */
@@ -38,12 +39,14 @@ public final class FactorySelection implements Selection {
       InstalledFactory installed,
       FactoryDescription factory,
       Optional<String> fault,
+      boolean outgoing,
       boolean beingReplaced) {
     Entry(InstalledFactory installed) {
       this(
           installed,
           installed.description(),
           installed.fault(),
+          installed.isOutgoing(),
           installed.state() != State.INSTALLED);
     }
   }

@@ -30,6 +30,7 @@ public final class InstalledFactory {
   private volatile FactoryDescription description;
   private State state = State.INSTALLED;
   private boolean succeeded;
+  private boolean outgoing;
   private @Nullable String fault;
 
   public InstalledFactory(FactoryDescription description, DispatcherFactory service) {
@@ -50,6 +51,15 @@ public final class InstalledFactory {
   /** It no longer counts as broken. */
   public void clearFault() {
     fault = null;
+  }
+
+  /** Whether a swap is replacing it, so that any other version is preferred, even a lower one. */
+  public boolean isOutgoing() {
+    return outgoing;
+  }
+
+  public void setOutgoing(boolean outgoing) {
+    this.outgoing = outgoing;
   }
 
   public State state() {

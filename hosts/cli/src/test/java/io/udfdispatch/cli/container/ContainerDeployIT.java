@@ -76,6 +76,26 @@ class ContainerDeployIT extends ContainerCase {
   }
 
   @Test
+  void aSwapGoesBackFromADeployedDispatcherToTheBuiltInOne() throws Exception {
+    drop("process.jar", dispatcher("8.0.0"));
+    drop("other.jar", library("1.0.0"));
+    Files.write(terminal.folder.resolve("original.jar"), builtIn("udf-dispatch-process"));
+    start(container());
+
+    ask("udf:swap original.jar", "Uninstalled io.udfdispatch.process 8.0.0");
+    // A change of another file must not bring the deployed version back.
+    Files.delete(deploy.resolve("other.jar"));
+    awaitLog("Uninstalled library");
+    drop("late.jar", library("2.0.0"));
+    awaitLog("Installed library 2.0.0");
+
+    assertThat(ask("probe:open a pipes", "a ")).startsWith("a is open on process 1.");
+    ask("probe:finish a", "a finished");
+    type("exit\n");
+    assertThat(awaitCleanEnd().err()).doesNotContain("ERROR", "WARN");
+  }
+
+  @Test
   void aJarWhoseDispatcherDoesNotComeUpDisplacesNone() throws Exception {
     String noComponents = "OSGI-INF/none*.xml";
     drop("rebuilt.jar", builtIn("udf-dispatch-process", "Service-Component", noComponents));

@@ -9,6 +9,9 @@ import io.udfdispatch.fixtures.TestJar;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Constants;
@@ -70,6 +73,65 @@ class SwapIT extends OnConsole {
     assertThat(failure(() -> finish(late)).isRetryable()).isTrue();
     assertThat(versions()).containsExactly("9.1.0");
     finish(open());
+  }
+
+  @Test
+  void goesBackUnderLoadAndFailsNoSession() throws Exception {
+    // With no drain time, only the command's own wait keeps a session alive.
+    settings.set("drainTimeMillis", 0);
+    startWithShell();
+    AtomicBoolean done = new AtomicBoolean();
+    Set<String> used = ConcurrentHashMap.newKeySet();
+    Runnable caller =
+        () -> {
+          while (!done.get()) {
+            WorkerSession session = open();
+            finish(session);
+            used.add(session.dispatcher().factory().version());
+          }
+        };
+    List<Background<Boolean>> callers = List.of(Background.run(caller), Background.run(caller));
+    try {
+      for (String version : List.of("9.0.0", "0.0.2", "0.0.1")) {
+        WorkerSession held = open();
+        Gogo.Line line = shell.new Line();
+        Path jar = processJar(version, path -> false);
+        Background<String> swap = Background.call(() -> line.execute("udf:swap " + jar));
+        eventually(() -> assertThat(line.printed()).contains("Waiting up to"));
+        eventually(() -> assertThat(used).contains(version));
+        assertThat(swap.isDone()).isFalse();
+
+        finish(held);
+        assertThat(swap.get()).contains("Uninstalled");
+        assertThat(versions()).containsExactly(version);
+      }
+    } finally {
+      done.set(true);
+    }
+    callers.forEach(Background::get);
+  }
+
+  @Test
+  void anInterruptedWayBackHoldsUntilTheOperatorSwapsAgain() throws Exception {
+    startWithShell();
+    shell.run("udf:swap " + processJar("9.0.0", path -> false));
+    WorkerSession early = open();
+    Gogo.Line line = shell.new Line();
+    Background<String> swap = waitingSwap(line, processJar("0.0.1", path -> false));
+    line.interrupt();
+    swap.failure(Exception.class);
+    eventually(() -> assertThat(line.printed()).contains("Version 0.0.1 takes new sessions"));
+    eventually(
+        () ->
+            assertThat(shell.refusal("udf:swap " + folder.resolve("python.json")))
+                .contains("not a whole jar"));
+
+    WorkerSession late = open();
+    assertThat(late.dispatcher().factory().version()).isEqualTo("0.0.1");
+    finish(late);
+    shell.run("udf:swap " + processJar("9.0.0", path -> false));
+    assertThat(versions()).containsExactly("9.0.0");
+    finish(early);
   }
 
   @Test

@@ -8,9 +8,10 @@ import org.osgi.annotation.versioning.ConsumerType;
  * A way to run workers. Register it as an OSGi service with {@link #NAME} and {@link #FILTER}.
  *
  * <p>Among the factories whose filter matches a specification, the highest {@code service.ranking}
- * wins, and within one name the newest bundle version that is not broken. Unregistering the service
- * blocks while its sessions drain, and for up to two minutes more while its dispatchers close. So
- * unregister it before freeing anything that they use, as Declarative Services does.
+ * wins, and within one name the newest bundle version that is neither broken nor being replaced by
+ * {@code udf:swap}. Unregistering the service blocks while its sessions drain, and for up to two
+ * minutes more while its dispatchers close. So unregister it before freeing anything that they use,
+ * as Declarative Services does.
  */
 @ConsumerType
 public interface DispatcherFactory {

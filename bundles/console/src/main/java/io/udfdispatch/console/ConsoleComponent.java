@@ -96,11 +96,11 @@ public final class ConsoleComponent {
   private void serve() {
     ConsoleSettings now = settings.get();
     server.serve(now.address(), new Router(now.hostNames(), tokens, routes));
-    tokens.trouble().ifPresent(trouble -> LOG.error("{}", trouble));
+    tokens.problem().ifPresent(problem -> LOG.error("{}", problem));
     server
-        .trouble()
+        .problem()
         .ifPresent(
-            trouble -> LOG.error("{}", ListeningSettings.refusal(trouble, server.address())));
+            problem -> LOG.error("{}", ListeningSettings.refusal(problem, server.address())));
   }
 
   /** Has a thread of its own, since a snapshot calls dispatchers, and may run a program. */

@@ -22,18 +22,18 @@ final class ListeningSettings extends AppliedSettings {
     this.server = server;
   }
 
-  static String refusal(WebServer.BindFailure trouble, Optional<InetSocketAddress> kept) {
-    return objection(trouble)
+  static String refusal(WebServer.BindFailure problem, Optional<InetSocketAddress> kept) {
+    return objection(problem)
         + kept.map(address -> " It stays on " + Addresses.show(address) + ".")
             .orElse(" It serves nothing meanwhile, and keeps trying.");
   }
 
-  private static String objection(WebServer.BindFailure trouble) {
+  private static String objection(WebServer.BindFailure problem) {
     return "The console cannot listen on %s (%s). Choose another %s."
         .formatted(
-            Addresses.show(trouble.address()),
-            trouble.reason(),
-            trouble.isOfPort() ? ConsoleSettings.PORT : ConsoleSettings.ADDRESS);
+            Addresses.show(problem.address()),
+            problem.reason(),
+            problem.isOfPort() ? ConsoleSettings.PORT : ConsoleSettings.ADDRESS);
   }
 
   @Override
@@ -49,8 +49,8 @@ final class ListeningSettings extends AppliedSettings {
   }
 
   @Override
-  protected Optional<String> trouble() {
-    return server.trouble().map(trouble -> refusal(trouble, server.address()));
+  protected Optional<String> problem() {
+    return server.problem().map(problem -> refusal(problem, server.address()));
   }
 
   @Override

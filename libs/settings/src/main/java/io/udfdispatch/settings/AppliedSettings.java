@@ -15,7 +15,7 @@ public abstract class AppliedSettings implements Configurable {
   }
 
   /** Why the checked values are not in force. */
-  protected abstract Optional<String> trouble();
+  protected abstract Optional<String> problem();
 
   @Override
   public final String pid() {
@@ -29,6 +29,6 @@ public abstract class AppliedSettings implements Configurable {
 
   @Override
   public final List<String> refusals() {
-    return Stream.concat(checked.refusals().stream(), trouble().stream()).toList();
+    return Stream.concat(checked.refusals().stream(), problem().stream()).toList();
   }
 }

@@ -73,10 +73,10 @@ public final class FailureLog implements ActivityListener {
         failure);
   }
 
-  private synchronized void put(List<Object> trouble, Failure failure) {
-    Entry earlier = entries.remove(trouble);
+  private synchronized void put(List<Object> problem, Failure failure) {
+    Entry earlier = entries.remove(problem);
     entries.put(
-        trouble,
+        problem,
         earlier == null
             ? new Entry(++lastId, Instant.now(), 1, failure)
             : new Entry(earlier.id(), Instant.now(), earlier.times() + 1, failure));

@@ -30,7 +30,7 @@ public final class FailureRuns implements ActivityListener {
   /** A run that makes the health bad. */
   public record Run(WorkerSpecification specification, long failures, String latest) {}
 
-  /** A run that is as long, but is one scope's own trouble. */
+  /** A run that is as long, but is one scope's own problem. */
   public record ScopeRun(WorkerScope scope, Run run) {}
 
   private static final class Tally {

@@ -44,7 +44,7 @@ public final class AccessTokens {
   }
 
   /** Why the operator's token opens nothing. */
-  public Optional<String> trouble() {
+  public Optional<String> problem() {
     try {
       readFixed();
       return Optional.empty();
@@ -58,7 +58,7 @@ public final class AccessTokens {
     try {
       return contains(given, random) || readFixed().filter(t -> contains(given, t)).isPresent();
     } catch (IOException e) {
-      // The console logs this trouble when it takes its settings.
+      // The console logs this problem when it takes its settings.
       return false;
     }
   }

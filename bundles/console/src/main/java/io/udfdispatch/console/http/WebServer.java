@@ -36,7 +36,7 @@ public final class WebServer implements AutoCloseable {
   private final Exchanges exchanges;
   private volatile HttpHandler handler = HttpExchange::close;
   private volatile Optional<Listening> listening = Optional.empty();
-  private volatile Optional<BindFailure> trouble = Optional.empty();
+  private volatile Optional<BindFailure> problem = Optional.empty();
   private boolean closed;
 
   public WebServer(Threads threads, Timer timer) {
@@ -50,8 +50,8 @@ public final class WebServer implements AutoCloseable {
   }
 
   /** Why that is not where it was last told to. */
-  public Optional<BindFailure> trouble() {
-    return trouble;
+  public Optional<BindFailure> problem() {
+    return problem;
   }
 
   /** Moves to the address, or stays where it is if it cannot. Port 0 is for listening nowhere. */
@@ -60,21 +60,21 @@ public final class WebServer implements AutoCloseable {
     Optional<InetSocketAddress> old = address();
     if (closed || wanted.getPort() == 0) {
       stop();
-      trouble = Optional.empty();
+      problem = Optional.empty();
     } else if (old.equals(Optional.of(wanted))) {
-      trouble = Optional.empty();
+      problem = Optional.empty();
     } else if (sharesPort(wanted)) {
       // One address may include the other, and then the two cannot be held at once.
-      trouble = probe(wanted).or(() -> moveOnSamePort(old.orElseThrow(), wanted));
+      problem = probe(wanted).or(() -> moveOnSamePort(old.orElseThrow(), wanted));
     } else {
-      trouble = listen(wanted);
+      problem = listen(wanted);
     }
   }
 
   /** Tries again if it could not listen at all, as when its predecessor still had the port. */
   public synchronized void retry() {
     if (listening.isEmpty()) {
-      trouble.ifPresent(last -> serve(last.address(), handler));
+      problem.ifPresent(last -> serve(last.address(), handler));
     }
   }
 

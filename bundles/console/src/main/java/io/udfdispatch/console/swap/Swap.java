@@ -210,9 +210,9 @@ final class Swap {
   private void retire(Bundle old) {
     uninstall(old)
         .ifPresent(
-            trouble -> {
+            problem -> {
               throw new RefusedException(
-                  "Version %s serves. %s".formatted(plan.jar().version(), trouble));
+                  "Version %s serves. %s".formatted(plan.jar().version(), problem));
             });
     progress.accept("Uninstalled " + Bundles.describe(old) + ".");
   }

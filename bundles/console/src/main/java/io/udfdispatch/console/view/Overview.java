@@ -41,7 +41,7 @@ public final class Overview {
     int running;
     int waiting;
     long bytes;
-    String trouble = "";
+    String problem = "";
 
     Pool(Optional<WorkerScope> scope, DispatcherInfo dispatcher) {
       this.scope = scope;
@@ -136,7 +136,7 @@ public final class Overview {
   /** A row for each scope of each dispatcher. Those with failures come first, then the busiest. */
   public Table<?> pools() {
     Comparator<Pool> urgency =
-        Comparator.comparing((Pool pool) -> pool.trouble.isEmpty())
+        Comparator.comparing((Pool pool) -> pool.problem.isEmpty())
             .thenComparing(pool -> pool.waiting == 0)
             .thenComparingInt(pool -> -pool.running);
     return new Table<>(sumUpPools().stream().sorted(urgency).toList())
@@ -147,7 +147,7 @@ public final class Overview {
         .amount("Running", pool -> pool.running)
         .amount("Waiting", pool -> pool.waiting)
         .amount("Memory", pool -> pool.workers == 0 ? "-" : Amounts.bytes(pool.bytes))
-        .words("Trouble", pool -> pool.trouble);
+        .words("Trouble", pool -> pool.problem);
   }
 
   private Collection<Pool> sumUpPools() {
@@ -169,7 +169,7 @@ public final class Overview {
     }
     for (Snapshot.Dispatcher dispatcher : snapshot.dispatchers()) {
       for (PoolStatus.BackOff run : dispatcher.pool().map(PoolStatus::backOffs).orElse(List.of())) {
-        find.apply(run.scope(), dispatcher).trouble =
+        find.apply(run.scope(), dispatcher).problem =
             run.failures() == 1 ? "1 failure" : run.failures() + " failures in a row";
       }
     }

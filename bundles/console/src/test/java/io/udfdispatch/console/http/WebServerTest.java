@@ -117,7 +117,7 @@ class WebServerTest {
     assertThat(ask("GET /private?token=0123456789abcde+", "localhost")).endsWith("the output\n");
     Files.writeString(file, "short");
     assertThat(ask("GET /private?token=short", "localhost")).startsWith("HTTP/1.1 401");
-    assertThat(tokens.trouble().orElseThrow()).contains("16 characters");
+    assertThat(tokens.problem().orElseThrow()).contains("16 characters");
     Files.delete(file);
     assertThat(ask("GET /private?token=", "localhost")).startsWith("HTTP/1.1 401");
     assertThat(ask("GET /private?" + tokens.query(), "localhost")).endsWith("the output\n");
@@ -230,14 +230,14 @@ class WebServerTest {
     InetSocketAddress wanted = free();
     try (ServerSocket taken = new ServerSocket(wanted.getPort(), 1, LOOPBACK)) {
       server.serve(wanted, router);
-      assertThat(server.trouble().orElseThrow().address().getPort())
+      assertThat(server.problem().orElseThrow().address().getPort())
           .isEqualTo(taken.getLocalPort());
       assertThat(ask("GET /health", "localhost")).endsWith("ok\n");
     }
     server.retry();
     assertThat(server.address()).contains(address);
     server.serve(wanted, router);
-    assertThat(server.trouble()).isEmpty();
+    assertThat(server.problem()).isEmpty();
     assertThat(server.probe(address)).as("the old port").isEmpty();
     address = wanted;
     assertThat(ask("GET /health", "localhost")).endsWith("ok\n");
@@ -261,7 +261,7 @@ class WebServerTest {
         new InetSocketAddress(Addresses.literal("127.0.0.2").orElseThrow(), address.getPort());
     try (ServerSocket taken = new ServerSocket(second.getPort(), 1, second.getAddress())) {
       server.serve(second, router);
-      assertThat(server.trouble()).as("beside " + taken).isPresent();
+      assertThat(server.problem()).as("beside " + taken).isPresent();
       assertThat(ask("GET /health", "localhost")).endsWith("ok\n");
     }
     server.serve(second, router);

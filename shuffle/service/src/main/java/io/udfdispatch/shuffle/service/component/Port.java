@@ -21,7 +21,7 @@ final class Port {
   private final Threads threads;
   private volatile @Nullable Server server;
   private volatile Optional<InetSocketAddress> inForce = Optional.empty();
-  private volatile Optional<String> trouble = Optional.empty();
+  private volatile Optional<String> problem = Optional.empty();
 
   Port(Threads threads) {
     this.threads = threads;
@@ -37,30 +37,30 @@ final class Port {
   }
 
   /** Why the settings are not in force. */
-  Optional<String> trouble() {
-    return trouble;
+  Optional<String> problem() {
+    return problem;
   }
 
   /** A change ends the connections, which Spark's clients open again. Merges are not affected. */
   void serve(ServiceSettings settings, Requests requests) {
-    Optional<String> before = trouble;
+    Optional<String> before = problem;
     try {
-      moveTo(settings.terms(), requests);
-      trouble = Optional.empty();
+      moveTo(settings.options(), requests);
+      problem = Optional.empty();
       inForce = Optional.of(settings.address());
     } catch (IOException e) {
       String meanwhile =
           address()
               .map(kept -> "The shuffle service stays on " + Addresses.show(kept) + ".")
               .orElse("The shuffle service does not listen.");
-      trouble = Optional.of(e.getMessage() + " " + meanwhile);
+      problem = Optional.of(e.getMessage() + " " + meanwhile);
     }
-    if (!trouble.equals(before)) {
-      trouble.ifPresent(text -> LOG.error("{}", text));
+    if (!problem.equals(before)) {
+      problem.ifPresent(text -> LOG.error("{}", text));
     }
   }
 
-  private void moveTo(Server.Terms asked, Requests requests) throws IOException {
+  private void moveTo(Server.Options asked, Requests requests) throws IOException {
     Server old = server;
     if (old == null) {
       open(asked, requests);
@@ -68,8 +68,8 @@ final class Port {
     }
     // If any port will do, then so does the one that the executors know.
     int port = old.address().getPort();
-    Server.Terms wanted = asked.address().getPort() == 0 ? asked.on(port) : asked;
-    Server.Terms current = old.terms().on(port);
+    Server.Options wanted = asked.address().getPort() == 0 ? asked.on(port) : asked;
+    Server.Options current = old.options().on(port);
     if (!wanted.isSameAs(current)) {
       // The old one first, since it may hold the port.
       close();
@@ -82,15 +82,15 @@ final class Port {
     }
   }
 
-  private void open(Server.Terms terms, Requests requests) throws IOException {
+  private void open(Server.Options options, Requests requests) throws IOException {
     try {
-      Server opened = new Server(terms, requests.conf(), requests, threads);
+      Server opened = new Server(options, requests.conf(), requests, threads);
       server = opened;
       LOG.info("The shuffle service listens on {}.", Addresses.show(opened.address()));
     } catch (IOException e) {
       throw new IOException(
           "%s cannot be listened on (%s). Choose another shufflePort or shuffleAddress."
-              .formatted(Addresses.show(terms.address()), e.getMessage()),
+              .formatted(Addresses.show(options.address()), e.getMessage()),
           e);
     }
   }

@@ -24,8 +24,8 @@ final class PortSettings extends AppliedSettings {
   }
 
   @Override
-  protected Optional<String> trouble() {
-    return port.trouble();
+  protected Optional<String> problem() {
+    return port.problem();
   }
 
   @Override
@@ -54,7 +54,7 @@ final class PortSettings extends AppliedSettings {
     }
     Map<String, String> values = new TreeMap<>(checked.values());
     if (value.strip().equals(values.put(name, value.strip()))) {
-      return port.trouble();
+      return port.problem();
     }
     try {
       ServiceSettings.secret(

@@ -51,8 +51,8 @@ record ServiceSettings(
     return Settings.optionalPath(SECRET_FILE, text);
   }
 
-  Server.Terms terms() throws IOException {
-    return new Server.Terms(address, secret(address.getAddress(), secretFile), stall);
+  Server.Options options() throws IOException {
+    return new Server.Options(address, secret(address.getAddress(), secretFile), stall);
   }
 
   /**

@@ -42,15 +42,15 @@ public final class Server implements AutoCloseable {
    * @param secret what clients must know, if anything
    * @param stall how long a client may be silent within a message
    */
-  public record Terms(InetSocketAddress address, Optional<String> secret, Duration stall) {
-    public Terms on(int port) {
-      return new Terms(new InetSocketAddress(address.getAddress(), port), secret, stall);
+  public record Options(InetSocketAddress address, Optional<String> secret, Duration stall) {
+    public Options on(int port) {
+      return new Options(new InetSocketAddress(address.getAddress(), port), secret, stall);
     }
 
     /**
      * Java 17 caches the last record whose {@code equals} it has linked, and so pins its bundle.
      */
-    public boolean isSameAs(Terms other) {
+    public boolean isSameAs(Options other) {
       return address.equals(other.address)
           && secret.equals(other.secret)
           && stall.equals(other.stall);
@@ -76,7 +76,7 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private final Terms terms;
+  private final Options options;
   private final RpcHandler handler;
   private final TransportContext transport;
   private final EventLoopGroup loops;
@@ -84,9 +84,9 @@ public final class Server implements AutoCloseable {
   private final AtomicInteger connections = new AtomicInteger();
 
   /** Returns once it listens. */
-  public Server(Terms terms, TransportConf conf, RpcHandler handler, Threads threads)
+  public Server(Options options, TransportConf conf, RpcHandler handler, Threads threads)
       throws IOException {
-    this.terms = terms;
+    this.options = options;
     this.handler = handler;
     transport = new TransportContext(conf, handler, /* closeIdleConnections= */ true);
     ThreadFactory factory = task -> threads.create("io", task);
@@ -99,7 +99,7 @@ public final class Server implements AutoCloseable {
             .childOption(ChannelOption.ALLOCATOR, new PooledByteBufAllocator(true))
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
             .childHandler(new ConnectionInitializer())
-            .bind(terms.address());
+            .bind(options.address());
     bound.awaitUninterruptibly(TIME_LIMIT.toMillis());
     if (!bound.isSuccess()) {
       close();
@@ -107,11 +107,11 @@ public final class Server implements AutoCloseable {
       throw new IOException(cause == null ? "it took too long" : cause.getMessage(), cause);
     }
     int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
-    address = new InetSocketAddress(terms.address().getAddress(), port);
+    address = new InetSocketAddress(options.address().getAddress(), port);
   }
 
-  public Terms terms() {
-    return terms;
+  public Options options() {
+    return options;
   }
 
   /** With the port that it got. */
@@ -133,14 +133,14 @@ public final class Server implements AutoCloseable {
     protected void initChannel(SocketChannel channel) {
       RpcHandler receiver = handler;
       BooleanSupplier authenticated = () -> true;
-      if (terms.secret().isPresent()) {
-        Secret secret = new Secret(terms.secret().get());
+      if (options.secret().isPresent()) {
+        Secret secret = new Secret(options.secret().get());
         SaslRpcHandler sasl = new SaslRpcHandler(transport.getConf(), channel, handler, secret);
         receiver = sasl;
         authenticated = sasl::isAuthenticated;
       }
       transport.initializePipeline(channel, receiver, /* isClient= */ false);
-      FrameValidator validator = new FrameValidator(authenticated, terms.stall());
+      FrameValidator validator = new FrameValidator(authenticated, options.stall());
       channel.pipeline().addBefore(TransportFrameDecoder.HANDLER_NAME, "validator", validator);
 
       channel.closeFuture().addListener(closed -> connections.decrementAndGet());
@@ -149,7 +149,7 @@ public final class Server implements AutoCloseable {
             channel.pipeline().context(validator),
             Frame.NO_REQUEST,
             "This shuffle service has " + MOST_CONNECTIONS + " connections, which is its limit.");
-      } else if (terms.secret().isEmpty()) {
+      } else if (options.secret().isEmpty()) {
         LocalUsers.whyRefused(channel.remoteAddress(), channel.localAddress())
             .ifPresent(
                 reason ->

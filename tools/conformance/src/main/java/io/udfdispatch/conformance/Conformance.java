@@ -3,7 +3,7 @@ package io.udfdispatch.conformance;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.conformance.process.SupervisedLauncher;
+import io.udfdispatch.conformance.process.SupervisedWorker;
 import io.udfdispatch.conformance.rules.Finding;
 import io.udfdispatch.conformance.rules.Finding.Verdict;
 import io.udfdispatch.conformance.rules.Rule;
@@ -76,7 +76,7 @@ public final class Conformance {
             .build();
     try (WorkerDispatcher dispatcher =
         supervisor.supervise(unpooled, Transports.connectorFor(specification))) {
-      return check(new SupervisedLauncher(dispatcher, echo.name()), specification, echo, lines);
+      return check(SupervisedWorker.launcher(dispatcher, echo.name()), specification, echo, lines);
     }
   }
 

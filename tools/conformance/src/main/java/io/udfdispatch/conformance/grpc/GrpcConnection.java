@@ -9,7 +9,6 @@ import io.udfdispatch.conformance.process.WireConnection;
 import io.udfdispatch.conformance.wire.Wire;
 import io.udfdispatch.support.Deadline;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -24,21 +23,13 @@ public final class GrpcConnection extends WireConnection {
   private static final long POLL_MILLIS = 25;
 
   private final String address;
-  private final String token;
-  private final ManagedChannel channel;
-  private final @Nullable ManagedChannel ipv6;
+  private final GrpcWire wire;
   private final ScheduledExecutorService timer;
 
-  GrpcConnection(
-      String address,
-      String token,
-      ManagedChannel channel,
-      @Nullable ManagedChannel ipv6,
-      ScheduledExecutorService timer) {
+  /** Owns the wire's channels. */
+  GrpcConnection(String address, GrpcWire wire, ScheduledExecutorService timer) {
     this.address = address;
-    this.token = token;
-    this.channel = channel;
-    this.ipv6 = ipv6;
+    this.wire = wire;
     this.timer = timer;
   }
 
@@ -50,7 +41,7 @@ public final class GrpcConnection extends WireConnection {
   /** Set even if empty, so that the worker does not inherit a token. */
   @Override
   public Map<String, String> environment() {
-    return Map.of("UDF_DISPATCH_TOKEN", token);
+    return Map.of("UDF_DISPATCH_TOKEN", wire.token());
   }
 
   @Override
@@ -61,6 +52,7 @@ public final class GrpcConnection extends WireConnection {
   }
 
   private void poll(CompletableFuture<@Nullable Void> ready) {
+    ManagedChannel channel = wire.channel();
     if (channel.isShutdown()) {
       ready.cancel(false);
     } else if (channel.getState(true) == ConnectivityState.READY) {
@@ -73,13 +65,13 @@ public final class GrpcConnection extends WireConnection {
 
   @Override
   public Wire wire() {
-    return new GrpcWire(channel, token, ipv6);
+    return wire;
   }
 
   @Override
   public void close() {
     Deadline deadline = Deadline.after(TERMINATION);
-    for (ManagedChannel each : ipv6 == null ? List.of(channel) : List.of(channel, ipv6)) {
+    for (ManagedChannel each : wire.channels()) {
       each.shutdownNow();
       deadline.await(nanos -> each.awaitTermination(nanos, NANOSECONDS));
     }

@@ -13,7 +13,7 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.udfdispatch.api.WorkerSpecification.Connection;
-import io.udfdispatch.conformance.process.SupervisedLauncher;
+import io.udfdispatch.conformance.wire.Wire;
 import io.udfdispatch.supervisor.LoopbackPort;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.WorkerSite;
@@ -59,18 +59,16 @@ public final class GrpcConnector implements WorkerConnector {
         NettyChannelBuilder.forAddress(UnixDomainSocketAddress.of(path))
             .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
             .withOption(ChannelOption.SO_KEEPALIVE, null);
-    return new GrpcConnection(path.toString(), "", build(builder), null, loop);
+    return new GrpcConnection(path.toString(), new GrpcWire(build(builder), "", null), loop);
   }
 
   private GrpcConnection loopbackPort(LoopbackPort port) {
     byte[] secret = new byte[TOKEN_BYTES];
     new SecureRandom().nextBytes(secret);
-    return new GrpcConnection(
-        Integer.toString(port.number()),
-        HexFormat.of().formatHex(secret),
-        tcp(NetUtil.LOCALHOST4, port),
-        hasIpv6() ? tcp(NetUtil.LOCALHOST6, port) : null,
-        loop);
+    String token = HexFormat.of().formatHex(secret);
+    ManagedChannel ipv6 = hasIpv6() ? tcp(NetUtil.LOCALHOST6, port) : null;
+    GrpcWire wire = new GrpcWire(tcp(NetUtil.LOCALHOST4, port), token, ipv6);
+    return new GrpcConnection(Integer.toString(port.number()), wire, loop);
   }
 
   private static boolean hasIpv6() {
@@ -97,7 +95,7 @@ public final class GrpcConnector implements WorkerConnector {
         .overrideAuthority("localhost")
         .disableRetry()
         .flowControlWindow(WINDOW_BYTES)
-        .maxInboundMessageSize(SupervisedLauncher.MAX_MESSAGE_BYTES)
+        .maxInboundMessageSize(Wire.MAX_MESSAGE_BYTES)
         .build();
   }
 

@@ -1,14 +1,15 @@
 package io.udfdispatch.conformance.grpc;
 
 import io.grpc.CallOptions;
-import io.grpc.Channel;
 import io.grpc.ClientCall;
+import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.udfdispatch.conformance.wire.Call;
 import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -24,7 +25,12 @@ import org.jspecify.annotations.Nullable;
  * @param token empty for none
  * @param ipv6 the channel to the same port of ::1, if there is to be one
  */
-record GrpcWire(Channel channel, String token, @Nullable Channel ipv6) implements Wire {
+record GrpcWire(ManagedChannel channel, String token, @Nullable ManagedChannel ipv6)
+    implements Wire {
+  List<ManagedChannel> channels() {
+    return ipv6 == null ? List.of(channel) : List.of(channel, ipv6);
+  }
+
   @Override
   public Call execute(Consumer<StreamEvent> listener) {
     ClientCall<UdfRequest, UdfResponse> call =

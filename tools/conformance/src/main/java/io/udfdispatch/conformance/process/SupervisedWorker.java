@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.api.WorkerScope;
+import io.udfdispatch.conformance.wire.Launcher;
 import io.udfdispatch.conformance.wire.RunningWorker;
 import io.udfdispatch.conformance.wire.Wire;
 import io.udfdispatch.spi.StreamListener;
@@ -14,10 +15,11 @@ import io.udfdispatch.spi.WorkerEvent;
 import io.udfdispatch.spi.WorkerStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One of the supervisor's processes, held through a stream that stays open. */
-final class SupervisedWorker implements RunningWorker, StreamOptions {
+public final class SupervisedWorker implements RunningWorker, StreamOptions {
   private final String function;
   private final WorkerScope scope;
   private final CompletableFuture<Wire> ready = new CompletableFuture<>();
@@ -27,12 +29,27 @@ final class SupervisedWorker implements RunningWorker, StreamOptions {
 
   private record Attachment(Wire wire, StreamListener supervisor) {}
 
-  SupervisedWorker(String function, WorkerScope scope) {
+  private SupervisedWorker(String function, WorkerScope scope) {
     this.function = function;
     this.scope = scope;
   }
 
-  void start(WorkerDispatcher dispatcher) throws InterruptedException {
+  /**
+   * Has the supervisor start each worker. The environment is prepared once for them all. The
+   * dispatcher's connections must all be {@link WireConnection}s.
+   */
+  public static Launcher launcher(WorkerDispatcher dispatcher, String function) {
+    AtomicInteger launched = new AtomicInteger();
+    return () -> {
+      // Rules make workers exit, and within one scope each exit would delay the next start.
+      WorkerScope scope = WorkerScope.named("check-" + launched.incrementAndGet());
+      SupervisedWorker worker = new SupervisedWorker(function, scope);
+      worker.start(dispatcher);
+      return worker;
+    };
+  }
+
+  private void start(WorkerDispatcher dispatcher) throws InterruptedException {
     lease = dispatcher.open(this, new Listener());
     // The supervisor bounds the environment's commands and the start.
     try {
@@ -86,7 +103,7 @@ final class SupervisedWorker implements RunningWorker, StreamOptions {
 
   @Override
   public int maxMessageBytes() {
-    return SupervisedLauncher.MAX_MESSAGE_BYTES;
+    return Wire.MAX_MESSAGE_BYTES;
   }
 
   private final class Listener implements StreamListener {

@@ -41,7 +41,7 @@ final class CancelRules {
   }
 
   private static void chunks(RuleContext context) throws InterruptedException {
-    List<UdfRequest> start = context.requests().unfinishedHandshake();
+    List<UdfRequest> start = Requests.unfinishedHandshake(context.init());
     CheckedStream stream = context.open().send(start).cancel();
     RuleViolation.unless(!stream.order().accepted(), "no acceptance of half a payload");
   }

@@ -1,6 +1,6 @@
 package io.udfdispatch.conformance.rules;
 
-import io.udfdispatch.conformance.stdio.StdioCall;
+import java.time.Duration;
 import java.util.List;
 
 /** Frames: credit. The wire itself finds a batch that is sent without any. */
@@ -41,8 +41,8 @@ final class CreditRules {
 
   private static void kept(RuleContext context) throws InterruptedException {
     CheckedStream session = context.session().sendBulk().send(Requests.FINISH);
-    context.frameSteps().requireBlocked(session);
-    context.frameSteps().idle();
+    requireBlocked(context, session);
+    idle(context);
     session.awaitFinishResponse();
   }
 
@@ -51,9 +51,9 @@ final class CreditRules {
     CheckedStream session = context.session().sendLongRows(BEYOND_ALL_CREDIT).sendRows(3);
     session.send(Requests.FINISH).halfClose();
     context.sent().add("END");
-    context.frameSteps().requireBlocked(session);
+    requireBlocked(context, session);
     // Until then the END waits behind that batch.
-    context.frameSteps().wire().await(context.timeouts().ending(), () -> owesLittle(session));
+    context.frames().await(context.timeouts().ending(), session.frames()::workerOwesLittle);
     session.awaitFinishResponse();
   }
 
@@ -61,15 +61,10 @@ final class CreditRules {
   private static void returned(RuleContext context) throws InterruptedException {
     CheckedStream session = context.session().sendLongRows(150).sendLongRows(150);
     if (session.listen(context.timeouts().ending(), session::hasAllRows)) {
-      context
-          .frameSteps()
-          .await("CREDIT, since the worker owes 1 MiB or more", () -> owesLittle(session));
+      context.awaitFrames(
+          "CREDIT, since the worker owes 1 MiB or more", session.frames()::workerOwesLittle);
     }
     session.sendBulk().finish();
-  }
-
-  private static boolean owesLittle(CheckedStream session) {
-    return session.frames().workerOwes() < StdioCall.MOST_SAVED_UP;
   }
 
   /** A worker that joins batches never runs out of credit here, and need not. */
@@ -78,16 +73,14 @@ final class CreditRules {
     for (int batch = 0; batch < SMALL_BATCHES; batch++) {
       session.sendRows(1);
     }
-    if (context
-        .frameSteps()
-        .runsOutOfCredit(session.send(Requests.FINISH), context.timeouts().answer())) {
-      context.frameSteps().idle();
+    if (runsOutOfCredit(context, session.send(Requests.FINISH), context.timeouts().answer())) {
+      idle(context);
     }
     session.awaitFinishResponse();
   }
 
   private static void cancel(RuleContext context) throws InterruptedException {
-    CheckedStream session = context.frameSteps().blockedSession();
+    CheckedStream session = blockedSession(context);
     session.frames().withholdCredit();
     session.send(Requests.CANCEL);
     session.await(
@@ -97,9 +90,43 @@ final class CreditRules {
   }
 
   private static void heartbeat(RuleContext context) throws InterruptedException {
-    CheckedStream session = context.frameSteps().blockedSession();
-    context.frameSteps().idle();
+    CheckedStream session = blockedSession(context);
+    idle(context);
     context.heartbeat();
     session.send(Requests.CANCEL).awaitTerminator();
+  }
+
+  /** A session whose worker has output to send, and no credit for it. */
+  static CheckedStream blockedSession(RuleContext context) throws InterruptedException {
+    CheckedStream session = context.session().sendBulk();
+    if (!runsOutOfCredit(context, session, context.timeouts().ending())) {
+      // Its output may be waiting for that.
+      requireBlocked(context, session.send(Requests.FINISH));
+    }
+    return session;
+  }
+
+  private static void requireBlocked(RuleContext context, CheckedStream session)
+      throws InterruptedException {
+    if (!runsOutOfCredit(context, session, context.timeouts().answer())) {
+      // If the worker has failed or hangs, the rule must fail and not be skipped.
+      session.awaitFinishResponse();
+      throw new NotApplicable("the worker's output did not use up its credit");
+    }
+  }
+
+  /** Reads nothing meanwhile, so that the worker gets no credit back. */
+  private static boolean runsOutOfCredit(RuleContext context, CheckedStream session, Duration limit)
+      throws InterruptedException {
+    if (!session.frames().awaitNoCredit(limit)) {
+      return false;
+    }
+    context.received().add("batches until it had no credit");
+    return true;
+  }
+
+  /** Gives the worker a moment to break the format, and reads nothing. */
+  private static void idle(RuleContext context) throws InterruptedException {
+    context.frames().await(context.timeouts().pause(), () -> false);
   }
 }

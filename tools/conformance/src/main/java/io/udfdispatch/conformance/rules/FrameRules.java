@@ -3,7 +3,9 @@ package io.udfdispatch.conformance.rules;
 import com.google.protobuf.ByteString;
 import io.udfdispatch.conformance.rules.Rule.Need;
 import io.udfdispatch.conformance.stdio.HelloVariant;
+import io.udfdispatch.conformance.stdio.Kind;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.spark.udf.worker.WorkerRequest;
@@ -52,7 +54,7 @@ final class FrameRules {
             "stdin-ends-blocked",
             "The process exits when stdin ends while its output waits for credit",
             context -> {
-              context.frameSteps().blockedSession();
+              CreditRules.blockedSession(context);
               exitsWithStdin(context);
             },
             Need.OWN_PROCESS),
@@ -84,7 +86,7 @@ final class FrameRules {
           session.frames().giveCredit();
           session.frames().reset();
         };
-    context.frameSteps().requireSilence(session, "no answer on a stream that has ended", frames);
+    requireSilence(context, session, "no answer on a stream that has ended", frames);
     context.heartbeat();
   }
 
@@ -97,7 +99,7 @@ final class FrameRules {
           session.drop();
           session.sendRows(3).send(Requests.FINISH);
         };
-    context.frameSteps().requireSilence(session, "nothing on a stream that has been reset", frames);
+    requireSilence(context, session, "nothing on a stream that has been reset", frames);
   }
 
   /** One id is an open stream's too, and one has its highest bit set. */
@@ -115,7 +117,7 @@ final class FrameRules {
 
   private static CompletableFuture<WorkerResponse> heartbeat(RuleContext context, int id) {
     context.sent().add("Heartbeat with the id " + Integer.toUnsignedString(id));
-    return context.frameSteps().wire().manage(id, Requests.HEARTBEAT);
+    return context.frames().manage(id, Requests.HEARTBEAT);
   }
 
   private static void unknown(RuleContext context) throws InterruptedException {
@@ -136,12 +138,12 @@ final class FrameRules {
     CheckedStream session = context.session().sendRows(3).send(ErrorRules.UNDECODABLE);
     session.send(Requests.FINISH).awaitTerminator();
     session.finishUp();
-    context.frameSteps().closeStdin();
-    context.frameSteps().wire().await(context.timeouts().answer(), () -> false);
+    closeStdin(context);
+    context.frames().await(context.timeouts().answer(), () -> false);
   }
 
   private static void exitsWithStdin(RuleContext context) throws InterruptedException {
-    context.frameSteps().closeStdin();
+    closeStdin(context);
     context.awaitExit();
   }
 
@@ -149,8 +151,24 @@ final class FrameRules {
       throws InterruptedException {
     String before = context.lastOutput();
     context.sent().add(description);
-    context.frameSteps().wire().sendUnchecked(kind, ByteString.copyFrom(new byte[length]));
+    context.frames().sendUnchecked(kind, ByteString.copyFrom(new byte[length]));
     context.awaitExit();
     RuleViolation.unless(!context.lastOutput().equals(before), "a word on stderr before the exit");
+  }
+
+  /** Expects no frame on a stream that has none under way, whatever it is sent. */
+  private static void requireSilence(
+      RuleContext context, CheckedStream session, String expected, Runnable trigger)
+      throws InterruptedException {
+    Optional<Kind> frame = session.frames().awaitFrameAfter(trigger, context.timeouts().pause());
+    if (frame.isPresent()) {
+      context.received().add("then " + frame.get());
+      throw new RuleViolation(expected);
+    }
+  }
+
+  private static void closeStdin(RuleContext context) {
+    context.sent().add("the end of stdin");
+    context.frames().closeStdin();
   }
 }

@@ -69,7 +69,7 @@ final class ManageRules {
 
   /** The streams wait for chunks, so none costs the loading of a function. */
   private static void manyStreams(RuleContext context) throws InterruptedException {
-    List<UdfRequest> init = context.requests().unfinishedHandshake().subList(0, 1);
+    List<UdfRequest> init = Requests.unfinishedHandshake(context.init()).subList(0, 1);
     for (int stream = 0; stream < MANY_STREAMS; stream++) {
       context.open().send(init);
     }

@@ -99,11 +99,11 @@ final class MemoryRules {
 
   private static void requireIntact(RuleContext context) {
     RuleViolation.unless(
-        context.frameSteps().wire().isOfferIntact(), "the file to be neither created nor resized");
+        context.frames().isOfferIntact(), "the file to be neither created nor resized");
   }
 
   private static StdioWire sharing(RuleContext context) {
-    StdioWire wire = context.frameSteps().wire();
+    StdioWire wire = context.frames();
     if (!wire.sharesMemory()) {
       throw new NotApplicable("the worker declines shared memory");
     }

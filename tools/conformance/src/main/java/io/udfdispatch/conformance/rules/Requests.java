@@ -18,7 +18,7 @@ import org.apache.spark.udf.worker.UdfPayload;
 import org.apache.spark.udf.worker.UdfRequest;
 import org.apache.spark.udf.worker.WorkerRequest;
 
-/** The engine's messages, for one payload. */
+/** The engine's messages. */
 final class Requests {
   static final UdfRequest FINISH =
       control(UdfControlRequest.newBuilder().setFinish(Finish.getDefaultInstance()));
@@ -36,14 +36,10 @@ final class Requests {
   /** Well within the 4 MiB that a stock gRPC server takes. */
   static final int MAX_PIECE_BYTES = 2 << 20;
 
-  private final Udf udf;
+  private Requests() {}
 
-  Requests(Udf udf) {
-    this.udf = udf;
-  }
-
-  /** A sound Init with the whole payload inline, for a rule to change. */
-  Init.Builder init() {
+  /** A valid Init with the whole payload inline. */
+  static Init init(Udf udf) {
     UdfPayload.Builder payload =
         UdfPayload.newBuilder()
             .setPayload(UnsafeByteOperations.unsafeWrap(udf.payload()))
@@ -63,7 +59,7 @@ final class Requests {
             .putAllTaskContext(udf.taskContext());
     udf.parameters().map(ByteString::copyFrom).ifPresent(init::setParameters);
     udf.timeZone().ifPresent(init::setTimezone);
-    return init;
+    return init.build();
   }
 
   /** The Init alone if its payload fits, and otherwise with chunks. */
@@ -93,8 +89,8 @@ final class Requests {
   }
 
   /** An Init and a chunk, after which the worker can only wait for more. */
-  List<UdfRequest> unfinishedHandshake() {
-    return chunked(init(), 0, 2).subList(0, 2);
+  static List<UdfRequest> unfinishedHandshake(Init.Builder init) {
+    return chunked(init, 0, 2).subList(0, 2);
   }
 
   static UdfRequest chunk(ByteString bytes, boolean last) {

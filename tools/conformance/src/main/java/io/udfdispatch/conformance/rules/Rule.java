@@ -55,10 +55,6 @@ public record Rule(
 
   /** Every rule, in the order in which they are tried. The first is {@link #echo}. */
   public static List<Rule> all() {
-    return Stream.concat(ofEveryTransport().stream(), ofFrames().stream()).toList();
-  }
-
-  private static List<Rule> ofEveryTransport() {
     return Stream.of(
             SessionRules.all(),
             InitRules.all(),
@@ -67,7 +63,8 @@ public record Rule(
             ErrorRules.all(),
             ViolationRules.all(),
             SharingRules.all(),
-            ManageRules.all())
+            ManageRules.all(),
+            ofFrames())
         .flatMap(List::stream)
         .toList();
   }

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.udf.worker.Init;
 import org.apache.spark.udf.worker.ShutdownResponse;
 import org.apache.spark.udf.worker.WorkerRequest;
@@ -27,26 +28,22 @@ import org.apache.spark.udf.worker.WorkerResponse;
 /** What one rule uses of a worker: its streams, its Manage calls, and a transcript of both. */
 final class RuleContext implements AutoCloseable {
   private final RunningWorker worker;
-  private final Requests requests;
+  private final Init init;
   private final Timeouts timeouts;
   private final Transcript sent = new Transcript();
   private final Transcript received = new Transcript();
   private final List<CheckedStream> streams = new ArrayList<>();
   private boolean transportFailed;
 
-  RuleContext(RunningWorker worker, Requests requests, Timeouts timeouts) {
+  RuleContext(RunningWorker worker, Init init, Timeouts timeouts) {
     this.worker = worker;
-    this.requests = requests;
+    this.init = init;
     this.timeouts = timeouts;
-  }
-
-  Requests requests() {
-    return requests;
   }
 
   /** A valid Init, for a rule to change. */
   Init.Builder init() {
-    return requests.init();
+    return init.toBuilder();
   }
 
   Timeouts timeouts() {
@@ -66,8 +63,8 @@ final class RuleContext implements AutoCloseable {
   }
 
   /** Only for a worker that speaks frames. */
-  FrameSteps frameSteps() {
-    return new FrameSteps(this, (StdioWire) wire());
+  StdioWire frames() {
+    return (StdioWire) wire();
   }
 
   /** How the worker has broken the frame format, if it speaks that and has. */
@@ -97,7 +94,7 @@ final class RuleContext implements AutoCloseable {
 
   /** A stream on which the worker has accepted the payload. */
   CheckedStream session() throws InterruptedException {
-    return open(requests.init(), "").awaitAcceptance();
+    return open(init(), "").awaitAcceptance();
   }
 
   CompletableFuture<WorkerResponse> ask(WorkerRequest request) {
@@ -147,6 +144,14 @@ final class RuleContext implements AutoCloseable {
     }
     RuleViolation.unless(worker.exit().join().kind() == Kind.WORKER_DIED, expected);
     return worker.exit().join();
+  }
+
+  /** Waits for a condition about the frames, without reading any stream. */
+  void awaitFrames(String expected, BooleanSupplier condition) throws InterruptedException {
+    if (!frames().await(timeouts.answer(), condition)) {
+      transportFailed(frames().end().orElseThrow(() -> timedOut(expected)));
+      throw new RuleViolation(expected);
+    }
   }
 
   /** Leaves the worker alone for a moment, and reads nothing. */

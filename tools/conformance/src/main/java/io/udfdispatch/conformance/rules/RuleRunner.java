@@ -8,11 +8,14 @@ import io.udfdispatch.conformance.rules.Finding.Verdict;
 import io.udfdispatch.conformance.rules.Rule.Need;
 import io.udfdispatch.conformance.stdio.FrameException;
 import io.udfdispatch.conformance.stdio.HelloVariant;
+import io.udfdispatch.conformance.stdio.StdioWire;
 import io.udfdispatch.conformance.wire.Launcher;
 import io.udfdispatch.conformance.wire.RunningWorker;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.udf.worker.Init;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class RuleRunner implements AutoCloseable {
   private final Launcher launcher;
   private final WorkerSpecification specification;
-  private final Requests requests;
+  private final Init init;
   private final Timeouts timeouts;
   private @Nullable RunningWorker current;
   private HelloVariant variant = HelloVariant.PLAIN;
@@ -31,7 +34,7 @@ public final class RuleRunner implements AutoCloseable {
       Launcher launcher, WorkerSpecification specification, Udf echo, Timeouts timeouts) {
     this.launcher = launcher;
     this.specification = specification;
-    this.requests = new Requests(echo);
+    this.init = Requests.init(echo);
     this.timeouts = timeouts;
   }
 
@@ -58,11 +61,11 @@ public final class RuleRunner implements AutoCloseable {
       endWorker();
     }
     boolean fresh = current == null;
-    try (RuleContext context = new RuleContext(worker(), requests, timeouts)) {
+    try (RuleContext context = new RuleContext(worker(), init, timeouts)) {
       try {
         variant = rule.variant();
         if (fresh && speaksFrames(specification)) {
-          context.frameSteps().sendHello(variant);
+          exchangeHello(context);
         }
         return run(rule, context);
       } catch (RuleViolation violation) {
@@ -93,6 +96,19 @@ public final class RuleRunner implements AutoCloseable {
       endWorker();
     }
     return finding;
+  }
+
+  private void exchangeHello(RuleContext context) throws InterruptedException {
+    StdioWire wire = context.frames();
+    context.sent().add(variant.description());
+    wire.sendHello(variant);
+    context.awaitFrames("HELLO", () -> wire.hello().isPresent());
+    Map<String, String> hello = wire.hello().orElseThrow();
+    context.received().add("HELLO" + Descriptions.cut(hello.toString(), 100));
+    RuleViolation.unless("1".equals(hello.get("version")), "HELLO with version=1");
+    RuleViolation.unless(
+        variant == HelloVariant.MEMORY || !"yes".equals(hello.get("memory")),
+        "HELLO without memory=yes");
   }
 
   /** A worker that is not reused is ended after its one session, so it never has two. */

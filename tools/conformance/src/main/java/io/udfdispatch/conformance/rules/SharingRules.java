@@ -22,7 +22,7 @@ final class SharingRules {
         Rule.should(
             "reuse-after-error",
             "A session follows a failed one",
-            SharingRules::afterError,
+            context -> follow(context, ErrorRules.provoke(context.session())),
             Need.REUSE),
         Rule.should(
             "stream-dropped",
@@ -45,12 +45,6 @@ final class SharingRules {
       throws InterruptedException {
     earlier.finishUp();
     context.session().sendRows(3).finish();
-  }
-
-  private static void afterError(RuleContext context) throws InterruptedException {
-    CheckedStream failed = context.session();
-    ErrorRules.provoke(failed);
-    follow(context, failed);
   }
 
   /**

@@ -3,6 +3,8 @@ package io.udfdispatch.conformance.stdio;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
 import java.nio.ByteBuffer;
 
 /** One frame. Its stream is an unsigned number. */
@@ -41,5 +43,14 @@ public record Frame(Kind kind, int stream, ByteString body) {
   @Override
   public String toString() {
     return kind + " " + Integer.toUnsignedString(stream);
+  }
+
+  /** The body as a protocol message. The words say what the format asks for. */
+  <T> T parse(Parser<T> parser, String expected) throws FrameException {
+    try {
+      return parser.parseFrom(body);
+    } catch (InvalidProtocolBufferException e) {
+      throw new FrameException(expected, this + " with " + FrameInput.quote(body));
+    }
   }
 }

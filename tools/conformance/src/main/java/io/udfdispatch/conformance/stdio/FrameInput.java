@@ -2,7 +2,7 @@ package io.udfdispatch.conformance.stdio;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import io.udfdispatch.conformance.process.SupervisedLauncher;
+import io.udfdispatch.conformance.wire.Wire;
 import io.udfdispatch.support.Words;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class FrameInput {
     }
     ByteString rest = readWhole(2 * Integer.BYTES);
     long length = Frame.unpack(rest, 1);
-    if (!kind.get().allows(length) || length > SupervisedLauncher.MAX_MESSAGE_BYTES) {
+    if (!kind.get().allows(length) || length > Wire.MAX_MESSAGE_BYTES) {
       throw new FrameException(
           "a body of the right size",
           "%s with a length of %s, in the header %s"

@@ -1,11 +1,12 @@
 package io.udfdispatch.conformance.stdio;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import io.udfdispatch.conformance.process.SupervisedLauncher;
 import io.udfdispatch.conformance.wire.Call;
 import io.udfdispatch.conformance.wire.StreamEvent;
+import io.udfdispatch.conformance.wire.Wire;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Consumer;
 import org.apache.spark.udf.worker.DataResponse;
@@ -20,7 +21,7 @@ import org.apache.spark.udf.worker.UdfResponse;
  */
 public final class StdioCall implements Call {
   /** Either side must give credit back when it owes this much. */
-  public static final int MOST_SAVED_UP = 1 << 20;
+  private static final int MOST_SAVED_UP = 1 << 20;
 
   private static final long WINDOW = 4 << 20;
   private static final int SURCHARGE = 512;
@@ -38,10 +39,12 @@ public final class StdioCall implements Call {
   private long ownCredit = WINDOW;
   private long workerCredit = WINDOW;
   private long savedUp;
-  private long framesReceived;
-  private String lastFrame = "";
+  private Optional<Kind> lastFrame = Optional.empty();
   private boolean withholding;
+
+  /** Whether an error, a terminator or the end has come, asked for or not. */
   private boolean outputOver;
+
   private boolean endedByWorker;
   private boolean ended;
 
@@ -123,8 +126,7 @@ public final class StdioCall implements Call {
       return;
     }
     endedByWorker |= frame.kind() == Kind.END;
-    framesReceived++;
-    lastFrame = frame.kind().name();
+    lastFrame = Optional.of(frame.kind());
     if (ended) {
       return;
     }
@@ -155,21 +157,16 @@ public final class StdioCall implements Call {
   }
 
   private static UdfResponse parse(Frame frame) throws FrameException {
-    try {
-      UdfResponse response = UdfResponse.parseFrom(frame.body());
-      FrameException.unless(
-          !response.hasData(), "batches only in DATA or SHARED", frame + " with a DataResponse");
-      return response;
-    } catch (InvalidProtocolBufferException e) {
-      throw new FrameException(
-          "a UdfResponse in each MESSAGE", frame + " with " + FrameInput.quote(frame.body()));
-    }
+    UdfResponse response = frame.parse(UdfResponse.parser(), "a UdfResponse in each MESSAGE");
+    FrameException.unless(
+        !response.hasData(), "batches only in DATA or SHARED", frame + " with a DataResponse");
+    return response;
   }
 
   private void onResponse(UdfResponse response) throws FrameException {
     unreadBytes += cost(response.getSerializedSize());
     FrameException.unless(
-        unreadBytes <= 2L * SupervisedLauncher.MAX_MESSAGE_BYTES,
+        unreadBytes <= 2L * Wire.MAX_MESSAGE_BYTES,
         "output of about the input's size",
         "MESSAGE " + id + " without end");
     UdfControlResponse control = response.getControl();
@@ -228,37 +225,38 @@ public final class StdioCall implements Call {
     }
   }
 
-  /** Whether the worker may send a batch. */
-  public boolean workerHasCredit() {
+  /** Returns whether the worker has used up its credit, by the limit or the end of its output. */
+  public boolean awaitNoCredit(Duration limit) throws InterruptedException {
     synchronized (wire) {
-      return workerCredit > 0;
+      wire.await(limit, () -> workerCredit <= 0 || outputOver);
+      return workerCredit <= 0;
+    }
+  }
+
+  /** Whether the worker has given back all the credit that it may not save up. */
+  public boolean workerOwesLittle() {
+    synchronized (wire) {
+      return workerOwes() < MOST_SAVED_UP;
     }
   }
 
   /** The credit that the worker has not given back. */
-  public long workerOwes() {
-    synchronized (wire) {
-      return WINDOW - ownCredit;
-    }
+  private long workerOwes() {
+    return WINDOW - ownCredit;
   }
 
-  /** Whether an error, a terminator or the end has come, asked for or not. */
-  public boolean isOutputOver() {
+  /**
+   * Runs the trigger, and waits for the worker to send a frame. One counts even after a reset or,
+   * but for CREDIT, after its END.
+   */
+  public Optional<Kind> awaitFrameAfter(Runnable trigger, Duration limit)
+      throws InterruptedException {
     synchronized (wire) {
-      return outputOver;
+      lastFrame = Optional.empty();
     }
-  }
-
-  /** How many frames the worker has sent, even after a reset or, but for CREDIT, its END. */
-  public long framesReceived() {
+    trigger.run();
     synchronized (wire) {
-      return framesReceived;
-    }
-  }
-
-  /** The kind of the last of them. */
-  public String lastFrame() {
-    synchronized (wire) {
+      wire.await(limit, () -> lastFrame.isPresent());
       return lastFrame;
     }
   }

@@ -3,7 +3,6 @@ package io.udfdispatch.conformance.stdio;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.io.IOException;
@@ -146,13 +145,8 @@ public final class StdioWire implements Wire {
     if (answer == null) {
       throw new FrameException("one MANAGE for each call, with the call's id", frame.toString());
     }
-    try {
-      answer.complete(WorkerResponse.parseFrom(frame.body()));
-      unanswered.remove(frame.stream());
-    } catch (InvalidProtocolBufferException e) {
-      throw new FrameException(
-          "a WorkerResponse in each MANAGE", frame + " with " + FrameInput.quote(frame.body()));
-    }
+    answer.complete(frame.parse(WorkerResponse.parser(), "a WorkerResponse in each MANAGE"));
+    unanswered.remove(frame.stream());
   }
 
   private StdioCall callOf(Frame frame) throws FrameException {

@@ -8,6 +8,9 @@ import org.apache.spark.udf.worker.WorkerResponse;
 
 /** A connection to one worker, which carries any message in any order. No method blocks. */
 public interface Wire {
+  /** The most that a transport need take in one message. No batch of the check comes near it. */
+  int MAX_MESSAGE_BYTES = 64 << 20;
+
   /** Other ways to reach the same worker. */
   enum Route {
     WITHOUT_TOKEN,

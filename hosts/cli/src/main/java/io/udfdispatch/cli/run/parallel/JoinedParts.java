@@ -7,7 +7,6 @@ import io.udfdispatch.tables.Batches;
 import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalDouble;
-import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -15,19 +14,17 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** The results of the parts as one table, in order. The caller closes the spools. */
 final class JoinedParts implements Batches {
   private final Iterator<Spool> parts;
-  private final BufferAllocator allocator;
   private final Schema schema;
   private final long totalRows;
   private Batches current;
   private volatile long rows;
 
-  JoinedParts(List<Spool> results, BufferAllocator allocator) {
-    this.allocator = allocator;
+  JoinedParts(List<Spool> results) {
     totalRows = results.stream().mapToLong(Spool::rows).sum();
     // A part without rows adds nothing, and its worker could only guess the columns.
     List<Spool> withRows = results.stream().filter(result -> result.rows() > 0).toList();
     parts = (withRows.isEmpty() ? results.subList(0, 1) : withRows).iterator();
-    current = parts.next().read(allocator);
+    current = parts.next().read();
     schema = current.schema();
   }
 
@@ -37,7 +34,7 @@ final class JoinedParts implements Batches {
       if (!parts.hasNext()) {
         return false;
       }
-      Batches following = parts.next().read(allocator);
+      Batches following = parts.next().read();
       current.close();
       current = following;
       try {
@@ -55,7 +52,7 @@ final class JoinedParts implements Batches {
 
   @Override
   public OptionalDouble progress() {
-    return OptionalDouble.of(totalRows == 0 ? 1 : (double) rows / totalRows);
+    return Batches.share(rows, totalRows);
   }
 
   @Override

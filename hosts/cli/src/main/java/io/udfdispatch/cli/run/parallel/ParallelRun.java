@@ -2,8 +2,6 @@ package io.udfdispatch.cli.run.parallel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.udfdispatch.arrow.BatchEncoder;
-import io.udfdispatch.arrow.call.BatchFeed;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.tables.Batches;
 import java.time.Duration;
@@ -69,8 +67,8 @@ public final class ParallelRun implements AutoCloseable {
       var unused =
           parts.submit(
               () -> {
-                try (Batches rows = input.read(from, to, allocator)) {
-                  function.apply(rows, output -> copy(output, Integer.MAX_VALUE, result));
+                try (Batches rows = input.read(from, to)) {
+                  function.apply(rows, output -> result.fill(output, Integer.MAX_VALUE));
                 }
               },
               result);
@@ -79,7 +77,7 @@ public final class ParallelRun implements AutoCloseable {
       awaitPart(parts);
     }
     input.close();
-    return new JoinedParts(results, allocator);
+    return new JoinedParts(results);
   }
 
   private static void awaitPart(ExecutorCompletionService<Spool> parts)
@@ -96,14 +94,14 @@ public final class ParallelRun implements AutoCloseable {
 
   private Spool spoolInput(Batches table) {
     Spool whole = newSpool();
-    copy(table, Integer.MAX_VALUE, whole);
+    whole.fill(table, Integer.MAX_VALUE);
     long wanted = (long) workers * BATCHES_PER_PART;
     if (whole.batches() >= wanted) {
       return whole;
     }
     Spool finer = newSpool();
-    try (Batches again = whole.read(allocator)) {
-      copy(again, (int) Math.max(1, whole.rows() / wanted), finer);
+    try (Batches again = whole.read()) {
+      finer.fill(again, (int) Math.max(1, whole.rows() / wanted));
     }
     whole.close();
     return finer;
@@ -121,15 +119,8 @@ public final class ParallelRun implements AutoCloseable {
         .toList();
   }
 
-  private void copy(Batches table, int batchRows, Spool target) {
-    try (BatchFeed feed =
-        new BatchFeed(table, BatchEncoder.forInput(Spool.ADDITIONS), batchRows, allocator)) {
-      target.fill(feed);
-    }
-  }
-
   private Spool newSpool() {
-    Spool spool = new Spool();
+    Spool spool = new Spool(allocator);
     spools.add(spool);
     return spool;
   }

@@ -1,25 +1,24 @@
 package io.udfdispatch.cli.run.parallel;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.api.InputSource;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.BatchDecoder;
+import io.udfdispatch.arrow.BatchEncoder;
+import io.udfdispatch.arrow.call.BatchFeed;
 import io.udfdispatch.arrow.call.BatchReader;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.DecodedBatches;
 import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.Message;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.arrow.flatbuf.Message;
-import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.RecordBatch;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -29,7 +28,7 @@ import org.apache.arrow.memory.BufferAllocator;
  */
 final class Spool implements AutoCloseable {
   /** The encoding of the messages: a schema first, and dictionaries as they change. */
-  static final Set<Addition> ADDITIONS = Set.of(Addition.DICTIONARIES);
+  private static final Set<Addition> ADDITIONS = Set.of(Addition.DICTIONARIES);
 
   /**
    * A header before each message holds its length and its row count, which is this for a schema or
@@ -38,14 +37,15 @@ final class Spool implements AutoCloseable {
   private static final int NO_BATCH = -1;
 
   private static final int HEADER_BYTES = 2 * Integer.BYTES;
-  private static final int IPC_PREFIX_BYTES = 8;
 
+  private final BufferAllocator allocator;
   private final FileChannel file;
   private long size;
   private long rows;
   private long batches;
 
-  Spool() {
+  Spool(BufferAllocator allocator) {
+    this.allocator = allocator;
     try {
       file =
           FileChannel.open(
@@ -66,45 +66,45 @@ final class Spool implements AutoCloseable {
     return batches;
   }
 
-  /** Writes all that the source gives. */
-  void fill(InputSource messages) {
+  /** Writes the whole table, in batches of at most this many rows. */
+  void fill(Batches table, int batchRows) {
     ByteBuffer buffer = ByteBuffer.allocate(0);
-    while (messages.next() instanceof InputBatch message) {
-      buffer = withRoom(buffer, HEADER_BYTES + message.size());
-      ByteBuffer body = buffer.slice(HEADER_BYTES, message.size());
-      message.writeTo(body);
-      int count = rowsIn(body);
-      buffer.putInt(0, message.size()).putInt(Integer.BYTES, count);
-      try {
+    try (BatchFeed messages =
+        new BatchFeed(table, BatchEncoder.forInput(ADDITIONS), batchRows, allocator)) {
+      while (messages.next() instanceof InputBatch message) {
+        buffer = withRoom(buffer, HEADER_BYTES + message.size());
+        ByteBuffer body = buffer.slice(HEADER_BYTES, message.size());
+        message.writeTo(body);
+        int count = rowsIn(Message.read(body.rewind()));
+        buffer.putInt(0, message.size()).putInt(Integer.BYTES, count);
         while (buffer.hasRemaining()) {
           size += file.write(buffer, size);
         }
-      } catch (IOException failure) {
-        throw tempFolderFailure(failure);
+        if (count != NO_BATCH) {
+          rows += count;
+          batches++;
+        }
       }
-      if (count != NO_BATCH) {
-        rows += count;
-        batches++;
-      }
+    } catch (IOException failure) {
+      throw tempFolderFailure(failure);
     }
   }
 
-  private static int rowsIn(ByteBuffer body) {
-    Message message =
-        Message.getRootAsMessage(
-            body.slice(IPC_PREFIX_BYTES, body.limit() - IPC_PREFIX_BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN));
-    return message.headerType() == MessageHeader.RecordBatch
-        ? Math.toIntExact(((RecordBatch) message.header(new RecordBatch())).length())
-        : NO_BATCH;
+  private static int rowsIn(Message message) {
+    if (message.kind() != Message.Kind.BATCH) {
+      return NO_BATCH;
+    }
+    RecordBatch header = new RecordBatch();
+    org.apache.arrow.flatbuf.Message.getRootAsMessage(message.metadata()).header(header);
+    return Math.toIntExact(header.length());
   }
 
-  Batches read(BufferAllocator allocator) {
-    return read(0, Long.MAX_VALUE, allocator);
+  Batches read() {
+    return read(0, Long.MAX_VALUE);
   }
 
   /** The batches whose first row lies in this range. */
-  Batches read(long fromRow, long toRow, BufferAllocator allocator) {
+  Batches read(long fromRow, long toRow) {
     return new DecodedBatches(
         new BatchReader(
             new Reader(fromRow, toRow), BatchDecoder.forInput(null, ADDITIONS, allocator)));

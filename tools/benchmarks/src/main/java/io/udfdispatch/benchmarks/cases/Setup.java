@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
 
 /** Sets up one benchmark's sides, and ends them all when it is closed. */
 public final class Setup implements AutoCloseable {
@@ -49,17 +48,13 @@ public final class Setup implements AutoCloseable {
 
   /** A local dispatcher. */
   enum Route {
-    GRPC("`grpc-direct`", Map.of()),
-    PROCESS("`process`", Map.of(WorkerSpecification.TRANSPORT, "stdio"));
+    GRPC("`grpc-direct`"),
+    PROCESS("`process`");
 
     final String title;
 
-    @SuppressWarnings("ImmutableEnumChecker") // Map.of is immutable.
-    private final Map<String, String> properties;
-
-    Route(String title, Map<String, String> properties) {
+    Route(String title) {
       this.title = title;
-      this.properties = properties;
     }
   }
 
@@ -125,8 +120,9 @@ public final class Setup implements AutoCloseable {
             .initializationTimeout(Duration.ofSeconds(30))
             .supportsReuse(true)
             .supportsConcurrentUdfs(language == Language.JAVA);
-    route.properties.forEach(worker::property);
-    return worker;
+    return route == Route.PROCESS
+        ? worker.property(WorkerSpecification.TRANSPORT, "stdio")
+        : worker;
   }
 
   /** On a platform of its own. */

@@ -1,5 +1,7 @@
 package io.udfdispatch.conformance.grpc;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ManagedChannel;
@@ -9,10 +11,12 @@ import io.udfdispatch.conformance.wire.Call;
 import io.udfdispatch.conformance.wire.StreamEvent;
 import io.udfdispatch.conformance.wire.Wire;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.spark.udf.worker.UdfRequest;
 import org.apache.spark.udf.worker.UdfResponse;
 import org.apache.spark.udf.worker.WorkerRequest;
@@ -32,24 +36,8 @@ record GrpcWire(ManagedChannel channel, String token, @Nullable ManagedChannel i
   }
 
   @Override
-  public Call execute(Consumer<StreamEvent> listener) {
-    ClientCall<UdfRequest, UdfResponse> call =
-        channel.newCall(Methods.EXECUTE, CallOptions.DEFAULT);
-    call.start(
-        new ClientCall.Listener<>() {
-          @Override
-          public void onMessage(UdfResponse response) {
-            listener.accept(new StreamEvent.Message(response));
-          }
-
-          @Override
-          public void onClose(Status status, Metadata trailers) {
-            listener.accept(
-                status.isOk() ? new StreamEvent.End() : new StreamEvent.Broken(words(status)));
-          }
-        },
-        headers());
-    return new GrpcCall(call);
+  public Call execute() {
+    return new GrpcCall(channel.newCall(Methods.EXECUTE, CallOptions.DEFAULT), headers());
   }
 
   @Override
@@ -108,15 +96,44 @@ record GrpcWire(ManagedChannel channel, String token, @Nullable ManagedChannel i
         + (cause == null || cause.getMessage() == null ? "" : ": " + cause.getMessage());
   }
 
-  private record GrpcCall(ClientCall<UdfRequest, UdfResponse> call) implements Call {
+  private static final class GrpcCall implements Call {
+    /** The one message that was asked for, and the stream's end. */
+    private final BlockingQueue<StreamEvent> events = new ArrayBlockingQueue<>(2);
+
+    private final ClientCall<UdfRequest, UdfResponse> call;
+    private boolean requested;
+
+    GrpcCall(ClientCall<UdfRequest, UdfResponse> call, Metadata headers) {
+      this.call = call;
+      call.start(
+          new ClientCall.Listener<>() {
+            @Override
+            public void onMessage(UdfResponse response) {
+              events.add(new StreamEvent.Message(response));
+            }
+
+            @Override
+            public void onClose(Status status, Metadata trailers) {
+              events.add(
+                  status.isOk() ? new StreamEvent.End() : new StreamEvent.Broken(words(status)));
+            }
+          },
+          headers);
+    }
+
     @Override
     public void send(UdfRequest request) {
       call.sendMessage(request);
     }
 
     @Override
-    public void request() {
-      call.request(1);
+    public Optional<StreamEvent> next(Duration limit) throws InterruptedException {
+      if (!requested) {
+        call.request(1);
+      }
+      StreamEvent event = events.poll(limit.toNanos(), NANOSECONDS);
+      requested = event == null;
+      return Optional.ofNullable(event);
     }
 
     @Override

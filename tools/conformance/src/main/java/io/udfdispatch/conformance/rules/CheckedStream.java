@@ -1,7 +1,5 @@
 package io.udfdispatch.conformance.rules;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.udfdispatch.conformance.stdio.StdioCall;
 import io.udfdispatch.conformance.wire.Call;
 import io.udfdispatch.conformance.wire.StreamEvent;
@@ -9,8 +7,6 @@ import io.udfdispatch.conformance.wire.Wire;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.udf.worker.ExecutionError;
 import org.apache.spark.udf.worker.UdfControlResponse;
@@ -23,15 +19,11 @@ import org.jspecify.annotations.Nullable;
  * every step throws {@link RuleViolation} if the worker does not do its part in time.
  */
 final class CheckedStream {
-  /** The one message that was asked for, and the stream's end. */
-  private final BlockingQueue<StreamEvent> events = new ArrayBlockingQueue<>(2);
-
   private final ResponseOrder order = new ResponseOrder();
   private final RuleContext context;
   private final String prefix;
   private final Echo echo;
   private final Call call;
-  private boolean requested;
   private boolean sending = true;
   private @Nullable StreamEvent end;
 
@@ -40,7 +32,7 @@ final class CheckedStream {
     this.context = context;
     prefix = number == 1 ? "" : "[stream " + number + "] ";
     echo = new Echo("stream " + number);
-    call = wire.execute(events::add);
+    call = wire.execute();
   }
 
   ResponseOrder order() {
@@ -243,21 +235,13 @@ final class CheckedStream {
       if (end != null || left <= 0) {
         return false;
       }
-      if (!requested) {
-        requested = true;
-        call.request();
-      }
-      StreamEvent event = events.poll(left, NANOSECONDS);
-      if (event != null) {
-        receive(event);
-      }
+      call.next(Duration.ofNanos(left)).ifPresent(this::receive);
     }
     return true;
   }
 
   private void receive(StreamEvent event) {
     if (event instanceof StreamEvent.Message message) {
-      requested = false;
       UdfResponse response = message.response();
       context.received().add(prefix + Descriptions.of(response));
       order.received(response);

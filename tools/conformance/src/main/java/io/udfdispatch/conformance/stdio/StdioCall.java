@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.function.Consumer;
 import org.apache.spark.udf.worker.DataResponse;
 import org.apache.spark.udf.worker.UdfControlResponse;
 import org.apache.spark.udf.worker.UdfRequest;
@@ -16,7 +15,7 @@ import org.apache.spark.udf.worker.UdfResponse;
 
 /**
  * A stream of frames, with its credit in both directions. The worker gets its credit back as its
- * batches are asked for. What is sent after the stream's end is still written, and the worker must
+ * batches are read. What is sent after the stream's end is still written, and the worker must
  * ignore it. Guarded by the wire.
  */
 public final class StdioCall implements Call {
@@ -28,30 +27,27 @@ public final class StdioCall implements Call {
 
   private final StdioWire wire;
   private final int id;
-  private final Consumer<StreamEvent> listener;
 
   /** Begins with a batch that waits for credit, unless it is empty. */
   private final Queue<Frame> unsent = new ArrayDeque<>();
 
   private final Queue<StreamEvent> unread = new ArrayDeque<>();
   private long unreadBytes;
-  private long requested;
   private long ownCredit = WINDOW;
   private long workerCredit = WINDOW;
   private long savedUp;
   private Optional<Kind> lastFrame = Optional.empty();
   private boolean withholding;
 
-  /** Whether an error, a terminator or the end has come, asked for or not. */
+  /** Whether an error, a terminator or the end has come, read or not. */
   private boolean outputOver;
 
   private boolean endedByWorker;
   private boolean ended;
 
-  StdioCall(StdioWire wire, int id, Consumer<StreamEvent> listener) {
+  StdioCall(StdioWire wire, int id) {
     this.wire = wire;
     this.id = id;
-    this.listener = listener;
   }
 
   public int id() {
@@ -95,10 +91,13 @@ public final class StdioCall implements Call {
   }
 
   @Override
-  public void request() {
+  public Optional<StreamEvent> next(Duration limit) throws InterruptedException {
     synchronized (wire) {
-      requested++;
-      deliver();
+      wire.await(limit, () -> !unread.isEmpty());
+      if (unread.peek() instanceof StreamEvent.Message message) {
+        consume(message.response());
+      }
+      return Optional.ofNullable(unread.poll());
     }
   }
 
@@ -172,30 +171,15 @@ public final class StdioCall implements Call {
     UdfControlResponse control = response.getControl();
     outputOver |= control.hasError() || control.hasFinish() || control.hasCancel();
     unread.add(new StreamEvent.Message(response));
-    deliver();
   }
 
-  /** The listener hears of it after the messages that came before. */
+  /** It is read after the messages that came before. */
   void end(StreamEvent last) {
     if (!ended) {
       ended = true;
       outputOver = true;
       unsent.clear();
       unread.add(last);
-      deliver();
-    }
-  }
-
-  private void deliver() {
-    while (!unread.isEmpty()) {
-      if (unread.element() instanceof StreamEvent.Message message) {
-        if (requested == 0) {
-          return;
-        }
-        requested--;
-        consume(message.response());
-      }
-      listener.accept(unread.remove());
     }
   }
 

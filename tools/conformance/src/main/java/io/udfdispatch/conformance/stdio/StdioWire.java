@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.apache.spark.udf.worker.WorkerRequest;
 import org.apache.spark.udf.worker.WorkerResponse;
 
@@ -55,8 +54,8 @@ public final class StdioWire implements Wire {
   }
 
   @Override
-  public synchronized StdioCall execute(Consumer<StreamEvent> listener) {
-    StdioCall call = new StdioCall(this, calls.size() + 1, listener);
+  public synchronized StdioCall execute() {
+    StdioCall call = new StdioCall(this, calls.size() + 1);
     calls.put(call.id(), call);
     send(Frame.of(Kind.OPEN, call.id()));
     end.ifPresent(reason -> call.end(new StreamEvent.Broken(reason)));

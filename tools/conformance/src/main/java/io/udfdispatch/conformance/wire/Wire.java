@@ -2,7 +2,6 @@ package io.udfdispatch.conformance.wire;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.spark.udf.worker.WorkerRequest;
 import org.apache.spark.udf.worker.WorkerResponse;
 
@@ -17,8 +16,8 @@ public interface Wire {
     IPV6
   }
 
-  /** Opens an Execute stream. The listener must not block, and hears of the stream's end once. */
-  Call execute(Consumer<StreamEvent> listener);
+  /** Opens an Execute stream. */
+  Call execute();
 
   /** Makes a Manage call. A failure's message is the transport's own account of it. */
   CompletableFuture<WorkerResponse> manage(WorkerRequest request);

@@ -51,6 +51,10 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
       <!-- Makes the jar a bundle, with its imports and its component's description. -->
       <plugin>
         <groupId>biz.aQute.bnd</groupId>

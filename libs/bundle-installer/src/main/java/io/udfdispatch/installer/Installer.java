@@ -114,7 +114,8 @@ public final class Installer {
     }
   }
 
-  private void moveDataFiles(Bundle from, Bundle to) {
+  /** Neither bundle may be running. */
+  public void moveDataFiles(Bundle from, Bundle to) {
     File source = from.getDataFile("");
     File target = to.getDataFile("");
     try {

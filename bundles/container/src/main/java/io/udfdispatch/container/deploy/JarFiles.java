@@ -68,9 +68,23 @@ final class JarFiles {
     return bundle.getLocation().startsWith(LOCATION);
   }
 
-  /** Returns whether any bundle was refreshed. Call {@link #apply} then, to start it again. */
-  boolean refresh() {
-    return refresher.refreshWhatIsSafe();
+  /**
+   * Returns whether any bundle was refreshed. Those that ran are started again at once, since a
+   * pending jar would otherwise replace them without a check.
+   */
+  boolean refresh() throws BundleException {
+    boolean refreshed = refresher.refreshWhatIsSafe();
+    if (refreshed) {
+      forgetUninstalled();
+      startAll();
+    }
+    return refreshed;
+  }
+
+  /** The operator may have uninstalled a bundle in the shell. */
+  private void forgetUninstalled() {
+    deployed.values().removeIf(each -> each.bundle().getState() == Bundle.UNINSTALLED);
+    unstarted.keySet().removeIf(bundle -> bundle.getState() == Bundle.UNINSTALLED);
   }
 
   private void stopForRefresh(Bundle bundle) {
@@ -81,9 +95,7 @@ final class JarFiles {
 
   /** Looks at these files as they are now, whether they were added, changed or removed. */
   void apply(Collection<Path> changed) throws BundleException {
-    // The operator may have uninstalled one in the shell.
-    deployed.values().removeIf(each -> each.bundle().getState() == Bundle.UNINSTALLED);
-    unstarted.keySet().removeIf(bundle -> bundle.getState() == Bundle.UNINSTALLED);
+    forgetUninstalled();
     known.addAll(changed);
     pending.addAll(changed);
     List<Deployment> removed = takeRemoved();
@@ -98,7 +110,7 @@ final class JarFiles {
         }
       }
       replaceAll(installAll(jars));
-      refresh();
+      refresher.refreshWhatIsSafe();
       startAll();
       builtIns.makeWayFor(deployed.values().stream().map(Deployment::bundle).toList());
     } finally {
@@ -171,6 +183,7 @@ final class JarFiles {
           continue;
         }
         if (current != null) {
+          installer.moveDataFiles(current.bundle(), fresh.bundle());
           current.bundle().uninstall();
         }
         accept(fresh);
@@ -186,9 +199,10 @@ final class JarFiles {
 
   private void checkNoDuplicate(BundleJar jar, List<Update> updates) throws UnusableJarException {
     List<Deployment> others = new ArrayList<>(deployed.values());
+    others.remove(deployed.get(jar.file()));
     updates.forEach(update -> others.add(update.successor()));
     for (Deployment other : others) {
-      if (!other.jar().file().equals(jar.file()) && jar.hasNameAndVersionOf(other.bundle())) {
+      if (jar.hasNameAndVersionOf(other.bundle())) {
         throw new UnusableJarException(
             "%s is deployed already, from %s. Remove one of them."
                 .formatted(jar, name(other.jar())));

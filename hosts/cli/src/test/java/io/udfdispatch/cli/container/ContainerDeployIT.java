@@ -186,6 +186,44 @@ class ContainerDeployIT extends ContainerCase {
     assertThat(awaitCleanEnd().err()).containsOnlyOnce("ERROR").doesNotContain("WARN");
   }
 
+  @Test
+  void aRebuiltJarUnderAnotherNameReplacesItsBundle() throws Exception {
+    start(container());
+
+    Files.delete(deploy.resolve("probe.jar"));
+    drop("probe-2.jar", probe("1.0.0").header("Rebuilt", "yes").bytes());
+
+    awaitLog("probe 1.0.0 from probe-2.jar");
+    type("exit\n");
+    assertThat(awaitCleanEnd().err()).doesNotContain("ERROR", "WARN");
+  }
+
+  @Test
+  void aRefreshDoesNotLetARefusedJarReplaceAWorkingBundle() throws Exception {
+    drop("library.jar", library("1.0.0"));
+    drop("user.jar", user("1.0.0", "com.acme"));
+    start(container());
+    drop("user.jar", user("2.0.0", "absent"));
+    awaitLog("user 1.0.0 stays");
+
+    ask("probe:open a pipes", "a is open");
+    drop("library.jar", library("1.1.0"));
+    awaitLog("until no session is open");
+    ask("probe:finish a", "a finished");
+
+    awaitLog("Restarted user 1.0.0");
+    assertThat(ask("lb | grep user", "user")).contains("Active", "1.0.0");
+    type("exit\n");
+    awaitCleanEnd();
+  }
+
+  private static byte[] user(String version, String imports) {
+    return TestJar.bundle("user")
+        .header("Bundle-Version", version)
+        .header("Import-Package", imports)
+        .bytes();
+  }
+
   /** A singleton that exports its own package, and needs the other one of the same version. */
   private static byte[] partner(String name, String other, int version) {
     return TestJar.bundle(name + ";singleton:=true")

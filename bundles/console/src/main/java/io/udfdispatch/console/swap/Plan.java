@@ -19,12 +19,21 @@ import org.osgi.framework.BundleContext;
  * @param old the other versions of the jar's bundle
  * @param names the dispatchers that they offer
  * @param installed the jar's own version, if it is installed beside them already
+ * @param isRemovable whether that version is, or will be, an upgrade that a swap has installed.
+ *     Only such a version is uninstalled if the swap fails. Any other may be the one that is known
+ *     to work.
  */
-record Plan(BundleJar jar, List<Bundle> old, Set<String> names, Optional<Bundle> installed) {
+record Plan(
+    BundleJar jar,
+    List<Bundle> old,
+    Set<String> names,
+    Optional<Bundle> installed,
+    boolean isRemovable) {
   private static final String LOCATION = "udf-swap:";
 
   /** Changes nothing. */
-  static Plan of(BundleContext context, BundleJar jar) throws UnusableJarException {
+  static Plan of(BundleContext context, BundleJar jar, OutgoingBundles outgoing)
+      throws UnusableJarException {
     List<Bundle> versions = Bundles.named(context, jar.symbolicName());
     if (versions.isEmpty()) {
       throw new UnusableJarException(
@@ -39,20 +48,18 @@ record Plan(BundleJar jar, List<Bundle> old, Set<String> names, Optional<Bundle>
     List<Bundle> old = versions.stream().filter(each -> !jar.hasNameAndVersionOf(each)).toList();
     Optional<Bundle> installed =
         versions.stream().filter(jar::hasNameAndVersionOf).max(Bundle::compareTo);
-    boolean resumes = installed.filter(Plan::cameFromSwap).isPresent();
+    boolean resumes = installed.filter(each -> each.getLocation().startsWith(LOCATION)).isPresent();
+    boolean wasOutgoing = installed.filter(outgoing::contains).isPresent();
     boolean goesBack =
         old.stream().anyMatch(each -> each.getVersion().compareTo(jar.version()) > 0);
-    if (old.isEmpty() || (installed.isPresent() && !resumes && !goesBack)) {
+    if (old.isEmpty() || (installed.isPresent() && !resumes && !goesBack && !wasOutgoing)) {
       throw new UnusableJarException(
           jar + " is installed already. Give the jar another Bundle-Version.");
     }
     Set<String> names = new TreeSet<>();
     old.forEach(bundle -> names.addAll(Bundles.dispatchers(bundle).keySet()));
-    return new Plan(jar, old, names, installed);
-  }
-
-  static boolean cameFromSwap(Bundle bundle) {
-    return bundle.getLocation().startsWith(LOCATION);
+    return new Plan(
+        jar, old, names, installed, installed.isEmpty() || (resumes && !goesBack && !wasOutgoing));
   }
 
   /** Not the jar's path, since the same file may hold another version later. */

@@ -75,7 +75,8 @@ final class Swap {
       fresh.adapt(BundleStartLevel.class).setStartLevel(level);
       Bundles.start(context, fresh);
       checkDispatchers(context, fresh);
-      outgoing.set(plan.old());
+      outgoing.add(plan.old());
+      outgoing.remove(List.of(fresh));
       checkTakesOver(fresh);
       checked = true;
       progress.accept(
@@ -85,7 +86,7 @@ final class Swap {
     } catch (InterruptedException e) {
       // Gogo drops what an interrupted command throws, and closes its output if the flag is set.
       progress.accept(
-          checked || plan.installed().isPresent()
+          checked || (plan.installed().isPresent() && plan.isRemovable())
               ? "Version %s takes new sessions, and %s finishes its own. Run the command again to complete the swap."
                   .formatted(plan.jar().version(), plan.oldVersions())
               : remove(fresh));
@@ -97,7 +98,7 @@ final class Swap {
       throw rollBack(fresh, e.toString());
     }
     plan.old().forEach(this::retire);
-    outgoing.set(List.of());
+    outgoing.remove(plan.old());
   }
 
   private DispatcherManager manager() {
@@ -224,12 +225,12 @@ final class Swap {
 
   /** Undoes the swap, and returns a sentence that says which one serves now. */
   private String remove(Bundle fresh) {
-    outgoing.set(List.of());
+    outgoing.remove(plan.old());
     if (plan.old().stream().allMatch(old -> old.getState() == Bundle.UNINSTALLED)) {
       return "Version %s stays, since %s has been uninstalled meanwhile."
           .formatted(plan.jar().version(), plan.oldVersions());
     }
-    if (!Plan.cameFromSwap(fresh)) {
+    if (!plan.isRemovable()) {
       return "Version %s stays installed, and %s serves as before."
           .formatted(plan.jar().version(), plan.oldVersions());
     }

@@ -38,7 +38,7 @@ public final class Swaps implements AutoCloseable {
       throw new RefusedException("Another swap is under way. Wait for it, or interrupt it.");
     }
     try {
-      Plan plan = Plan.of(context, BundleJar.read(jar));
+      Plan plan = Plan.of(context, BundleJar.read(jar), outgoing);
       new Swap(plan, host, threads, closed, outgoing, progress).run(context, patience);
     } catch (UnusableJarException e) {
       throw new RefusedException("Cannot use " + jar + ": " + e.getMessage());

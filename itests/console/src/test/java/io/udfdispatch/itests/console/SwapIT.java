@@ -116,15 +116,7 @@ class SwapIT extends OnConsole {
     startWithShell();
     shell.run("udf:swap " + processJar("9.0.0", path -> false));
     WorkerSession early = open();
-    Gogo.Line line = shell.new Line();
-    Background<String> swap = waitingSwap(line, processJar("0.0.1", path -> false));
-    line.interrupt();
-    swap.failure(Exception.class);
-    eventually(() -> assertThat(line.printed()).contains("Version 0.0.1 takes new sessions"));
-    eventually(
-        () ->
-            assertThat(shell.refusal("udf:swap " + folder.resolve("python.json")))
-                .contains("not a whole jar"));
+    interruptSwapTo("0.0.1");
 
     WorkerSession late = open();
     assertThat(late.dispatcher().factory().version()).isEqualTo("0.0.1");
@@ -190,6 +182,50 @@ class SwapIT extends OnConsole {
         .contains("its dispatcher process fails", "0.0.1 stays installed");
     assertThat(versions()).containsExactly(old, "0.0.1");
     finish(open());
+  }
+
+  @Test
+  void aFailedWayBackKeepsAVersionThatAnEarlierSwapInstalled() throws Exception {
+    startWithShell();
+    shell.run("udf:swap " + processJar("9.0.0", path -> false));
+    WorkerSession early = open();
+    interruptSwapTo("9.1.0");
+    WorkerSession late = open();
+
+    Background<String> back = waitingSwap(shell.new Line(), processJar("9.0.0", path -> false));
+    finish(early);
+    platform.bundleContext().getBundle("udf-swap:" + PROCESS + "/9.0.0").stop();
+
+    assertThat(back.failure(Exception.class)).hasMessageContaining("9.0.0 stays installed");
+    assertThat(versions()).containsExactly("9.0.0", "9.1.0");
+    finish(late);
+  }
+
+  @Test
+  void anInterruptedWayBackFromABuiltInVersionCanBeUndone() throws Exception {
+    startWithShell();
+    String builtIn = versions().get(0);
+    WorkerSession early = open();
+    interruptSwapTo("0.0.1");
+
+    shell.run("udf:swap " + processJar(builtIn, path -> false));
+
+    assertThat(versions()).containsExactly(builtIn);
+    finish(early);
+    finish(open());
+  }
+
+  private void interruptSwapTo(String version) throws Exception {
+    Gogo.Line line = shell.new Line();
+    Background<String> swap = waitingSwap(line, processJar(version, path -> false));
+    line.interrupt();
+    swap.failure(Exception.class);
+    eventually(() -> assertThat(line.printed()).contains("Version " + version + " takes new"));
+    // Only once the swap has ended does another get as far as reading its jar.
+    eventually(
+        () ->
+            assertThat(shell.refusal("udf:swap " + folder.resolve("python.json")))
+                .contains("not a whole jar"));
   }
 
   private static TestJar newer(String symbolicName) {

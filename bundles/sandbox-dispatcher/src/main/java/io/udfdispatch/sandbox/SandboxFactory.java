@@ -36,18 +36,18 @@ import org.osgi.service.metatype.annotations.Designate;
     })
 @Designate(ocd = SandboxConfiguration.class)
 public final class SandboxFactory implements DispatcherFactory {
-  private record Terms(String program, List<String> runtime, long tempBytes) {}
+  private record Options(String program, List<String> runtime, long tempBytes) {}
 
   private final Supervisor supervisor;
   private final BundleContext context;
-  private final LiveSettings<Terms> terms;
+  private final LiveSettings<Options> options;
 
   @Activate
   public SandboxFactory(
       @Reference Supervisor supervisor, BundleContext context, Map<String, Object> properties) {
     this.supervisor = supervisor;
     this.context = context;
-    terms =
+    options =
         new LiveSettings<>(
             context,
             SandboxConfiguration.PID,
@@ -59,15 +59,15 @@ public final class SandboxFactory implements DispatcherFactory {
   /** Applies to dispatchers that are created from now on. */
   @Modified
   void configure(Map<String, Object> properties) {
-    terms.update(properties);
+    options.update(properties);
   }
 
   @Deactivate
   void stop() {
-    terms.close();
+    options.close();
   }
 
-  private static Terms check(SandboxConfiguration given) {
+  private static Options check(SandboxConfiguration given) {
     List<String> runtime = List.of(given.sandboxRuntimePaths());
     if (!runtime.stream().allMatch(path -> path.startsWith("/"))) {
       throw Settings.refusal("sandboxRuntimePaths", "be absolute", runtime);
@@ -75,7 +75,7 @@ public final class SandboxFactory implements DispatcherFactory {
     if (given.sandboxProgram().isEmpty()) {
       throw Settings.refusal("sandboxProgram", "name a program", "nothing");
     }
-    return new Terms(given.sandboxProgram(), runtime, given.sandboxTempBytes());
+    return new Options(given.sandboxProgram(), runtime, given.sandboxTempBytes());
   }
 
   @Override
@@ -84,7 +84,7 @@ public final class SandboxFactory implements DispatcherFactory {
     PropertyGroup own =
         new PropertyGroup(specification, "sandbox.", List.of(VisiblePaths.PROPERTY));
     specification.runner().ifPresent(Bubblewrap::checkVariables);
-    Terms now = terms.get();
+    Options now = options.get();
     Bubblewrap bubblewrap =
         new Bubblewrap(
             Bubblewrap.locate(now.program()),

@@ -33,7 +33,7 @@ public final class FailureRuns implements ActivityListener {
   /** A run that is as long, but is one scope's own problem. */
   public record ScopeRun(WorkerScope scope, Run run) {}
 
-  private static final class Tally {
+  private static final class Counts {
     boolean supervised;
     Streak streak = Streak.NONE;
     ScopeRuns scopes = new ScopeRuns();
@@ -41,7 +41,8 @@ public final class FailureRuns implements ActivityListener {
 
   private final Timer timer;
   private final Supplier<HealthRule> rule;
-  private final Map<WorkerSpecification, Tally> tallies = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<WorkerSpecification, Counts> countsBySpecification =
+      new LinkedHashMap<>(16, 0.75f, true);
 
   public FailureRuns(Timer timer, Supplier<HealthRule> rule) {
     this.timer = timer;
@@ -90,7 +91,7 @@ public final class FailureRuns implements ActivityListener {
 
   /** The specifications' runs that are long enough and recent enough. */
   public synchronized List<Run> bad() {
-    return tallies.entrySet().stream()
+    return countsBySpecification.entrySet().stream()
         .flatMap(each -> ifBad(each.getKey(), each.getValue().streak).stream())
         .toList();
   }
@@ -98,9 +99,9 @@ public final class FailureRuns implements ActivityListener {
   /** The scopes' runs that are long enough and recent enough. */
   public synchronized List<ScopeRun> scopesInTrouble() {
     List<ScopeRun> found = new ArrayList<>();
-    for (var tally : tallies.entrySet()) {
-      for (var scope : tally.getValue().scopes.all().entrySet()) {
-        ifBad(tally.getKey(), scope.getValue())
+    for (var counts : countsBySpecification.entrySet()) {
+      for (var scope : counts.getValue().scopes.all().entrySet()) {
+        ifBad(counts.getKey(), scope.getValue())
             .ifPresent(run -> found.add(new ScopeRun(scope.getKey(), run)));
       }
     }
@@ -115,26 +116,26 @@ public final class FailureRuns implements ActivityListener {
   }
 
   private void served(SessionEnd session) {
-    Tally tally = tallies.get(session.specification());
-    if (tally != null) {
-      tally.streak = Streak.NONE;
-      tally.scopes.served(session.scope());
+    Counts counts = countsBySpecification.get(session.specification());
+    if (counts != null) {
+      counts.streak = Streak.NONE;
+      counts.scopes.served(session.scope());
     }
   }
 
   /** What sessions have reported until now, the supervisor reports again. */
   private void markSupervised(WorkerSpecification specification) {
-    Tally tally = tally(specification);
-    if (!tally.supervised) {
-      tally.supervised = true;
-      tally.streak = Streak.NONE;
-      tally.scopes = new ScopeRuns();
+    Counts counts = countsOf(specification);
+    if (!counts.supervised) {
+      counts.supervised = true;
+      counts.streak = Streak.NONE;
+      counts.scopes = new ScopeRuns();
     }
   }
 
   private void countUnlessSupervised(
       WorkerSpecification specification, Optional<WorkerScope> cause, UdfException failure) {
-    if (!tally(specification).supervised) {
+    if (!countsOf(specification).supervised) {
       count(specification, cause, failure);
     }
   }
@@ -142,23 +143,24 @@ public final class FailureRuns implements ActivityListener {
   /** {@code cause} is the scope whose function may have caused the failure. */
   private void count(
       WorkerSpecification specification, Optional<WorkerScope> cause, UdfException failure) {
-    Tally tally = tally(specification);
+    Counts counts = countsOf(specification);
     String summary = Failure.summary(specification, failure);
-    boolean isNew = cause.isEmpty() || tally.scopes.add(cause.get(), timer.now(), summary);
-    tally.streak = tally.streak.plus(isNew ? 1 : 0, timer.now(), summary);
+    boolean isNew = cause.isEmpty() || counts.scopes.add(cause.get(), timer.now(), summary);
+    counts.streak = counts.streak.plus(isNew ? 1 : 0, timer.now(), summary);
   }
 
   /** The healthiest makes room, so a crowd of other specifications cannot hide a broken one. */
-  private Tally tally(WorkerSpecification specification) {
-    if (tallies.size() >= LIMIT && !tallies.containsKey(specification)) {
+  private Counts countsOf(WorkerSpecification specification) {
+    if (countsBySpecification.size() >= LIMIT
+        && !countsBySpecification.containsKey(specification)) {
       HealthRule now = rule.get();
-      tallies.remove(
+      countsBySpecification.remove(
           Collections.min(
-                  tallies.entrySet(),
+                  countsBySpecification.entrySet(),
                   Comparator.comparingLong(
                       each -> each.getValue().streak.recentFailures(timer.now(), now)))
               .getKey());
     }
-    return tallies.computeIfAbsent(specification, unused -> new Tally());
+    return countsBySpecification.computeIfAbsent(specification, unused -> new Counts());
   }
 }

@@ -25,7 +25,7 @@ record SetAction(Host host, StoredSettings store) implements Action {
   private static final String SUMMARY = "Changes a setting, and waits until it is in force.";
   private static final String SYNTAX = "NAME VALUE";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
   private static final Duration POLL = Duration.ofMillis(20);
 
   @Descriptor(SUMMARY)
@@ -97,7 +97,7 @@ record SetAction(Host host, StoredSettings store) implements Action {
   String enforce(String name, String value, Runnable change) {
     boolean wasRefused = isRefused(name);
     change.run();
-    Deadline deadline = Deadline.after(PATIENCE);
+    Deadline deadline = Deadline.after(TIME_LIMIT);
     try {
       while (!deadline.hasPassed()) {
         Optional<String> taken = inForce(name).filter(now -> meaning(now).equals(meaning(value)));

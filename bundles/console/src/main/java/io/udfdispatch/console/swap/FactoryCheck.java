@@ -23,7 +23,7 @@ import org.osgi.framework.ServiceReference;
  */
 final class FactoryCheck {
   /** As long as the manager gives a new version. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
 
   /** The check must not clean up an environment that the old version has just handed over. */
   private static final Duration HAND_OVER = Duration.ofMinutes(5);
@@ -54,7 +54,7 @@ final class FactoryCheck {
             true);
     try {
       threads.start("factory-check", creation);
-      creation.get(PATIENCE.toNanos(), NANOSECONDS);
+      creation.get(TIME_LIMIT.toNanos(), NANOSECONDS);
     } catch (ExecutionException e) {
       if (inUse || !(e.getCause() instanceof UdfException)) {
         throw new RefusedException(
@@ -64,7 +64,7 @@ final class FactoryCheck {
       }
     } catch (TimeoutException e) {
       throw new RefusedException(
-          subject + " has not answered after " + Words.duration(PATIENCE) + ".");
+          subject + " has not answered after " + Words.duration(TIME_LIMIT) + ".");
     } finally {
       creation.cancel(true);
       context.ungetService(service);

@@ -88,7 +88,7 @@ public final class GogoShell implements AutoCloseable {
   }
 
   private Shell addCommands(CommandProcessor processor) {
-    Shell shell = new Shell(new Surroundings(), processor, PROFILE);
+    Shell shell = new Shell(new ShellContext(), processor, PROFILE);
     BundleContext system = context.getBundle(Constants.SYSTEM_BUNDLE_ID).getBundleContext();
     context.registerService(Converter.class, new Converters(system), null);
     add(shell, "help source");
@@ -160,7 +160,7 @@ public final class GogoShell implements AutoCloseable {
     }
   }
 
-  private final class Surroundings implements Shell.Context {
+  private final class ShellContext implements Shell.Context {
     @Override
     public @Nullable String getProperty(String name) {
       return context.getProperty(name);

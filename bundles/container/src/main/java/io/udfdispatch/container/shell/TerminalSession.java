@@ -30,7 +30,7 @@ final class TerminalSession implements GogoShell.Session {
   private static final String PRINTER = "io.udfdispatch.container.printer";
 
   /** A terminal that fails for this long is gone. It is longer than anyone holds Ctrl-C down. */
-  private static final Duration HOPELESS = Duration.ofMinutes(1);
+  private static final Duration GIVE_UP_AFTER = Duration.ofMinutes(1);
 
   private static final Duration PAUSE = Duration.ofMillis(200);
   private static final Duration RECOVERED = Duration.ofSeconds(2);
@@ -82,13 +82,13 @@ final class TerminalSession implements GogoShell.Session {
   public void run() {
     reader = Thread.currentThread();
     try {
-      Deadline hopeless = Deadline.after(HOPELESS);
-      while (!left && !hopeless.hasPassed()) {
+      Deadline giveUp = Deadline.after(GIVE_UP_AFTER);
+      while (!left && !giveUp.hasPassed()) {
         Deadline recovered = Deadline.after(RECOVERED);
         if (prompt()) {
           break;
         }
-        hopeless = recovered.hasPassed() ? Deadline.after(HOPELESS) : hopeless;
+        giveUp = recovered.hasPassed() ? Deadline.after(GIVE_UP_AFTER) : giveUp;
         LockSupport.parkNanos(PAUSE.toNanos());
       }
     } finally {

@@ -61,7 +61,7 @@ public final class CommandRunner {
       process =
           launcher.launch(
               command,
-              limits.get().surroundings(),
+              limits.get().launchOptions(),
               Launcher.Stdio.LOGGED,
               role,
               threads,

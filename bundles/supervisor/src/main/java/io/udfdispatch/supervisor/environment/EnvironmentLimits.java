@@ -1,6 +1,6 @@
 package io.udfdispatch.supervisor.environment;
 
-import io.udfdispatch.supervisor.process.Surroundings;
+import io.udfdispatch.supervisor.process.LaunchOptions;
 import java.time.Duration;
 
 /**
@@ -9,4 +9,4 @@ import java.time.Duration;
  * @param retryAfter how long a failed installation is remembered
  */
 public record EnvironmentLimits(
-    Duration commandTimeout, Duration retryAfter, Surroundings surroundings) {}
+    Duration commandTimeout, Duration retryAfter, LaunchOptions launchOptions) {}

@@ -2,7 +2,7 @@ package io.udfdispatch.supervisor.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import io.udfdispatch.supervisor.process.Surroundings;
+import io.udfdispatch.supervisor.process.LaunchOptions;
 import io.udfdispatch.supervisor.worker.WorkerLimits;
 import java.util.Map;
 
@@ -13,7 +13,10 @@ import java.util.Map;
  * @param maxWaiting how many sessions may wait for room
  */
 public record Policy(
-    Map<PoolSetting, Long> values, int maxWaiting, WorkerLimits limits, Surroundings surroundings) {
+    Map<PoolSetting, Long> values,
+    int maxWaiting,
+    WorkerLimits limits,
+    LaunchOptions launchOptions) {
 
   /** {@link Long#MAX_VALUE} for a cap that is not set. */
   long get(PoolSetting setting) {

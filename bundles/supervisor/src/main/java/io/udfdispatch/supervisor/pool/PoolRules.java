@@ -1,7 +1,7 @@
 package io.udfdispatch.supervisor.pool;
 
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.supervisor.process.Surroundings;
+import io.udfdispatch.supervisor.process.LaunchOptions;
 import io.udfdispatch.supervisor.worker.Worker;
 import java.time.Duration;
 
@@ -41,14 +41,14 @@ record PoolRules(Policy host, WorkerSpecification specification, Tuning tuning) 
   }
 
   Worker.Options workerOptions() {
-    Surroundings surroundings =
-        new Surroundings(
-            host.surroundings().inherits() && tuning.inheritsEnvironment(),
-            host.surroundings().passed(),
+    LaunchOptions launchOptions =
+        new LaunchOptions(
+            host.launchOptions().inherits() && tuning.inheritsEnvironment(),
+            host.launchOptions().passed(),
             (int) Math.min(numericThreads(), Integer.MAX_VALUE));
     return new Worker.Options(
         host.limits().tunedBy(specification),
-        surroundings,
+        launchOptions,
         get(PoolSetting.MAX_BYTES),
         retireAboveBytes() != Long.MAX_VALUE);
   }

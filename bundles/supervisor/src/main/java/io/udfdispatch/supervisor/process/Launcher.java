@@ -98,22 +98,22 @@ public final class Launcher {
    */
   public ChildProcess launch(
       Command command,
-      Surroundings surroundings,
+      LaunchOptions launchOptions,
       Stdio stdio,
       String name,
       Threads threads,
       Consumer<String> log)
       throws IOException {
-    boolean enclosed = surroundings.enclosure() != null;
+    boolean enclosed = launchOptions.enclosure() != null;
     if (enclosed && inNewSession.isEmpty()) {
       throw new IOException("it would share the host's terminal. Install setsid or perl.");
     }
-    Command outermost = surroundings.outermost(command);
+    Command outermost = launchOptions.outermost(command);
     LocaleCheck.check(outermost);
     ProcessBuilder builder =
         new ProcessBuilder(detached(resolved(outermost)))
             .redirectErrorStream(stdio == Stdio.LOGGED);
-    surroundings.apply(builder.environment(), outermost.environment());
+    launchOptions.apply(builder.environment(), outermost.environment());
     if (inNewSession.stream().anyMatch(word -> word.contains(RESTORE_PREFIX))) {
       List.copyOf(builder.environment().keySet()).stream()
           .filter(variable -> variable.startsWith("DYLD_"))

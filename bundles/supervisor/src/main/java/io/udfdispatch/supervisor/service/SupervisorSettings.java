@@ -4,7 +4,7 @@ import io.udfdispatch.settings.Settings;
 import io.udfdispatch.supervisor.environment.EnvironmentLimits;
 import io.udfdispatch.supervisor.pool.Policy;
 import io.udfdispatch.supervisor.pool.PoolSetting;
-import io.udfdispatch.supervisor.process.Surroundings;
+import io.udfdispatch.supervisor.process.LaunchOptions;
 import io.udfdispatch.supervisor.worker.WorkerLimits;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -18,15 +18,15 @@ record SupervisorSettings(EnvironmentLimits environments, Policy policy) {
   private static final Duration MARGIN = Duration.ofSeconds(30);
 
   static SupervisorSettings of(SupervisorConfiguration given) {
-    Surroundings surroundings =
-        new Surroundings(given.inheritEnvironment(), List.of(given.passedVariables()), 0);
+    LaunchOptions launchOptions =
+        new LaunchOptions(given.inheritEnvironment(), List.of(given.passedVariables()), 0);
     return new SupervisorSettings(
         new EnvironmentLimits(
             Duration.ofMillis(given.environmentCommandTimeoutMillis()),
             Duration.ofMillis(given.installationRetryMillis()),
-            surroundings),
+            launchOptions),
         new Policy(
-            poolSettings(given), given.maxWaitingSessions(), workerLimits(given), surroundings));
+            poolSettings(given), given.maxWaitingSessions(), workerLimits(given), launchOptions));
   }
 
   private static Map<PoolSetting, Long> poolSettings(SupervisorConfiguration given) {

@@ -7,8 +7,8 @@ import io.udfdispatch.supervisor.Enclosure;
 import io.udfdispatch.supervisor.WorkerConnection;
 import io.udfdispatch.supervisor.WorkerConnector;
 import io.udfdispatch.supervisor.process.ChildProcess;
+import io.udfdispatch.supervisor.process.LaunchOptions;
 import io.udfdispatch.supervisor.process.Launcher;
-import io.udfdispatch.supervisor.process.Surroundings;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Shortages;
 import io.udfdispatch.support.Threads;
@@ -61,7 +61,7 @@ public final class Worker {
    * @param watchesMemory whether any limit applies to its size, so that it must be measured
    */
   public record Options(
-      WorkerLimits limits, Surroundings surroundings, long memoryCap, boolean watchesMemory) {}
+      WorkerLimits limits, LaunchOptions launchOptions, long memoryCap, boolean watchesMemory) {}
 
   /** Is told what happens to a worker, on the worker's thread. */
   public interface Observer {
@@ -80,7 +80,7 @@ public final class Worker {
   private final String id = UUID.randomUUID().toString();
   private final Context context;
   private final WorkerLimits limits;
-  private final Surroundings surroundings;
+  private final LaunchOptions launchOptions;
   private final MemoryCap memory;
   private final WorkerFailures failures;
   private final SocketDirectory sockets;
@@ -94,7 +94,7 @@ public final class Worker {
   public Worker(Context context, Options options) {
     this.context = context;
     limits = options.limits();
-    surroundings = options.surroundings().within(context.enclosure());
+    launchOptions = options.launchOptions().within(context.enclosure());
     memory = new MemoryCap(options.memoryCap(), options.watchesMemory(), context.timer());
     failures = new WorkerFailures(context.runner(), limits);
     sockets = new SocketDirectory(limits.socketFolders());
@@ -198,7 +198,7 @@ public final class Worker {
         .launcher()
         .launch(
             context.runner().withArguments(arguments).withEnvironment(variables),
-            surroundings,
+            launchOptions,
             site.isPiped() ? Launcher.Stdio.PIPED : Launcher.Stdio.LOGGED,
             "worker-" + shortId(),
             context.threads(),

@@ -61,7 +61,7 @@ class LauncherTest {
     Command command = Command.of("sh", "-c", script).withEnvironment(Map.of("NOTE", NOTE));
     return launcher.launch(
         command,
-        new Surroundings(true, List.of(), 0),
+        new LaunchOptions(true, List.of(), 0),
         Launcher.Stdio.LOGGED,
         "child",
         threads,
@@ -217,7 +217,7 @@ class LauncherTest {
         launcher(portable)
             .launch(
                 command,
-                new Surroundings(true, List.of(), 0),
+                new LaunchOptions(true, List.of(), 0),
                 Launcher.Stdio.LOGGED,
                 "child",
                 threads,

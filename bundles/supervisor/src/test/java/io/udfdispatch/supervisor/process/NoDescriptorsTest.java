@@ -41,7 +41,7 @@ class NoDescriptorsTest {
   private static ChildProcess launch(Launcher launcher) throws IOException {
     return launcher.launch(
         Command.of("sleep", "600"),
-        new Surroundings(true, List.of(), 0),
+        new LaunchOptions(true, List.of(), 0),
         Launcher.Stdio.LOGGED,
         "child",
         new Threads("test"),

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param numericThreads the size of numeric libraries' thread pools, or 0 to leave it to them
  * @param enclosure if there is one, none of the host's variables gets to it or into it
  */
-public record Surroundings(
+public record LaunchOptions(
     boolean inherits, List<String> passed, int numericThreads, @Nullable Enclosure enclosure) {
   private static final String OPEN_MP = "OMP_NUM_THREADS";
   private static final List<String> THREAD_POOLS =
@@ -30,12 +30,12 @@ public record Surroundings(
   private static final String UTF_8_LOCALE =
       System.getProperty("os.name").equals("Linux") ? "C.UTF-8" : "en_US.UTF-8";
 
-  public Surroundings(boolean inherits, List<String> passed, int numericThreads) {
+  public LaunchOptions(boolean inherits, List<String> passed, int numericThreads) {
     this(inherits, passed, numericThreads, null);
   }
 
-  public Surroundings within(@Nullable Enclosure enclosure) {
-    return new Surroundings(inherits, passed, numericThreads, enclosure);
+  public LaunchOptions within(@Nullable Enclosure enclosure) {
+    return new LaunchOptions(inherits, passed, numericThreads, enclosure);
   }
 
   /** Returns what to launch in order to run a command. */

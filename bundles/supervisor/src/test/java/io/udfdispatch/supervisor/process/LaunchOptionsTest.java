@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class SurroundingsTest {
+class LaunchOptionsTest {
   private static Map<String, String> apply(
-      Surroundings surroundings, Map<String, String> host, Map<String, String> own) {
+      LaunchOptions launchOptions, Map<String, String> host, Map<String, String> own) {
     Map<String, String> variables = new HashMap<>(host);
-    surroundings.apply(variables, own);
+    launchOptions.apply(variables, own);
     return variables;
   }
 
@@ -20,13 +20,14 @@ class SurroundingsTest {
     Map<String, String> host =
         Map.of("PATH", "p", "PATHS", "no", "LC_ALL", "l", "AWS_SECRET_ACCESS_KEY", "no");
 
-    assertThat(apply(new Surroundings(false, List.of("PATH", "LC_*"), 0), host, Map.of("OWN", "o")))
+    assertThat(
+            apply(new LaunchOptions(false, List.of("PATH", "LC_*"), 0), host, Map.of("OWN", "o")))
         .isEqualTo(Map.of("PATH", "p", "LC_ALL", "l", "OWN", "o"));
   }
 
   @Test
   void aLocaleIsGivenOnlyWhereThereIsNone() {
-    Surroundings plain = new Surroundings(true, List.of(), 0);
+    LaunchOptions plain = new LaunchOptions(true, List.of(), 0);
 
     assertThat(apply(plain, Map.of("LANG", ""), Map.of()).get("LC_CTYPE")).endsWith(".UTF-8");
     assertThat(apply(plain, Map.of("LANG", "C"), Map.of())).doesNotContainKey("LC_CTYPE");
@@ -34,7 +35,7 @@ class SurroundingsTest {
 
   @Test
   void theUsersOwnThreadCountWins() {
-    Surroundings two = new Surroundings(false, List.of(), 2);
+    LaunchOptions two = new LaunchOptions(false, List.of(), 2);
 
     assertThat(apply(two, Map.of(), Map.of("MKL_NUM_THREADS", "7")))
         .containsEntry("MKL_NUM_THREADS", "7")

@@ -258,6 +258,12 @@ final class JarFiles {
         installer.start(each.bundle());
         LOG.info("{}", unstarted.remove(each.bundle()));
         lastErrors.remove(each.jar().file());
+        if (Bundles.isDispatcher(each.bundle())
+            && !Bundles.isWorkingDispatcher(context, each.bundle())) {
+          // It stays installed, since it may only lack a setting.
+          LOG.error(
+              "The dispatcher of {} does not come up. The lines above say why.", name(each.jar()));
+        }
       } catch (UnusableJarException e) {
         // One that does not resolve stays installed, and waits for what it lacks.
         if (each.bundle().getState() != Bundle.INSTALLED) {

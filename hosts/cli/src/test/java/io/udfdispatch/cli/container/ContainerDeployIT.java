@@ -187,6 +187,32 @@ class ContainerDeployIT extends ContainerCase {
   }
 
   @Test
+  void aNewDispatcherThatCannotBeActivatedIsReported() throws Exception {
+    String component =
+        """
+        <component xmlns="http://www.osgi.org/xmlns/scr/v1.3.0" name="broken">
+          <implementation xmlns="" class="com.acme.Absent"/>
+          <property xmlns="" name="dispatcher.name" value="broken"/>
+          <property xmlns="" name="dispatcher.filter" value="(dispatcher=broken)"/>
+          <service xmlns=""><provide interface="io.udfdispatch.spi.DispatcherFactory"/></service>
+        </component>
+        """;
+    start(container());
+
+    drop(
+        "broken.jar",
+        TestJar.bundle("broken")
+            .header("Service-Component", "component.xml")
+            .header("Import-Package", "io.udfdispatch.spi")
+            .entry("component.xml", component.getBytes(StandardCharsets.UTF_8))
+            .bytes());
+
+    awaitLog("The dispatcher of broken.jar does not come up");
+    type("exit\n");
+    awaitCleanEnd();
+  }
+
+  @Test
   void aRebuiltJarUnderAnotherNameReplacesItsBundle() throws Exception {
     start(container());
 

@@ -84,7 +84,7 @@ class ManualIT {
     for (Page page : Page.all()) {
       for (String snippet : page.blocks("java")) {
         if (!examples.contains(withoutSpace(snippet))) {
-          List<String> classes = Page.matches("(?m)^public class (\\w+)", snippet);
+          List<String> classes = Page.matches("(?m)^public (?:class|record) (\\w+)", snippet);
           String name =
               classes.isEmpty()
                   ? page.toString().replaceAll("\\W", "_") + sources.size()

@@ -33,7 +33,9 @@ class ArchiveIT {
   @Tag("java25")
   void theReadmeRunsOnJava25() throws IOException {
     String java = System.getenv("JAVA25_HOME");
-    assertThat(java).as("JAVA25_HOME. Run bin/test --all, or exclude the group java25").isNotEmpty();
+    assertThat(java)
+        .as("JAVA25_HOME. Run bin/test --all, or exclude the group java25")
+        .isNotEmpty();
     assertThat(Path.of(java, "release")).content().contains("JAVA_VERSION=\"25");
 
     followTheReadme(java);

@@ -50,7 +50,9 @@ class DependenciesIT {
           entry("bundles/console", "api-bundle support text-files settings bundle-installer"),
           entry("shuffle/coordinator", "support text-files"),
           entry("shuffle/service", "api-bundle support text-files settings"),
-          entry("workers/java", "api-bundle support text-files arrow arrow-validation frames grpc-transport"),
+          entry(
+              "workers/java",
+              "api-bundle support text-files arrow arrow-validation frames grpc-transport"),
           entry("hosts/embedded", "api-bundle support bundle-installer"),
           entry("bundles/container", "api-bundle support text-files bundle-installer"),
           // udf check speaks the protocol itself, and borrows its processes as a dispatcher does.

@@ -66,9 +66,8 @@ class ArtifactsIT {
 
     Script.Output output = author().run(script + "nice nice");
 
-    List<String> lines = output.out().lines().toList();
-    String underNice = lines.get(lines.size() - 1);
-    assertThat(lines).containsSequence("priority", underNice, underNice);
+    // The last line is what a command sees under nice.
+    assertThat(output.out()).containsPattern("priority\n(\\d+\n)\\1{8}$");
     assertThat(output.err()).contains("8 rows", "through nice");
   }
 

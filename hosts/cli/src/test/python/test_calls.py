@@ -77,6 +77,34 @@ def test_a_wrong_parameter_is_refused_before_any_row_is_read(function, parameter
     assert [word for word in words if word not in error] == [], error
 
 
+def test_an_imported_class_is_constructed_before_any_row_is_read():
+    Path("models.py").write_text(SCALED.replace("factor: int", "factor: int = 0"))
+    arguments = command("from models import f", "-")
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.wait(120) == 2
+        assert b"self.factor = 1 // factor" in process.stderr.read()
+
+
+def test_a_plain_java_class_is_constructed_once_on_the_thread_that_calls_it():
+    function = """
+    public class F implements BatchFunction {
+      final Thread maker = Thread.currentThread();
+      public F() { System.err.println("made"); }
+      public VectorSchemaRoot apply(VectorSchemaRoot batch, FunctionContext context) {
+        return maker == Thread.currentThread() ? batch : null;
+      }
+    }
+    """
+    assert finish(command(function, numbers(1))).stderr.count("made") == 1
+
+
+def test_a_constructor_has_the_load_time_out_and_not_that_of_a_batch():
+    function = (
+        "class f:\n  def __init__(self): time.sleep(2)\n  def __call__(self, n: int): return n"
+    )
+    assert run(function, numbers(1), "--timeout", "1s").split() == ["f", "1"]
+
+
 def test_a_column_replaces_its_own_input_only_with_keep():
     function, flags = "def f(n: int): return -n", ["--output", "./in.csv"]
     assert "--keep" in run(function, numbers(1), *flags, exit_code=2)
@@ -164,6 +192,13 @@ def test_the_debugger_stops_at_a_breakpoint_and_at_an_error():
     commands = "p twice + 40\nc\np twice + 400\nc\n"
     log = finish(command(function, numbers(3), "--debug"), 1, input=commands).stderr
     assert log.index("(Pdb) 42") < log.index("ZeroDivisionError") < log.index("(Pdb) 404")
+
+
+def test_quitting_the_debugger_ends_the_run_without_a_warning():
+    arguments = command("def f(n: int): breakpoint()", numbers(1), "--debug")
+    log = finish(arguments, 1, input="q\n").stderr
+    assert "BdbQuit" in log
+    assert "warning" not in log.lower()
 
 
 @pytest.mark.parametrize("kind", ["def", "async def"])

@@ -51,6 +51,13 @@ def test_a_class_keeps_its_state_and_counts_for_the_latest_session(worker):
     assert "udfdispatch.retire" not in later.metrics
 
 
+def test_a_plain_function_is_shared_only_by_sessions_that_ask_for_it(worker):
+    function = "seen = []\ndef f(n: int) -> int: return seen.append(n) or len(seen)"
+    asking = {"udfdispatch.keep-function": "always"}
+    confs = [asking, asking, {}, asking]
+    assert [worker.run(function, NUMBERS, conf=conf).values[0] for conf in confs] == [1, 4, 1, 1]
+
+
 def test_only_a_few_are_kept_and_the_rest_are_closed_at_the_end(worker):
     for name in "abcdaef":
         outcome = worker.run(COUNTING, NUMBERS, conf=named(name))

@@ -18,7 +18,7 @@ public final class TestTables {
 
   public static List<String> rows(Path file) {
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(input(file), 1000, allocator, note -> {})) {
+        TableInput table = TableInput.open(input(file), 1000, 0, allocator, note -> {})) {
       List<String> rows = new ArrayList<>();
       while (table.next()) {
         rows.addAll(rows(table.root()));
@@ -34,7 +34,7 @@ public final class TestTables {
   public static void copy(Path source, Path target) {
     try (BufferAllocator allocator = new RootAllocator();
         Output output = new FileOutput(target, allocator);
-        TableInput table = TableInput.open(input(source), 1000, allocator, note -> {})) {
+        TableInput table = TableInput.open(input(source), 1000, 0, allocator, note -> {})) {
       output.write(table, true);
       output.publish();
     }

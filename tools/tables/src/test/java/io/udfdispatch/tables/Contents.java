@@ -21,7 +21,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 public record Contents(List<String> names, List<String> types, List<String> rows) {
   public static Contents of(Path file) {
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(TableCase.options(file), 1000, allocator, note -> {})) {
+        TableInput table =
+            TableInput.open(TableCase.options(file), 1000, 0, allocator, note -> {})) {
       return of(table, allocator);
     }
   }
@@ -55,7 +56,7 @@ public record Contents(List<String> names, List<String> types, List<String> rows
     try (BufferAllocator allocator = new RootAllocator();
         Output output = new FileOutput(target, allocator);
         TableInput table =
-            TableInput.open(TableCase.options(source), 1000, allocator, note -> {})) {
+            TableInput.open(TableCase.options(source), 1000, 0, allocator, note -> {})) {
       output.write(table, true);
       output.publish();
     }

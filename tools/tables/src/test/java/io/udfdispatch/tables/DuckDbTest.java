@@ -108,7 +108,7 @@ class DuckDbTest extends TableCase {
     assertThat(sql("SELECT num_row_groups FROM parquet_file_metadata('~in.parquet')"))
         .containsExactly("1");
     try (BufferAllocator allocator = new RootAllocator(64 << 20);
-        TableInput table = TableInput.open(options(file), 1_000_000, allocator, note -> {})) {
+        TableInput table = TableInput.open(options(file), 1_000_000, 0, allocator, note -> {})) {
       assertThat(table.next()).isTrue();
       assertThat(table.root().getRowCount()).isLessThan(1000);
     }

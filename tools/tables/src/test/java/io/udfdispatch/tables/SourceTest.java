@@ -33,7 +33,7 @@ class SourceTest extends TableCase {
     Path pipe = pipe("63");
     Process writer = feed(pipe, "echo a; seq 100000; echo 0.5");
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(options(pipe), 1000, allocator, note -> {})) {
+        TableInput table = TableInput.open(options(pipe), 1000, 0, allocator, note -> {})) {
       assertThat(Contents.namesIn(Path.of(System.getProperty("java.io.tmpdir"))))
           .noneMatch(name -> name.startsWith("udf-") && name.endsWith(".tmp"));
       assertThat(Contents.of(table, allocator).rows())
@@ -82,7 +82,7 @@ class SourceTest extends TableCase {
     String start = "a\n" + "1\n".repeat(100_000);
     Path file = Files.writeString(folder.resolve("t.csv"), start + "1\n");
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(options(file), 1000, allocator, note -> {})) {
+        TableInput table = TableInput.open(options(file), 1000, 0, allocator, note -> {})) {
       Files.writeString(file, start + ending);
       assertThatThrownBy(() -> Contents.of(table, allocator))
           .hasMessageContaining("changed while it was read");
@@ -95,7 +95,7 @@ class SourceTest extends TableCase {
     String line = "{\"a\":1}\n";
     Path file = Files.writeString(folder.resolve("t.jsonl"), line.repeat(1001));
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(options(file), 1000, allocator, note -> {})) {
+        TableInput table = TableInput.open(options(file), 1000, 0, allocator, note -> {})) {
       Files.writeString(file, line.repeat(1000) + ending);
       assertThatThrownBy(() -> Contents.of(table, allocator))
           .hasMessageContaining("changed while it was read");

@@ -32,7 +32,7 @@ abstract class TableCase {
 
   Contents read(Path file, String... flags) {
     try (BufferAllocator allocator = new RootAllocator();
-        TableInput table = TableInput.open(options(file, flags), 1000, allocator, notes::add)) {
+        TableInput table = TableInput.open(options(file, flags), 1000, 0, allocator, notes::add)) {
       return Contents.of(table, allocator);
     }
   }

@@ -104,7 +104,8 @@ class WritingTest {
   void progressGrowsAsATableIsRead(Format format) throws IOException {
     Path file = Contents.copy(csv("a\n" + "1\n".repeat(20_000)), out(format));
     List<Double> shares = new ArrayList<>();
-    try (TableInput table = TableInput.open(TableCase.options(file), 1000, allocator, note -> {})) {
+    try (TableInput table =
+        TableInput.open(TableCase.options(file), 1000, 0, allocator, note -> {})) {
       while (table.next()) {
         shares.add(table.progress());
       }

@@ -2,6 +2,7 @@ package io.udfdispatch.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -74,6 +75,27 @@ class KeptIT {
                 .replace("public class", "@Kept public class"));
     assertThat(List.of(run(plain), run(plain), run(kept), run(kept)))
         .containsExactly(1L, 1L, 1L, 2L);
+  }
+
+  @Test
+  void aPlainClassIsSharedOnlyBySessionsThatAskForIt() {
+    Init.Builder plain =
+        Functions.batch("return numbers(context, ++calls);", "long calls; public void close() {}");
+    Init.Builder asking = plain.clone().putSessionConf("udfdispatch.keep-function", "always");
+    assertThat(List.of(run(asking), run(asking), run(plain), run(asking)))
+        .containsExactly(1L, 2L, 1L, 1L);
+  }
+
+  @Test
+  void changedSourceReplacesIt() throws IOException {
+    Init.Builder first = counting("a");
+    first.getUdfBuilder().setName("Tip.java");
+    Init.Builder second = first.clone();
+    second
+        .getUdfBuilder()
+        .setPayload(first.getUdf().getPayload().concat(ByteString.copyFromUtf8(" ")));
+    assertThat(List.of(run(first), run(first), run(second))).containsExactly(1L, 2L, 1L);
+    assertThat(worker.output().lines()).containsExactly("made a", "closed a", "made a");
   }
 
   @Test

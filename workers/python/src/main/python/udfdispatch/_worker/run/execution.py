@@ -56,14 +56,15 @@ def _execute_function(
     init: pb.Init, payload: bytearray, exchange: Exchange
 ) -> pb.ExecutionError | None:
     options = Options(init.session_conf)
-    resident = _residents.enter(Key.of(init, payload, options.parameters), exchange)
+    keeping = options.text("keep-function")
+    key = Key.of(init, payload, options.parameters)
+    resident = _residents.enter(key, exchange, takes_any=bool(keeping))
     error = None
     try:
         error = resident.lifetime.run(
             lambda: _Execution(init, options, exchange).run(payload, resident)
         )
     finally:
-        keeping = options.text("keep-function")
         ends = keeping == "never" or (keeping == "until-finish" and not exchange.is_stopped())
         closing_error = _residents.leave(resident, exchange, stays=not ends)
     return error or closing_error

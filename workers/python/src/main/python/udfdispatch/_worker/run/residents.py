@@ -89,12 +89,15 @@ class Residents:
         """The least recently used first."""
         self._loading: dict[Key, Resident] = {}
 
-    def enter(self, key: Key, exchange: Exchange) -> Resident:
-        """The kept function, or else a new one that the caller loads. Raises SessionStopped."""
+    def enter(self, key: Key, exchange: Exchange, *, takes_any: bool) -> Resident:
+        """The kept function, or else a new one that the caller loads. Raises SessionStopped.
+
+        Without `takes_any` only a class is shared, since a plain function expects a fresh start.
+        """
         while True:
             with self._locked(exchange):
                 if key not in self._loading:
-                    return self._enter(key, exchange)
+                    return self._enter(key, exchange, takes_any=takes_any)
             time.sleep(_POLL_SECONDS)
 
     def stop_loading(self, resident: Resident) -> None:
@@ -134,9 +137,10 @@ class Residents:
                 self._drop(oldest, exchange)
         return None
 
-    def _enter(self, key: Key, exchange: Exchange) -> Resident:
+    def _enter(self, key: Key, exchange: Exchange, *, takes_any: bool) -> Resident:
         for other in list(self._kept.values()):
-            is_outdated = other.key == key and other.sources.have_changed()
+            is_shared = takes_any or (other.loaded is not None and other.loaded.is_class)
+            is_outdated = other.key == key and (not is_shared or other.sources.have_changed())
             if (is_outdated or key.replaces(other.key)) and other.key in self._kept:
                 self._drop(other, exchange)
         self._set_aside_others(key, exchange)

@@ -53,7 +53,8 @@ public final class BatchFeed implements InputSource, AutoCloseable {
   private int maxRows;
   private int rowsToTry;
   private @Nullable Preface preface;
-  private @Nullable WholeGroups whole;
+  private boolean mayCut = true;
+  private Runnable closeTable = () -> {};
 
   public BatchFeed(
       BatchCursor table, BatchEncoder encoder, int maxRows, BufferAllocator allocator) {
@@ -74,7 +75,8 @@ public final class BatchFeed implements InputSource, AutoCloseable {
   /** For a table whose batches are never cut. The feed owns it. */
   static BatchFeed of(WholeGroups groups, BatchEncoder encoder, BufferAllocator allocator) {
     BatchFeed feed = new BatchFeed(groups, encoder, Integer.MAX_VALUE, allocator);
-    feed.whole = groups;
+    feed.mayCut = false;
+    feed.closeTable = groups::close;
     return feed;
   }
 
@@ -121,8 +123,7 @@ public final class BatchFeed implements InputSource, AutoCloseable {
 
   /** Encodes leading rows, fewer each time, until they fit. Only encoding tells the true size. */
   private void cut() {
-    boolean canCut =
-        whole == null && table.root().getFieldVectors().stream().allMatch(BatchFeed::canCut);
+    boolean canCut = mayCut && table.root().getFieldVectors().stream().allMatch(BatchFeed::canCut);
     while (true) {
       int rows = canCut ? Math.min(rowsToTry, unsentRows) : unsentRows;
       List<InputBatch> messages = encode(rows);
@@ -201,8 +202,6 @@ public final class BatchFeed implements InputSource, AutoCloseable {
   @Override
   public void close() {
     slice.close();
-    if (whole != null) {
-      whole.close();
-    }
+    closeTable.run();
   }
 }

@@ -9,6 +9,7 @@ import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.arrow.Dictionaries;
 import io.udfdispatch.arrow.HeldBatch;
 import io.udfdispatch.validation.Receipt;
+import io.udfdispatch.validation.WorkerKeys;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -160,7 +161,7 @@ public final class RejectingReader implements BatchCursor, AutoCloseable {
   private void recover(UdfException failure) {
     boolean isAboutRows =
         MAY_BE_A_ROWS_FAULT.contains(failure.kind())
-            && !failure.errorClass().equals(Optional.of("FunctionLoadError"));
+            && !failure.errorClass().equals(Optional.of(WorkerKeys.LOAD_ERROR));
     endAttempt();
     closeAll(unconfirmed);
     if (!isAboutRows || inFlight.isEmpty()) {

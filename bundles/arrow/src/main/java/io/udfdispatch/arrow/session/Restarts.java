@@ -1,5 +1,6 @@
 package io.udfdispatch.arrow.session;
 
+import io.udfdispatch.api.InputSource;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
@@ -7,8 +8,10 @@ import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.arrow.HeldBatch;
 import io.udfdispatch.arrow.call.ArrowCall;
 import io.udfdispatch.arrow.call.BatchCursor;
+import io.udfdispatch.arrow.call.Loading;
 import io.udfdispatch.arrow.call.RejectingReader;
 import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.WorkerKeys;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -40,9 +43,12 @@ record Restarts(
     session.close();
   }
 
-  /** The function is to stay loaded. */
   @Override
-  public void finish() {}
+  public void finish() {
+    try (WorkerSession session = sessions.apply(Loading.only(call.udf(), WorkerKeys.NEVER))) {
+      var unused = session.pull(InputSource.empty());
+    }
+  }
 
   @Override
   public void advance(long rows) {}

@@ -15,6 +15,7 @@ import io.udfdispatch.arrow.call.BatchReader;
 import io.udfdispatch.arrow.call.RejectingReader;
 import io.udfdispatch.arrow.groups.GroupKeys;
 import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.WorkerKeys;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -99,7 +100,7 @@ public final class VectorFunction {
     }
     Udf.Builder function = udf().toBuilder();
     for (int index = 0; index < columns.size(); index++) {
-      function.sessionConf("udfdispatch.group-by." + index, columns.get(index));
+      function.sessionConf(WorkerKeys.GROUP_BY + index, columns.get(index));
     }
     return new VectorFunction(function, input, output, List.copyOf(columns));
   }
@@ -138,7 +139,8 @@ public final class VectorFunction {
   /**
    * Like {@link #apply}, but leaves out the rows on which the function throws, crashes its worker,
    * or exceeds its progress time-out. To find such a row, the function may be called again on its
-   * neighbours, so it must be safe to repeat. The function stays loaded in its worker afterwards.
+   * neighbours, so it must be safe to repeat. It stays loaded until the result has ended, and a
+   * class is closed then.
    *
    * @param sessions opens one for the given function, at first and after each failure. The result
    *     closes them.
@@ -156,8 +158,8 @@ public final class VectorFunction {
     }
     Udf.Builder function =
         udf().toBuilder()
-            .sessionConf("udfdispatch.rejects", "true")
-            .sessionConf("udfdispatch.keep-function", "always");
+            .sessionConf(WorkerKeys.REJECTS, "true")
+            .sessionConf(WorkerKeys.KEEP_FUNCTION, WorkerKeys.UNTIL_FINISH);
     ArrowCall rejecting =
         new ArrowCall(function, input, output, Set.of(Addition.RECEIPTS), new ToUdfException());
     CopyingCursor table = new CopyingCursor(new SourceCursor(source, input), allocator);

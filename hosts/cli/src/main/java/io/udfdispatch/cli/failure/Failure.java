@@ -4,6 +4,7 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.cli.log.ConsoleLog;
 import io.udfdispatch.tables.TableException;
+import io.udfdispatch.validation.WorkerKeys;
 import java.util.Arrays;
 
 /** The end of a command that went wrong: one message and an exit code. */
@@ -11,9 +12,6 @@ public final class Failure extends RuntimeException {
   public static final int FAILED = 1;
   private static final int BAD_INPUT = 2;
   private static final long serialVersionUID = 1;
-
-  /** The error class of a function that cannot be loaded. That counts as bad input. */
-  private static final String LOAD_ERROR = "FunctionLoadError";
 
   private final int exitCode;
 
@@ -35,6 +33,12 @@ public final class Failure extends RuntimeException {
   /** The arguments were right, but the work failed. */
   public static Failure ofExecution(String message) {
     return new Failure(FAILED, message);
+  }
+
+  /** For a wait that was interrupted. The thread stays marked as interrupted. */
+  public static Failure ofInterrupt() {
+    Thread.currentThread().interrupt();
+    return ofExecution("The run was interrupted.");
   }
 
   public static Failure of(Throwable cause) {
@@ -62,7 +66,7 @@ public final class Failure extends RuntimeException {
     boolean badInput =
         switch (failure.kind()) {
           case INVALID_SPECIFICATION, NO_DISPATCHER -> true;
-          case FUNCTION -> failure.errorClass().filter(LOAD_ERROR::equals).isPresent();
+          case FUNCTION -> failure.errorClass().filter(WorkerKeys.LOAD_ERROR::equals).isPresent();
           default -> false;
         };
     String message =

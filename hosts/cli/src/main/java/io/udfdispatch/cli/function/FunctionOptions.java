@@ -12,6 +12,7 @@ import io.udfdispatch.cli.platform.Installation;
 import io.udfdispatch.cli.platform.Sandbox;
 import io.udfdispatch.cli.python.PythonWorker;
 import io.udfdispatch.embedded.Platform;
+import io.udfdispatch.validation.WorkerKeys;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -101,24 +102,12 @@ public final class FunctionOptions {
     return specification == null;
   }
 
-  public boolean isLocalPython() {
-    return runsOnOurWorker() && pythonFunction().isPresent() && !Sandbox.NAME.equals(dispatcher);
+  public boolean isPython() {
+    return pythonFunction().isPresent();
   }
 
-  /** Judged by the file's text, and so only a hint. */
-  public boolean mayBePythonClass() {
-    return pythonFunction()
-        .filter(
-            named -> {
-              String source = new String(UserFiles.read(named.file(), MAX_PAYLOAD_BYTES), UTF_8);
-              return named.suffix().isEmpty()
-                  ? source.contains("def __call__")
-                  : Pattern.compile(
-                          "(?m)^class " + Pattern.quote(named.suffix().substring(1)) + "\\b")
-                      .matcher(source)
-                      .find();
-            })
-        .isPresent();
+  public boolean isLocalPython() {
+    return runsOnOurWorker() && isPython() && !Sandbox.NAME.equals(dispatcher);
   }
 
   /**
@@ -188,7 +177,7 @@ public final class FunctionOptions {
     Udf.Builder read() {
       return fromFile("python-source", file)
           .name(file.getFileName() + suffix)
-          .sessionConf("udfdispatch.python.file", file.toAbsolutePath().toString());
+          .sessionConf(WorkerKeys.PYTHON_FILE, file.toAbsolutePath().toString());
     }
   }
 

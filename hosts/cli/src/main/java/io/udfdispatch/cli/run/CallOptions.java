@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.WorkerKeys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -20,7 +21,6 @@ import picocli.CommandLine.Option;
  * The arguments that say how a function is called. docs/workers.md has what a worker gets of them.
  */
 final class CallOptions {
-  private static final String PREFIX = "udfdispatch.";
   private static final long DEFAULT_MAX_REJECTS = 1000;
 
   @Option(
@@ -99,17 +99,17 @@ final class CallOptions {
 
   void applyTo(Udf.Builder udf) {
     pairs("--param", parameters)
-        .forEach((name, value) -> udf.sessionConf(PREFIX + "param." + name, value));
+        .forEach((name, value) -> udf.sessionConf(WorkerKeys.PARAMETER + name, value));
     pairs("--bind", bindings)
-        .forEach((name, column) -> udf.sessionConf(PREFIX + "bind." + name, column));
+        .forEach((name, column) -> udf.sessionConf(WorkerKeys.BINDING + name, column));
     for (int index = 0; index < groupBy.size(); index++) {
-      udf.sessionConf(PREFIX + "group-by." + index, groupBy.get(index));
+      udf.sessionConf(WorkerKeys.GROUP_BY + index, groupBy.get(index));
     }
     if (rejects != null) {
-      udf.sessionConf(PREFIX + "rejects", "true");
+      udf.sessionConf(WorkerKeys.REJECTS, "true");
     }
     if (profile != null) {
-      udf.sessionConf(PREFIX + "profile", "true");
+      udf.sessionConf(WorkerKeys.PROFILE, "true");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.udfdispatch.cli.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.arrow.Dictionaries;
 import io.udfdispatch.arrow.HeldBatch;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -46,6 +48,9 @@ final class Rejects implements AutoCloseable {
   /** By the first row of their part. Each is in order. */
   private final Map<Long, Spool> spools = new TreeMap<>();
 
+  /** From a row on, so many malformed lines have come before. */
+  private final NavigableMap<Long, Long> linesBefore = new TreeMap<>(Map.of(0L, 0L));
+
   private List<BadLine> lines = List.of();
   private long count;
   private String firstReason = "";
@@ -60,15 +65,14 @@ final class Rejects implements AutoCloseable {
   /** Call it before any row is added. */
   synchronized void setBadLines(List<BadLine> badLines) {
     lines = badLines;
-    count = lines.size();
+    lines.forEach(line -> linesBefore.put(line.rowsBefore(), ++count));
     firstReason = lines.isEmpty() ? "" : lines.get(0).reason();
   }
 
   /** For any thread. {@code number} counts the table's rows from 0. */
   synchronized void add(long firstRowOfPart, BatchCursor row, long number, String reason) {
     // A malformed line takes a number too.
-    long inInput =
-        number + 1 + lines.stream().takeWhile(line -> line.rowsBefore() <= number).count();
+    long inInput = number + 1 + requireNonNull(linesBefore.floorEntry(number)).getValue();
     firstReason = count == 0 ? "row " + inInput + ": " + reason : firstReason;
     if (++count > limit) {
       throw Failure.ofExecution(

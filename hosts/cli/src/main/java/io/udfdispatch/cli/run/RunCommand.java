@@ -17,6 +17,7 @@ import io.udfdispatch.tables.output.FileOutput;
 import io.udfdispatch.tables.output.Output;
 import io.udfdispatch.tables.output.StandardOutput;
 import io.udfdispatch.validation.Addition;
+import io.udfdispatch.validation.WorkerKeys;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -117,11 +118,8 @@ public final class RunCommand implements Runnable {
     if (calls.debug || timeout != null) {
       udf.progressTimeout(calls.debug ? LONGEST_DEBUGGING : requireNonNull(timeout));
     }
-    // Such a function may be wrong in ways that are worth knowing before a large table is read.
-    boolean preloads =
-        !calls.debug
-            && function.runsOnOurWorker()
-            && (!calls.parameters.isEmpty() || function.mayBePythonClass());
+    // Another worker would call the function, and the debugger follows one session.
+    boolean preloads = function.runsOnOurWorker() && !calls.debug;
     Optional<Summary> summary;
     try (DebugTerminal debugger = calls.debug ? DebugTerminal.open() : null;
         StartingPlatform platform =
@@ -129,7 +127,7 @@ public final class RunCommand implements Runnable {
                 bundles, WorkerOptions.platformFor(parallel, preloads || calls.rejects != null));
         ProgressBar progress = new ProgressBar(calls.debug ? 0 : progressWidth())) {
       if (debugger != null) {
-        udf.sessionConf("udfdispatch.debugger", debugger.socket().toString());
+        udf.sessionConf(WorkerKeys.DEBUGGER, debugger.socket().toString());
       }
       summary = run(udf, preloads, platform, progress);
     }
@@ -156,17 +154,13 @@ public final class RunCommand implements Runnable {
         ProfileFile profile = calls.profile == null ? null : new ProfileFile(calls.profile)) {
       interruption.asLastResort(target::close);
       Udf bare = udf.build();
-      Sessions early = preloads ? sessions(starting, bare) : null;
-      if (early != null) {
-        early.preload();
-      }
-      try (TableInput table =
-          TableInput.open(
-              input,
-              batchRows,
-              calls.rejectLimit(),
-              allocator,
-              note -> System.err.println("udf: note: " + note))) {
+      try (Ready ready =
+          Ready.prepare(
+              () -> sessions(starting, bare, preloads),
+              () -> openInput(allocator),
+              input.readsStdin())) {
+        TableInput table = ready.table();
+        Sessions sessions = ready.sessions();
         checkReplacesNothing("--rejects", calls.rejects, table);
         checkReplacesNothing("--profile", calls.profile, table);
         Set<Addition> additions = calls.additions(output != null && table.reads(output));
@@ -177,7 +171,6 @@ public final class RunCommand implements Runnable {
                 declaredColumns(table),
                 additions,
                 new DataErrors(returns != null));
-        Sessions sessions = early == null ? sessions(starting, bare) : early;
         TableRun run = new TableRun(sessions, call, table, batchRows, allocator, progress);
         if (calls.hasGroups()) {
           run.groupBy(calls.groupBy);
@@ -203,9 +196,22 @@ public final class RunCommand implements Runnable {
     }
   }
 
-  private Sessions sessions(StartingPlatform starting, Udf bare) {
+  private Sessions sessions(StartingPlatform starting, Udf bare, boolean preloads) {
     WorkerSpecification worker = limits.applyTo(function.worker(starting::get));
-    return new Sessions(starting.get().manager(), worker, bare, calls);
+    Sessions sessions = new Sessions(starting.get().manager(), worker, bare, calls);
+    if (preloads) {
+      sessions.preload(function.isPython());
+    }
+    return sessions;
+  }
+
+  private TableInput openInput(BufferAllocator allocator) {
+    return TableInput.open(
+        input,
+        batchRows,
+        calls.rejectLimit(),
+        allocator,
+        note -> System.err.println("udf: note: " + note));
   }
 
   private void checkReplacesNothing(String flag, @Nullable Path file, TableInput table) {

@@ -9,35 +9,18 @@ import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.arrow.call.ArrowCall;
+import io.udfdispatch.arrow.call.Loading;
+import io.udfdispatch.cli.run.parallel.ParallelRun.Place;
+import io.udfdispatch.validation.WorkerKeys;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** Opens the sessions of one run, and adds up what they report. Thread-safe. */
 final class Sessions {
-  private static final String KEEP_KEY = "udfdispatch.keep-function";
-  private static final Set<String> STANDARD_METRICS =
-      Set.of("batches_in", "rows_in", "batches_out", "rows_out");
-
-  /**
-   * The rows that one worker gets.
-   *
-   * @param count of all parts
-   * @param firstRow in the table, from 0
-   */
-  record Share(int number, int count, long firstRow) {
-    static final Share ALL = new Share(0, 1, 0);
-
-    /** A scope keeps its worker from one session to the next, and shares it with no other. */
-    WorkerScope scope() {
-      return number == 0 ? WorkerScope.DEFAULT : WorkerScope.named("part-" + number);
-    }
-  }
-
   private final DispatcherManager manager;
   private final WorkerSpecification worker;
   private final Udf function;
@@ -55,23 +38,23 @@ final class Sessions {
     this.options = options;
   }
 
-  /** Has the first part's worker load the function and keep it, so that a fault shows at once. */
-  void preload() {
-    callNothing(Share.ALL, "always");
+  /**
+   * Has the first part's worker load the function, so that a fault shows at once.
+   *
+   * @param keepsAny false to leave the choice to the worker, which then only compiles a plain Java
+   *     class. That one is promised a single thread, from its constructor to its end.
+   */
+  void preload(boolean keepsAny) {
+    callNothing(Place.ALL, keepsAny ? WorkerKeys.ALWAYS : "");
   }
 
   /** Ends the function that a part's worker has kept. */
-  void finish(Share share) {
-    callNothing(share, "never");
+  void finish(Place place) {
+    callNothing(place, WorkerKeys.NEVER);
   }
 
-  private void callNothing(Share share, String keeping) {
-    Udf udf =
-        function.toBuilder()
-            .sessionConf(KEEP_KEY, keeping)
-            .sessionConf("udfdispatch.load-only", "true")
-            .build();
-    WorkerSession session = manager.open(worker, share.scope(), udf);
+  private void callNothing(Place place, String keeping) {
+    WorkerSession session = manager.open(worker, scopeOf(place), Loading.only(function, keeping));
     try {
       var unused = session.pull(InputSource.empty());
     } finally {
@@ -79,17 +62,24 @@ final class Sessions {
     }
   }
 
+  /** A scope keeps its worker from one session to the next, and shares it with no other. */
+  private static WorkerScope scopeOf(Place place) {
+    return place.number() == 0 ? WorkerScope.DEFAULT : WorkerScope.named("part-" + place.number());
+  }
+
   /** Returns once the function is loaded. Give the session to {@link #end}. */
-  WorkerSession open(ArrowCall call, Share share, long tableRows) {
+  WorkerSession open(ArrowCall call, Place place, long tableRows) {
     Udf.Builder udf =
         call.udf().toBuilder()
             // The function ends with the run, so that the run can report a failure to close it.
-            .sessionConf(KEEP_KEY, options.rejects == null ? "never" : "until-finish")
-            .sessionConf("udfdispatch.share", share.number() + "/" + share.count());
+            .sessionConf(
+                WorkerKeys.KEEP_FUNCTION,
+                options.rejects == null ? WorkerKeys.NEVER : WorkerKeys.UNTIL_FINISH)
+            .sessionConf(WorkerKeys.SHARE, place.number() + "/" + place.count());
     if (options.groupBy.isEmpty()) {
-      udf.sessionConf("udfdispatch.rows", share.firstRow() + "/" + tableRows);
+      udf.sessionConf(WorkerKeys.ROWS, place.firstRow() + "/" + tableRows);
     }
-    WorkerSession session = manager.open(worker, share.scope(), udf.build());
+    WorkerSession session = manager.open(worker, scopeOf(place), udf.build());
     try {
       options.checkAccepted(call.agreed(session));
     } catch (RuntimeException failure) {
@@ -97,7 +87,7 @@ final class Sessions {
       throw failure;
     }
     synchronized (this) {
-      dispatchers.put(share.number(), session.dispatcher());
+      dispatchers.put(place.number(), session.dispatcher());
     }
     return session;
   }
@@ -113,7 +103,7 @@ final class Sessions {
         .metrics()
         .forEach(
             (name, value) -> {
-              if (!STANDARD_METRICS.contains(name) && value.matches("-?\\d{1,19}")) {
+              if (!WorkerKeys.STANDARD_METRICS.contains(name) && value.matches("-?\\d{1,19}")) {
                 counts.merge(name, new BigInteger(value), BigInteger::add);
               }
             });

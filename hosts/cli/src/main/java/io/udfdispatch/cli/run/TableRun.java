@@ -11,9 +11,9 @@ import io.udfdispatch.arrow.groups.GroupKeys;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.log.ProgressBar;
 import io.udfdispatch.cli.log.ProgressBar.State;
-import io.udfdispatch.cli.run.Sessions.Share;
 import io.udfdispatch.cli.run.parallel.Collected;
 import io.udfdispatch.cli.run.parallel.ParallelRun;
+import io.udfdispatch.cli.run.parallel.ParallelRun.Place;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.Joined;
 import io.udfdispatch.tables.arrow.GroupedTable;
@@ -108,7 +108,7 @@ final class TableRun {
     AtomicBoolean complete = new AtomicBoolean();
     apply(
         grouped == null ? table : grouped,
-        Share.ALL,
+        Place.ALL,
         (result, mayChange) -> complete.set(writer.stream(result, mayChange)));
     return complete.get();
   }
@@ -123,11 +123,7 @@ final class TableRun {
                   : counter.state(
                       OptionalDouble.of((double) counter.rowsSent() / run.inputRows())));
       ParallelRun.PartFunction function =
-          (part, place, sink) ->
-              apply(
-                  part,
-                  new Share(place.number(), place.count(), place.firstRow()),
-                  (result, unused) -> sink.accept(result));
+          (part, place, sink) -> apply(part, place, (result, unused) -> sink.accept(result));
       List<Collected> results =
           grouped == null
               ? run.run(table, function)
@@ -138,24 +134,23 @@ final class TableRun {
         return target.write(result, true);
       }
     } catch (InterruptedException interrupt) {
-      Thread.currentThread().interrupt();
-      throw Failure.ofExecution("The run was interrupted.");
+      throw Failure.ofInterrupt();
     }
   }
 
   /** The consumer gets the result, and whether its schema may change. Reading it sends the part. */
-  private void apply(BatchCursor part, Share share, BiConsumer<BatchCursor, Boolean> consumer) {
+  private void apply(BatchCursor part, Place place, BiConsumer<BatchCursor, Boolean> consumer) {
     if (rejects != null) {
       try (RejectingReader result =
-          new RejectingReader(call, part, batchRows, new Restarts(share, rejects), allocator)) {
+          new RejectingReader(call, part, batchRows, new Restarts(place, rejects), allocator)) {
         // Each session infers its own schema.
         consumer.accept(result, call.udf().outputSchema().isEmpty());
         rows.add(result.rows());
       }
       return;
     }
-    WorkerSession session = sessions.open(call, share, table.rows());
-    Unanswered unanswered = new Unanswered(share.firstRow());
+    WorkerSession session = sessions.open(call, place, table.rows());
+    Unanswered unanswered = new Unanswered(place.firstRow());
     Set<Addition> agreed = call.agreed(session);
     boolean hasReceipts = agreed.contains(Addition.RECEIPTS);
     BatchFeed feed =
@@ -192,11 +187,11 @@ final class TableRun {
 
   /** Gives one part a new session after each failure. */
   private final class Restarts implements RejectingReader.Owner {
-    private final Share share;
+    private final Place place;
     private final Rejects target;
 
-    Restarts(Share share, Rejects target) {
-      this.share = share;
+    Restarts(Place place, Rejects target) {
+      this.place = place;
       this.target = target;
     }
 
@@ -204,7 +199,7 @@ final class TableRun {
     public WorkerSession open(long firstRow) {
       return sessions.open(
           call,
-          new Share(share.number(), share.count(), share.firstRow() + firstRow),
+          new Place(place.number(), place.count(), place.firstRow() + firstRow),
           table.rows());
     }
 
@@ -215,7 +210,7 @@ final class TableRun {
 
     @Override
     public void finish() {
-      sessions.finish(share);
+      sessions.finish(place);
     }
 
     @Override
@@ -226,7 +221,7 @@ final class TableRun {
 
     @Override
     public void reject(BatchCursor row, long number, String reason) {
-      target.add(share.firstRow(), row, share.firstRow() + number, reason);
+      target.add(place.firstRow(), row, place.firstRow() + number, reason);
     }
   }
 }

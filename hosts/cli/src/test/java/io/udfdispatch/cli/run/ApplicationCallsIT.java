@@ -101,6 +101,17 @@ class ApplicationCallsIT {
   }
 
   @Test
+  void rejectingLeavesNoStateForTheNextCall() {
+    String counting = "seen = []\ndef n(n: int): return seen.append(1 // n) or len(seen)";
+    VectorFunction function = VectorFunction.of(python(counting), NUMBERS, NUMBERS);
+    for (int call = 0; call < 2; call++) {
+      VectorResult result =
+          function.applyRejecting(this::open, source(1, 0, 1), (number, row, why) -> {}, allocator);
+      assertThat(rowsOf(result)).containsExactly("1", "2");
+    }
+  }
+
+  @Test
   void rowsThatRaiseOrCrashAreLeftOut() {
     VectorFunction function =
         VectorFunction.of(

@@ -49,7 +49,8 @@ class FunctionCallTest {
   private List<String> run(String name, String text, String returns, int maxRows)
       throws IOException {
     Path file = Files.writeString(folder.resolve(name), text);
-    try (Batches table = TableInput.open(TestTables.input(file), 100_000, allocator, note -> {})) {
+    try (Batches table =
+        TableInput.open(TestTables.input(file), 100_000, 0, allocator, note -> {})) {
       ArrowCall call =
           new ArrowCall(
               Udf.builder("echo", new byte[0]),

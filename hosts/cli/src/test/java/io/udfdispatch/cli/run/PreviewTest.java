@@ -24,7 +24,7 @@ class PreviewTest {
     InputOptions input = TestTables.input(Files.writeString(folder.resolve("t.csv"), csv));
     try (BufferAllocator allocator = new RootAllocator();
         Preview preview = new Preview(lines::add, width, allocator);
-        TableInput table = TableInput.open(input, 10, allocator, note -> {})) {
+        TableInput table = TableInput.open(input, 10, 0, allocator, note -> {})) {
       preview.write(table, false);
       // As after a change of types.
       try (Joined again = new Joined(table::schema, preview.takeBack().orElseThrow(), allocator)) {

@@ -53,14 +53,9 @@ public final class TableInput extends Joined {
    * Text is read to its end here, to learn its types. An interrupt ends that.
    *
    * @param batchRows the most rows in a batch, where the file has no batches of its own
+   * @param mostBadLines so many malformed lines are left out, and become the {@link #badLines}
    * @param listener is told what was inferred beyond the ordinary
    */
-  public static TableInput open(
-      InputOptions options, int batchRows, BufferAllocator allocator, Consumer<String> listener) {
-    return open(options, batchRows, 0, allocator, listener);
-  }
-
-  /** The same, but leaves out up to so many malformed lines, which become the {@link #badLines}. */
   public static TableInput open(
       InputOptions options,
       int batchRows,

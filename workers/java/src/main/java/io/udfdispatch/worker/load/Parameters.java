@@ -2,6 +2,7 @@ package io.udfdispatch.worker.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.udfdispatch.validation.WorkerKeys;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Parameter;
@@ -21,7 +22,6 @@ import java.util.stream.Stream;
 
 /** Chooses a constructor by the names of the parameters that are given, and converts their text. */
 public final class Parameters {
-  private static final String PREFIX = "udfdispatch.param.";
   private static final Map<Class<?>, Function<String, Object>> PARSERS =
       Map.of(
           String.class, text -> text,
@@ -44,10 +44,11 @@ public final class Parameters {
   /** Those that a session's settings give. */
   public static Map<String, String> in(Map<String, String> sessionConf) {
     return sessionConf.entrySet().stream()
-        .filter(entry -> entry.getKey().startsWith(PREFIX))
+        .filter(entry -> entry.getKey().startsWith(WorkerKeys.PARAMETER))
         .collect(
             Collectors.toUnmodifiableMap(
-                entry -> entry.getKey().substring(PREFIX.length()), Map.Entry::getValue));
+                entry -> entry.getKey().substring(WorkerKeys.PARAMETER.length()),
+                Map.Entry::getValue));
   }
 
   static Constructor<?> constructorOf(Class<?> type, Set<String> names)

@@ -8,6 +8,7 @@ import io.udfdispatch.arrow.BatchEncoder;
 import io.udfdispatch.arrow.Schemas;
 import io.udfdispatch.validation.Addition;
 import io.udfdispatch.validation.Receipt;
+import io.udfdispatch.validation.WorkerKeys;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
 import java.util.ArrayDeque;
@@ -87,10 +88,10 @@ final class Batches {
 
   /** The rows that a batch function is working on, if the engine numbers them. */
   Optional<String> place() {
-    String rows = context.conf().getOrDefault("udfdispatch.rows", "");
+    String rows = context.conf().getOrDefault(WorkerKeys.ROWS, "");
     if (rowsInCall == 0
         || !rows.matches("\\d{1,18}/\\d+")
-        || context.conf().containsKey("udfdispatch.rejects")) {
+        || context.conf().containsKey(WorkerKeys.REJECTS)) {
       return Optional.empty();
     }
     long first = Long.parseLong(rows.substring(0, rows.indexOf('/'))) + rowsAnswered + 1;

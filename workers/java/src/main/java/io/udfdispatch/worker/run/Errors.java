@@ -1,5 +1,6 @@
 package io.udfdispatch.worker.run;
 
+import io.udfdispatch.validation.WorkerKeys;
 import io.udfdispatch.worker.load.FunctionLoadException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -44,7 +45,7 @@ public final class Errors {
 
   /** Hosts know this error class, and treat it as wrong usage. */
   static ExecutionError load(FunctionLoadException failure) {
-    return user("FunctionLoadError", Objects.toString(failure.getMessage())).build();
+    return user(WorkerKeys.LOAD_ERROR, Objects.toString(failure.getMessage())).build();
   }
 
   static ExecutionError output(String problem) {

@@ -2,6 +2,7 @@ package io.udfdispatch.worker.run;
 
 import io.udfdispatch.arrow.ArrowDataException;
 import io.udfdispatch.support.Causes;
+import io.udfdispatch.validation.WorkerKeys;
 import io.udfdispatch.worker.BatchFunction;
 import io.udfdispatch.worker.StreamFunction;
 import io.udfdispatch.worker.cleanup.SharedJvm;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of one function: load it, run it, close it, and free all that it held. */
 public final class Execution {
-
-  private static final String NEVER = "never";
-
   private final Init init;
   private final Exchange exchange;
   private final Metrics metrics;
@@ -65,7 +63,7 @@ public final class Execution {
   public void run(Consumer<Optional<ExecutionError>> whenEnded) {
     try {
       if (!kept.isEmpty()) {
-        kept.makeRoomFor(key());
+        kept.makeRoomFor(key(), !keeping().isEmpty());
       }
     } catch (RuntimeException | Error e) {
       reportFailedCleanup(e);
@@ -115,7 +113,7 @@ public final class Execution {
           entry != null
               ? entry.loaded
               : LoadedFunction.load(init.getUdf(), Parameters.in(context.conf()));
-      if (entry == null && (loaded.isKept() || !Set.of("", NEVER).contains(keeping()))) {
+      if (entry == null && (loaded.isKept() || !Set.of("", WorkerKeys.NEVER).contains(keeping()))) {
         entry = kept.join(key(), loaded, exchange::isStopped).orElseThrow();
         // Another session may have been quicker.
         loaded = entry.loaded;
@@ -137,11 +135,14 @@ public final class Execution {
     try {
       // No sooner: an interrupt can close files that the compiler shares between sessions.
       exchange.becomeInterruptible();
-      function = function == null ? loaded.instantiate() : function;
+      boolean onlyLoads = init.getSessionConfOrDefault(WorkerKeys.LOAD_ONLY, "").equals("true");
+      if (function == null && (entry != null || !onlyLoads)) {
+        function = loaded.instantiate();
+      }
       if (entry != null) {
         entry.instance = function;
       }
-      if (init.getSessionConfOrDefault("udfdispatch.load-only", "").equals("true")) {
+      if (function == null || onlyLoads) {
         batches.runNothing();
       } else if (function instanceof BatchFunction batchFunction) {
         batches.run(batchFunction);
@@ -157,7 +158,8 @@ public final class Execution {
 
   private void end(LoadedFunction loaded, @Nullable Entry entry, @Nullable Object function) {
     boolean isUnwanted =
-        keeping().equals(NEVER) || (keeping().equals("until-finish") && !exchange.isStopped());
+        keeping().equals(WorkerKeys.NEVER)
+            || (keeping().equals(WorkerKeys.UNTIL_FINISH) && !exchange.isStopped());
     functionStays = entry != null && !kept.leave(entry, !isUnwanted && !ranOutOfMemory);
     if (functionStays) {
       return;
@@ -172,7 +174,7 @@ public final class Execution {
   }
 
   private String keeping() {
-    return init.getSessionConfOrDefault("udfdispatch.keep-function", "");
+    return init.getSessionConfOrDefault(WorkerKeys.KEEP_FUNCTION, "");
   }
 
   private KeptFunctions.Key key() {

@@ -128,17 +128,23 @@ public final class KeptFunctions {
   /**
    * Before a session: ends the idle functions that are outdated or too many, and all others if they
    * have changed a default of the JVM, which the session's own must not see.
+   *
+   * @param takesAny false for a session that expects a new instance of a plain class
    */
-  void makeRoomFor(Key key) {
+  void makeRoomFor(Key key, boolean takesAny) {
     boolean hasChanges = jvm.hasChangedDefaults();
     List<Entry> ending = new ArrayList<>();
     synchronized (this) {
       for (Entry entry : List.copyOf(entries.values())) {
         boolean isSurplus = entries.size() > MOST_KEPT - (entries.containsKey(key) ? 0 : 1);
-        if (entry.sessions == 0
-            && !entry.key.equals(key)
-            && (hasChanges || isSurplus || key.replaces(entry.key))) {
-          ending.add(entries.remove(entry.key));
+        if (entry.key.equals(key)
+            ? !takesAny && !entry.loaded.isKept()
+            : entry.sessions == 0 && (hasChanges || isSurplus || key.replaces(entry.key))) {
+          entries.remove(entry.key);
+          // One that is in use ends with its last session.
+          if (entry.sessions == 0) {
+            ending.add(entry);
+          }
         }
       }
     }

@@ -1,5 +1,6 @@
 package io.udfdispatch.worker.run;
 
+import io.udfdispatch.validation.WorkerKeys;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -10,7 +11,8 @@ public final class Metrics {
   private static final int MAX_NAME_LENGTH = 200;
 
   private final Map<String, Long> counts =
-      new HashMap<>(Map.of("batches_in", 0L, "rows_in", 0L, "batches_out", 0L, "rows_out", 0L));
+      new HashMap<>(
+          WorkerKeys.STANDARD_METRICS.stream().collect(Collectors.toMap(name -> name, name -> 0L)));
 
   synchronized void add(String name, long amount) {
     if (name.length() > MAX_NAME_LENGTH

@@ -1,17 +1,11 @@
 package io.udfdispatch.cli.run.parallel;
 
-import static java.util.Objects.requireNonNull;
-
 import io.udfdispatch.arrow.call.BatchCursor;
 import io.udfdispatch.support.Folders;
-import io.udfdispatch.support.Threads;
 import io.udfdispatch.tables.Batches;
 import io.udfdispatch.tables.arrow.Spool;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorCompletionService;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -25,11 +19,10 @@ public final class ParallelRun implements AutoCloseable {
   /** A part holds whole batches, so parts are of similar size only if each has several. */
   private static final int BATCHES_PER_PART = 8;
 
-  /** An interrupted part has cancelled its session by then, or its worker has been killed. */
-  private static final Duration THREADS_END = Duration.ofMinutes(1);
-
   /** Which of how many parts this is, from 0, and the number of its first row. */
-  public record Place(int number, int count, long firstRow) {}
+  public record Place(int number, int count, long firstRow) {
+    public static final Place ALL = new Place(0, 1, 0);
+  }
 
   /** Applies the function to one part, on a thread of its own. An interrupt must end it. */
   @FunctionalInterface
@@ -40,8 +33,7 @@ public final class ParallelRun implements AutoCloseable {
   private final int workers;
   private final BufferAllocator allocator;
   private final List<Spool> spools = new ArrayList<>();
-  private final Threads threads = new Threads("part");
-  private final List<Thread> running = new ArrayList<>();
+  private final Tasks parts = new Tasks("part");
   private volatile long inputRows;
 
   public ParallelRun(int workers, BufferAllocator allocator) {
@@ -79,9 +71,6 @@ public final class ParallelRun implements AutoCloseable {
       throws InterruptedException {
     inputRows = input.rows();
     List<Collected> results = new ArrayList<>();
-    ExecutorCompletionService<Collected> parts =
-        new ExecutorCompletionService<>(
-            task -> running.add(threads.start("" + results.size(), task)));
     for (int part = 0; part < bounds.size() - 1; part++) {
       long from = bounds.get(part);
       long to = bounds.get(part + 1);
@@ -89,32 +78,16 @@ public final class ParallelRun implements AutoCloseable {
       Collected result = new Collected(allocator);
       spools.add(result.spool());
       results.add(result);
-      var unused =
-          parts.submit(
-              () -> {
-                try (Batches rows = input.read(from, to)) {
-                  function.apply(rows, place, result::addAll);
-                }
-              },
-              result);
+      parts.start(
+          () -> {
+            try (Batches rows = input.read(from, to)) {
+              function.apply(rows, place, result::addAll);
+            }
+          });
     }
-    for (int ended = 0; ended < results.size(); ended++) {
-      awaitPart(parts);
-    }
+    parts.await();
     input.close();
     return results;
-  }
-
-  private static void awaitPart(ExecutorCompletionService<Collected> parts)
-      throws InterruptedException {
-    try {
-      parts.take().get();
-    } catch (ExecutionException failure) {
-      if (failure.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      throw (Error) requireNonNull(failure.getCause());
-    }
   }
 
   private Spool spoolInput(BatchCursor table) {
@@ -157,8 +130,7 @@ public final class ParallelRun implements AutoCloseable {
 
   @Override
   public void close() {
-    running.forEach(Thread::interrupt);
-    var unused = threads.awaitEnd(THREADS_END);
+    parts.close();
     spools.forEach(Spool::close);
   }
 }

@@ -26,6 +26,7 @@
     <module>libs/frames</module>
     <module>libs/grpc-transport</module>
     <module>libs/arrow-validation</module>
+    <module>libs/worker-setup</module>
     <module>bundles/protocol</module>
     <module>bundles/manager</module>
     <module>bundles/supervisor</module>
@@ -41,6 +42,7 @@
     <module>workers/java</module>
     <module>workers/python</module>
     <module>hosts/embedded</module>
+    <module>bundles/functions</module>
     <module>tools/conformance</module>
     <module>tools/tables</module>
     <module>hosts/cli</module>
@@ -50,6 +52,7 @@
     <module>examples/wrapper</module>
     <module>examples/dispatcher</module>
     <module>examples/application</module>
+    <module>examples/vectors</module>
     <module>tools/benchmarks</module>
     <module>itests/dispatchers</module>
     <module>itests/felix</module>

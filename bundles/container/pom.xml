@@ -154,6 +154,18 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-functions</artifactId>
+      <classifier>bundle</classifier>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-console</artifactId>
       <scope>provided</scope>
       <exclusions>
@@ -186,7 +198,7 @@
                 org.apache.felix.configadmin,org.apache.felix.fileinstall,
                 org.apache.felix.gogo.command,org.apache.felix.gogo.runtime,
                 org.apache.felix.log,org.apache.felix.metatype,
-                udf-dispatch-arrow,udf-dispatch-console
+                udf-dispatch-arrow,udf-dispatch-functions,udf-dispatch-console
               </includeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>

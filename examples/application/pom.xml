@@ -7,7 +7,7 @@
   <version>1.0.0</version>
 
   <name>UDF Dispatch example application</name>
-  <description>A bundle that calls a Python function with Arrow vectors.</description>
+  <description>A scoring service for many tenants, on a Python class.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -32,10 +32,9 @@
       <artifactId>udf-dispatch-api</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- bnd takes the versions of Arrow's packages from the bundle. -->
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-arrow</artifactId>
+      <artifactId>udf-dispatch-functions</artifactId>
       <classifier>bundle</classifier>
       <scope>provided</scope>
     </dependency>

@@ -54,6 +54,10 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-worker-setup</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-shuffle-coordinator</artifactId>
     </dependency>
     <dependency>
@@ -71,11 +75,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>${jackson.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-toml</artifactId>
       <version>${jackson.version}</version>
     </dependency>
     <!-- Not on the command's class path: these have the workers and the bundles built first. -->
@@ -117,7 +116,7 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
-      <artifactId>udf-dispatch-example-application</artifactId>
+      <artifactId>udf-dispatch-example-vectors</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -42,6 +42,11 @@
     <!-- Carried inside the jar, and never on the class path of an application. -->
     <dependency>
       <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.configadmin</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.scr</artifactId>
       <scope>provided</scope>
     </dependency>
@@ -115,7 +120,7 @@
             </goals>
             <configuration>
               <includeArtifactIds>
-                org.apache.felix.scr,
+                org.apache.felix.configadmin,org.apache.felix.scr,
                 org.osgi.service.component,org.osgi.util.function,org.osgi.util.promise,
                 udf-dispatch-api,udf-dispatch-grpc,udf-dispatch-manager,
                 udf-dispatch-process,udf-dispatch-protocol,udf-dispatch-sandbox,

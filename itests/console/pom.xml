@@ -62,6 +62,11 @@
     </dependency>
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-functions</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-process</artifactId>
       <scope>provided</scope>
       <exclusions>

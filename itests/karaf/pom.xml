@@ -41,6 +41,12 @@
     <!-- What the bundle that calls the platform is compiled against. -->
     <dependency>
       <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-example-vectors</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.udfdispatch</groupId>
       <artifactId>udf-dispatch-example-application</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -71,6 +71,17 @@
       </dependency>
       <dependency>
         <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-functions</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-functions</artifactId>
+        <version>${project.version}</version>
+        <classifier>bundle</classifier>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-fixtures</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -142,6 +153,11 @@
       <dependency>
         <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-text-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.udfdispatch</groupId>
+        <artifactId>udf-dispatch-worker-setup</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

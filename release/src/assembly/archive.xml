@@ -175,9 +175,21 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>${checkout}/examples/vectors/target/udf-dispatch-example-vectors-${project.version}.jar</source>
+      <outputDirectory>bundles</outputDirectory>
+      <destName>udf-dispatch-example-vectors.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>${checkout}/bundles/arrow/target/udf-dispatch-arrow-${project.version}-bundle.jar</source>
       <outputDirectory>bundles</outputDirectory>
       <destName>udf-dispatch-arrow.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${checkout}/bundles/functions/target/udf-dispatch-functions-${project.version}-bundle.jar</source>
+      <outputDirectory>bundles</outputDirectory>
+      <destName>udf-dispatch-functions.jar</destName>
       <fileMode>0644</fileMode>
     </file>
   </files>

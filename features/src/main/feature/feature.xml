@@ -60,6 +60,11 @@
     <bundle start-level="60">mvn:io.udfdispatch/udf-dispatch-arrow/${project.version}/jar/bundle</bundle>
   </feature>
 
+  <feature name="udf-dispatch-functions" version="${project.version}" description="UDF Dispatch: the service Functions, with our workers">
+    <feature version="${project.version}">udf-dispatch-process</feature>
+    <bundle start-level="75">mvn:io.udfdispatch/udf-dispatch-functions/${project.version}/jar/bundle</bundle>
+  </feature>
+
   <feature name="udf-dispatch-console" version="${project.version}" description="UDF Dispatch: shell commands, metrics and the status page">
     <config name="io.udfdispatch.console">
       # The settings of the status page and the health check, as NAME = VALUE. The command udf:settings lists them.

@@ -105,6 +105,12 @@ def test_a_constructor_has_the_load_time_out_and_not_that_of_a_batch():
     assert run(function, numbers(1), "--timeout", "1s").split() == ["f", "1"]
 
 
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_a_row_function_may_return_the_same_list_again(kind):
+    function = f"seen = [0]\n{kind} f(n: int):\n  seen[0] = n\n  return seen"
+    assert run(function, numbers(2)).split() == ["f", "[1]", "[2]"]
+
+
 def test_a_column_replaces_its_own_input_only_with_keep():
     function, flags = "def f(n: int): return -n", ["--output", "./in.csv"]
     assert "--keep" in run(function, numbers(1), *flags, exit_code=2)

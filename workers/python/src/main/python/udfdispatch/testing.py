@@ -99,7 +99,7 @@ def _call(
 ) -> None:
     CURRENT.set(Context(view))
     name = getattr(inspect.unwrap(function), "__name__", type(function).__name__)
-    loaded = Loaded(function, name, params)
+    loaded = Loaded(function, name, params, {})
     with contextlib.ExitStack() as clean_up:
         clean_up.callback(loaded.close)
         try:

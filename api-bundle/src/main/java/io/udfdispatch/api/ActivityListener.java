@@ -18,6 +18,11 @@ public interface ActivityListener {
   /** Once for each call of {@link DispatcherManager#open}, whether or not it got a worker. */
   default void sessionEnded(SessionEnd session) {}
 
+  /**
+   * Once for each call that is {@linkplain DispatcherManager#report reported}, as a handle's are.
+   */
+  default void callEnded(CallEnd call) {}
+
   /** A supervised worker is ready, so long after the host decided to start it. */
   default void workerStarted(WorkerSpecification specification, Duration startTime) {}
 
@@ -48,6 +53,21 @@ public interface ActivityListener {
 
     /** As in {@link Outcome#metrics}. */
     Map<String, String> metrics();
+  }
+
+  /** How one of the many calls went that a session may carry. Do not keep it. */
+  @ConsumerType
+  interface CallEnd {
+    WorkerScope scope();
+
+    /** The function's {@link Udf#name}. */
+    String function();
+
+    /** From its start, through any wait, to its end. */
+    Duration duration();
+
+    /** Empty if it got its result. */
+    Optional<UdfException> failure();
   }
 
   /** How a worker ended. Immutable. */

@@ -46,6 +46,12 @@ public interface DispatcherManager {
   /** Says which factory the specification would get now, and why. Starts nothing. */
   Selection explain(WorkerSpecification specification);
 
+  /**
+   * Tells each {@link ActivityListener} of a call, for a layer that makes calls within sessions.
+   * Never throws.
+   */
+  void report(ActivityListener.CallEnd call);
+
   /** Returns the state at one moment. Waits for no worker. */
   Snapshot snapshot();
 }

@@ -10,6 +10,9 @@ public interface Selection {
   /** The factory that new sessions get, if any takes the specification. */
   Optional<FactoryInfo> chosen();
 
+  /** Whether the chosen factory has been removed, so that new sessions wait for its return. */
+  boolean isBeingReplaced();
+
   /** Every installed factory, best ranked first. */
   List<Candidate> candidates();
 

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The archive's Maven repository, and projects that know nothing else of ours. */
 class ArtifactsIT {
@@ -23,6 +25,25 @@ class ArtifactsIT {
       HOME.resolve(
           "repository/io/udfdispatch/udf-dispatch-bom/%1$s/udf-dispatch-bom-%1$s.pom"
               .formatted(VERSION));
+
+  private static final String EMPTY_PROJECT =
+      """
+      <project>
+        <modelVersion>4.0.0</modelVersion>
+        <groupId>com.example</groupId> <artifactId>empty</artifactId> <version>1</version>
+        <dependencies>%s</dependencies>
+      </project>
+      """;
+  private static final String MAIN =
+      """
+      import io.udfdispatch.embedded.*;
+      import io.udfdispatch.functions.*;
+      import java.nio.file.*;
+      import java.util.*;
+      import java.util.concurrent.*;
+
+      class Main { public static void main(String[] arguments) throws Exception { %s } }
+      """;
 
   @TempDir private Path folder;
 
@@ -81,8 +102,34 @@ class ArtifactsIT {
   }
 
   @Test
-  void theExampleApplicationBuilds() throws IOException {
-    author().run(Page.named("docs/applications.md").blocks("sh").get(0));
+  @Tag("python")
+  void theHandlesSnippetRunsWithOneDependencyAndNoFlag() throws IOException {
+    Page page = Page.named("docs/handles.md");
+    Script author = author();
+    Path project = folder.resolve("project");
+    Files.writeString(project.resolve("tips.py"), page.blocks("python").get(0));
+    Files.writeString(
+        project.resolve("pom.xml"), EMPTY_PROJECT.formatted(page.blocks("xml").get(0)));
+    String snippet =
+        page.blocks("java")
+            .get(0)
+            .replaceFirst("}\\s*$", "System.out.print(List.of(percent, later.get(), all)); }");
+    Files.writeString(project.resolve("Main.java"), MAIN.formatted(snippet));
+
+    Script.Output output =
+        author.run(
+            """
+            mvn -q org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies >&2
+            "$JAVA_HOME"/bin/java -cp 'target/dependency/*' Main.java
+            """);
+
+    assertThat(output.out()).isEqualTo("[20.0, 15.0, [12.5, 25.0]]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"docs/handles.md", "docs/applications.md"})
+  void eachExampleBundleBuilds(String page) throws IOException {
+    author().run(Page.named(page).blocks("sh").get(0));
 
     Path jar = Release.files(folder.resolve("project/target"), ".jar").get(0);
     try (ZipFile bundle = new ZipFile(jar.toFile())) {

@@ -47,6 +47,8 @@ class DependenciesIT {
               "bundles/sandbox-dispatcher",
               "api-bundle support settings protocol supervisor frames arrow-validation process-dispatcher-bundle"),
           entry("bundles/arrow", "api-bundle arrow-validation"),
+          entry("libs/worker-setup", "api-bundle support text-files arrow-validation"),
+          entry("bundles/functions", "api-bundle support arrow-validation worker-setup"),
           entry("bundles/console", "api-bundle support text-files settings bundle-installer"),
           entry("shuffle/coordinator", "support text-files"),
           entry("shuffle/service", "api-bundle support text-files settings"),
@@ -60,7 +62,7 @@ class DependenciesIT {
           entry("tools/tables", "api-bundle support arrow arrow-validation"),
           entry(
               "hosts/cli",
-              "api-bundle support text-files arrow arrow-validation embedded conformance tables supervisor coordinator"),
+              "api-bundle support text-files worker-setup arrow arrow-validation embedded conformance tables supervisor coordinator"),
           entry("hosts/spark", "api-bundle support arrow arrow-validation embedded"));
 
   @Test

@@ -24,10 +24,12 @@ class ManualIT {
       """
       import io.udfdispatch.api.*;
       import io.udfdispatch.embedded.*;
+      import io.udfdispatch.functions.*;
       import io.udfdispatch.shuffle.*;
       import java.nio.*;
       import java.nio.file.*;
       import java.util.*;
+      import java.util.concurrent.*;
       import java.util.function.*;
 
       abstract class %s {

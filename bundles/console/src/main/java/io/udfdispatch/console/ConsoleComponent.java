@@ -82,7 +82,7 @@ public final class ConsoleComponent {
     tokens = new AccessTokens(() -> live.get().tokenFile());
     PageAddress address = new PageAddress(server, tokens);
     addressService = address.register(context);
-    shell = new Shell(context, host, failures, address, threads);
+    shell = new Shell(context, host, metrics, failures, address, threads);
     serve();
     threads.start("sampler", this::sample);
   }

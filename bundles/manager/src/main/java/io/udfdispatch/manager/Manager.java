@@ -259,6 +259,11 @@ final class Manager implements DispatcherManager {
   }
 
   @Override
+  public void report(ActivityListener.CallEnd call) {
+    listener.callEnded(call);
+  }
+
+  @Override
   public Snapshot snapshot() {
     List<FactoryInfo> installed;
     List<DispatcherHandle> handles;

@@ -200,6 +200,11 @@ public final class ManagerComponent implements DispatcherManager {
   }
 
   @Override
+  public void report(ActivityListener.CallEnd call) {
+    manager.report(call);
+  }
+
+  @Override
   public Snapshot snapshot() {
     return manager.snapshot();
   }

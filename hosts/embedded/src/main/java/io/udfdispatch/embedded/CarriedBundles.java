@@ -46,6 +46,14 @@ final class CarriedBundles {
     }
   }
 
+  /** Not with the others, since only a change of a setting needs it. */
+  static void startConfigAdmin(BundleContext context) throws IOException, BundleException {
+    String name = "org.apache.felix.configadmin";
+    try (InputStream jar = open(name)) {
+      context.installBundle("carried:" + name, jar).start();
+    }
+  }
+
   /**
    * The API is not installed, because its classes must be the application's. The carried copy says
    * under which versions to export them, which a shaded application's own manifest would not.

@@ -34,6 +34,7 @@ public final class Platform implements AutoCloseable {
   private final Container container;
   private final DispatcherManager manager;
   private final SpecificationReader specifications;
+  private final LiveChanges changes;
   private final Thread exitHook;
 
   private Platform(Container container, boolean closesAtExit) {
@@ -46,6 +47,7 @@ public final class Platform implements AutoCloseable {
       container.start();
       manager = container.service(DispatcherManager.class);
       specifications = container.service(SpecificationReader.class);
+      changes = new LiveChanges(container.context());
     } catch (RuntimeException | Error e) {
       close();
       throw e;
@@ -93,6 +95,25 @@ public final class Platform implements AutoCloseable {
   /** The manager, which has stopped once the platform is closed. */
   public DispatcherManager manager() {
     return manager;
+  }
+
+  /**
+   * Changes a setting, and returns once the new value is in force. Open sessions go on.
+   *
+   * @param value as text, in which commas part a list's items
+   * @throws IllegalArgumentException if the setting is unknown, or the value is refused
+   * @throws IllegalStateException if the platform is closed
+   */
+  public void set(String name, String value) {
+    changes.set(requireNonNull(name), requireNonNull(value));
+  }
+
+  public void set(String name, long value) {
+    set(name, Long.toString(value));
+  }
+
+  public void set(String name, boolean value) {
+    set(name, Boolean.toString(value));
   }
 
   /** Reads specification files. Valid until the platform closes. */

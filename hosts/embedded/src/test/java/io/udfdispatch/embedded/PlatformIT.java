@@ -49,6 +49,25 @@ class PlatformIT {
   }
 
   @Test
+  void aSettingChangesWhileItRuns() {
+    Platform platform = Platform.builder().set("maxPayloadBytes", 100).start();
+    try (platform) {
+      Udf large = Udf.builder("none", new byte[50]).build();
+      platform.set("maxPayloadBytes", 10);
+      platform.set("drainTimeMillis", 1);
+      assertThatThrownBy(() -> platform.set("maxPayloadBytes", "many"))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining("maxPayloadBytes");
+      assertThatThrownBy(() -> platform.set("nothing", true)).hasMessageContaining("no setting");
+
+      assertThatThrownBy(() -> platform.manager().open(EXITS, WorkerScope.DEFAULT, large))
+          .hasMessageContaining("maxPayloadBytes");
+    }
+    assertThatThrownBy(() -> platform.set("maxWorkers", 1))
+        .isInstanceOf(IllegalStateException.class);
+  }
+
+  @Test
   void closeLeavesNoThreadProcessOrFile() throws IOException {
     List<Path> before = ourTempFiles();
     Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();

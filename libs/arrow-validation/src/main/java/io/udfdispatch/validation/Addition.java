@@ -42,7 +42,13 @@ public enum Addition {
   GROUPS("udfdispatch.groups"),
 
   /** The worker sends a {@link Receipt} after its output for each batch. */
-  RECEIPTS("udfdispatch.receipts");
+  RECEIPTS("udfdispatch.receipts"),
+
+  /** Each row is a call of its own, and is answered by a row with a result or an error. */
+  ROW_CALLS("udfdispatch.row-calls"),
+
+  /** Only a question: the worker accepts if the function works on many calls at once. */
+  ASYNC("udfdispatch.async");
 
   private final String key;
 

@@ -7,6 +7,9 @@ public final class WorkerKeys {
   /** In {@code session_conf}, before the name of a function's parameter. */
   public static final String PARAMETER = "udfdispatch.param.";
 
+  /** The same, for the Python type of a value whose parameter has no hint. */
+  public static final String PARAMETER_TYPE = "udfdispatch.param-type.";
+
   /** In {@code session_conf}, before the name of a parameter that is given a column. */
   public static final String BINDING = "udfdispatch.bind.";
 
@@ -17,7 +20,9 @@ public final class WorkerKeys {
   public static final String ROWS = "udfdispatch.rows";
   public static final String REJECTS = "udfdispatch.rejects";
   public static final String KEEP_FUNCTION = "udfdispatch.keep-function";
+  public static final String KEEP_ORDER = "udfdispatch.keep-order";
   public static final String LOAD_ONLY = "udfdispatch.load-only";
+  public static final String SKIP_EMPTY = "udfdispatch.skip-empty";
   public static final String SHARE = "udfdispatch.share";
   public static final String DEBUGGER = "udfdispatch.debugger";
   public static final String PROFILE = "udfdispatch.profile";

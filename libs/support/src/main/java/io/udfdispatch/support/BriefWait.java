@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * busy machines spend almost no time here. For one thread at a time.
  */
 public final class BriefWait {
-  private static final long LIMIT_NANOS = 50_000;
+  private static final long LIMIT_NANOS = 250_000;
   private static final int MOST_SKIPPED = 1024;
 
   private final LongSupplier nanoTime;
@@ -26,7 +26,7 @@ public final class BriefWait {
     this.nanoTime = nanoTime;
   }
 
-  /** Returns when the condition holds, or else after 50 microseconds. The caller holds no lock. */
+  /** Returns when the condition holds, or else after 250 microseconds. The caller holds no lock. */
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
   public void until(BooleanSupplier condition) {
     if (condition.getAsBoolean()) {

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -13,6 +14,8 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 
 /** Folders that we made and must remove. */
 public final class Folders {
@@ -26,6 +29,19 @@ public final class Folders {
   public static FileChannel unnamedFileIn(Path folder) throws IOException {
     return FileChannel.open(
         Files.createTempFile(folder, "udf-", null), READ, WRITE, DELETE_ON_CLOSE);
+  }
+
+  /** Unpacks an archive that one of our own jars carries. */
+  public static void unzip(InputStream archive, Path target) throws IOException {
+    try (ZipInputStream files = new ZipInputStream(archive)) {
+      for (ZipEntry entry; (entry = files.getNextEntry()) != null; ) {
+        if (!entry.isDirectory()) {
+          Path file = target.resolve(entry.getName());
+          Files.createDirectories(file.getParent());
+          Files.copy(files, file);
+        }
+      }
+    }
   }
 
   /** Deletes a folder with all that it holds, following no link. A missing one is no error. */

@@ -29,7 +29,7 @@ class BriefWaitTest {
   @Test
   void itEndsWithTheConditionOrElseWithItsTime() {
     assertThat(waitForAnswerNumber(3)).isEqualTo(3);
-    assertThat(waitForAnswerNumber(NEVER)).isEqualTo(6);
+    assertThat(waitForAnswerNumber(NEVER)).isEqualTo(26);
   }
 
   @Test

@@ -5,6 +5,7 @@ date. So any value that may have changed is read back, and compared with what we
 """
 
 import contextlib
+import copy
 import math
 import numbers
 import reprlib
@@ -20,6 +21,8 @@ from udfdispatch._worker.data.conform import conform
 from udfdispatch._worker.data.types import CONVERSION_ERRORS, MismatchError
 
 _MakeRow = Callable[[dict[str, Any]], Any] | None
+
+_UNCHANGEABLE = {type(None), bool, int, float, str, bytes, Decimal, datetime}
 
 _LOSSLESS_CLASSES = {
     pa.int64(): int,
@@ -57,6 +60,19 @@ def _rebuilt(value: Any, kind: pa.DataType, make_row: _MakeRow) -> Any:
             return [(key, _rebuilt(item, kind.item_type, None)) for key, item in value]
         return {key: _rebuilt(item, kind.item_type, make_row) for key, item in value}
     return value
+
+
+def snapshot(value: Any) -> Any:
+    """A copy of the containers in a value, at any depth."""
+    kind = type(value)
+    if kind in _UNCHANGEABLE:
+        return value
+    if isinstance(value, dict):
+        return {key: snapshot(item) for key, item in value.items()}
+    if kind is list or kind is tuple:
+        return kind(map(snapshot, value))
+    dimensions = getattr(value, "ndim", 0)
+    return copy.copy(value) if dimensions or isinstance(value, set | bytearray) else value
 
 
 def to_array(
@@ -104,7 +120,7 @@ def _is_alike(values: list[Any], kind: pa.DataType) -> bool:
     """Whether values of this type would have come to Python as these did."""
     sample = next(value for value in values if value is not None)
     (kept,) = to_list(_typed([sample], kind))
-    return type(kept) is type(_native(sample)) and not _has_more_keys(kept, sample)
+    return type(kept) is type(native(sample)) and not _has_more_keys(kept, sample)
 
 
 def _has_more_keys(kept: Any, given: Any) -> bool:
@@ -150,7 +166,7 @@ def _built(values: list[Any], kind: pa.DataType) -> pa.Array:
 
 def _in_accepted_form(value: Any, kind: pa.DataType) -> Any:
     """Converts a value that fits the type, but whose class pyarrow does not accept for it."""
-    value = _native(value)
+    value = native(value)
     if pa.types.is_integer(kind) and isinstance(value, float) and value.is_integer():
         return int(value)
     if pa.types.is_decimal(kind) and isinstance(value, float):
@@ -160,7 +176,7 @@ def _in_accepted_form(value: Any, kind: pa.DataType) -> Any:
     return value
 
 
-def _native(value: Any) -> Any:
+def native(value: Any) -> Any:
     if isinstance(value, pa.Scalar):
         return value.as_py()
     if type(value).__module__ == "numpy":
@@ -173,7 +189,7 @@ def _native(value: Any) -> Any:
 
 
 def _same(given: Any, kept: Any) -> bool:
-    given = _native(given)
+    given = native(given)
     if kept is None or given is None:
         return given is kept
     if isinstance(kept, float):

@@ -43,9 +43,9 @@ def _bind(
 ) -> Binding:
     """By name. By position only where no two columns can be mixed up, or they have no names."""
     named = [p for p in parameters if p.kind != p.VAR_POSITIONAL]
-    respelt = {_letters(p.name): p.name for p in named if p.name not in labels}
+    respelt = {letters(p.name): p.name for p in named if p.name not in labels}
     exact = {p.name for p in named}
-    columns = [c if c in exact else respelt.get(_letters(c), c) for c in labels]
+    columns = [c if c in exact else respelt.get(letters(c), c) for c in labels]
     takes_rest = len(named) < len(parameters)
     matched = [p for p in named if p.name in columns]
     missing = [p for p in named if p.name not in columns and p.default is p.empty]
@@ -86,7 +86,7 @@ def _bind(
     return Binding(list(range(len(columns) if numbered else required)), [])
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     """Equal for a header such as "Tip Amount" and the parameter tip_amount."""
     return re.sub(r"[\W_]+", "", name).casefold()
 

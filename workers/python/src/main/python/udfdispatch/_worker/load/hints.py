@@ -47,11 +47,25 @@ class Hints:
             for p in signature.parameters.values()
             if p.kind != p.VAR_KEYWORD and p.name not in given
         ]
+        self.given = given
+        self.rest_keywords = next(
+            (p for p in signature.parameters.values() if p.kind == p.VAR_KEYWORD), None
+        )
         self.takes_key = has_groups and self._starts_with_key()
         del self.parameters[: self.takes_key]
-        self._returns = self._resolve(signature.return_annotation)
+        self.returns = self._resolve(signature.return_annotation)
         first = self.parameters[0].annotation if self.parameters else inspect.Parameter.empty
         self._first = _text(self._resolve(first))
+
+    @property
+    def required(self) -> list[inspect.Parameter]:
+        return [p for p in self.parameters if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
+
+    def may_take_values(self) -> bool:
+        """Whether nothing says that it takes columns or tables."""
+        if self._first in _UNINFORMATIVE:
+            return not self.is_generator() and not _container(_text(self.returns))
+        return not _container(self._first)
 
     def style(self) -> Style | None:
         """None if the hints do not decide it."""
@@ -61,15 +75,18 @@ class Hints:
                 " pyarrow.Array, and convert it."
             )
         if not self.parameters:
-            is_source = self.is_generator() or _container(_text(self._returns)) == "batch"
+            is_source = self.is_generator() or _container(_text(self.returns)) == "batch"
             return Style("batch-iterator") if is_source else Style("row")
-        hint = _text(self._returns) if self._first in _UNINFORMATIVE else self._first
+        hint = _text(self.returns) if self._first in _UNINFORMATIVE else self._first
         if hint in _UNINFORMATIVE:
             return None
         container, iterates = _container(hint), _ITERATOR.match(hint)
         if container:
             return Style.named(f"{container}-iterator" if iterates else container)
         return None if self.is_generator() or hint == "None" else Style("row")
+
+    def of(self, parameter: inspect.Parameter) -> Any:
+        return self._resolve(parameter.annotation)
 
     def is_generator(self) -> bool:
         return inspect.isgeneratorfunction(self.body)
@@ -87,7 +104,7 @@ class Hints:
 
     def column_type(self) -> pa.DataType | None:
         """The type of the values that the function returns, if the hint gives it."""
-        return _column_type(self._returns)
+        return _column_type(self.returns)
 
     def _starts_with_key(self) -> bool:
         """As in `def f(key, rows)`."""

@@ -20,6 +20,7 @@ from typing import Any
 from udfdispatch import _limits
 from udfdispatch._worker.failures import FunctionLoadError
 from udfdispatch._worker.load import hints
+from udfdispatch._worker.load.binding import letters
 from udfdispatch._worker.load.payload import Function
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -29,8 +30,9 @@ _FROM_TEXT: dict[type, Callable[[str], Any]] = {
     date: date.fromisoformat,
     datetime: lambda text: datetime.fromisoformat(text.replace("Z", "+00:00")),
     time: time.fromisoformat,
-    timedelta: lambda text: timedelta(seconds=_limits.seconds(text)),
+    timedelta: lambda text: _timedelta(text),
 }
+_GIVEN = {kind.__name__: kind for kind in (int, float, Decimal, *_FROM_TEXT)}
 _UNNAMED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 
@@ -40,8 +42,13 @@ class Arguments:
     of_call: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
-def convert(target: Function, name: str, given: Mapping[str, Any]) -> Arguments:
-    """For a function or a class. Only text is converted. Raises FunctionLoadError."""
+def convert(
+    target: Function, name: str, given: Mapping[str, Any], given_types: Mapping[str, str]
+) -> Arguments:
+    """For a function or a class. Only text is converted. Raises FunctionLoadError.
+
+    `given_types` names the type that a value had for the engine, for a parameter without a hint.
+    """
     arguments = Arguments()
     is_class = inspect.isclass(target)
     if not given and not is_class:
@@ -56,12 +63,17 @@ def convert(target: Function, name: str, given: Mapping[str, Any]) -> Arguments:
     ]
     for key, value in given.items():
         fitting = [slot for slot in slots if slot[2].name == key and slot[2].kind not in _UNNAMED]
+        if not fitting and key in given_types:
+            fitting = [slot for slot in slots if letters(slot[2].name) == letters(key)]
         fitting = fitting or [slot for slot in slots if slot[2].kind == Parameter.VAR_KEYWORD]
         if not fitting:
             known = ", ".join(parameter.name for _, _, parameter in slots) or "none"
             raise _error(target, f'{name} has no parameter "{key}". It has: {known}.')
         taker, values, parameter = fitting[0]
-        values[key] = _argument(taker, name, key, parameter, value)
+        if parameter.annotation is parameter.empty and (kind := given_types.get(key)) in _GIVEN:
+            parameter = parameter.replace(annotation=_GIVEN[kind])
+        keyword = key if parameter.kind in _UNNAMED else parameter.name
+        values[keyword] = _argument(taker, name, key, parameter, value)
     for taker, values, each in slots:
         is_missing = each.default is each.empty and each.kind not in _UNNAMED
         if is_class and taker is target and is_missing and each.name not in values:
@@ -136,6 +148,14 @@ def _value(text: str, hint: Any) -> Any:
     if issubclass(kind, Collection):
         return _collection(text, kind, parts)
     raise NotImplementedError
+
+
+def _timedelta(text: str) -> timedelta:
+    """Such as "90s", or "PT1M30S" as Java writes it."""
+    if match := re.fullmatch(r"PT(?=.)(?:(-?\d+)H)?(?:(-?\d+)M)?(?:(-?[\d.]+)S)?", text):
+        hours, minutes, seconds = map(float, match.groups("0"))
+        return timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return timedelta(seconds=_limits.seconds(text))
 
 
 def _collection(text: str, kind: Any, parts: Sequence[Any]) -> Any:

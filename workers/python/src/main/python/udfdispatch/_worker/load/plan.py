@@ -27,6 +27,8 @@ class Wishes(NamedTuple):
     keeps_input: bool
     group_keys: list[str] | None
     is_async: bool
+    wants_rows: bool
+    """Whether each row is a call of its own, for a function that can take it so."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +88,12 @@ def plan(
     hints = Hints(function, wishes.given, has_groups)
     stated = wishes.eval_type or declared(function, hints.body, STYLE_ATTRIBUTE)
     try:
+        if not stated and wishes.wants_rows and hints.may_take_values():
+            stated = "row"
         said = Style.named(stated) if stated else hints.style()
     except ValueError as error:
         raise FunctionLoadError(str(error)) from None
-    required = [p for p in hints.parameters if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
+    required = hints.required
     if has_groups:
         style = said or Style("batch" if guess.names_arrow(hints.body) else "frame")
     else:
@@ -114,7 +118,8 @@ def plan(
     made = Plan(
         call, name, returns, wishes.bindings, has_groups, hints, style, said is None, is_for_pyspark
     )
-    if style.is_scalar and input_schema is not None:
+    # A call of its own may also take its row as a whole.
+    if style.is_scalar and input_schema is not None and not wishes.wants_rows:
         made.binding(input_schema.names)
     return made
 

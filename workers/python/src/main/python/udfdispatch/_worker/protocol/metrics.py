@@ -2,6 +2,7 @@
 
 import operator
 import threading
+from typing import Literal
 
 _MAX_NAMES = 1000
 _MAX_NAME_LENGTH = 256
@@ -27,6 +28,11 @@ class Metrics:
             if total not in _TOTALS:
                 raise OverflowError(f'The metric "{name}" would not fit 64 bits')
             self._counts[name] = total
+
+    def count_batch(self, direction: Literal["in", "out"], rows: int) -> None:
+        with self._lock:
+            self._counts["batches_" + direction] += 1
+            self._counts["rows_" + direction] += rows
 
     def own(self) -> dict[str, int]:
         """What the function has counted."""

@@ -40,6 +40,8 @@ class Answers:
         self.rows = 0
         """The rows of the batches that are answered."""
         self.place_of_failure = ""
+        self.needs_order = False
+        """Whether the engine matches results to rows by their position."""
         self._plan = plan
         self._input = source
         self._arguments = arguments
@@ -47,16 +49,14 @@ class Answers:
         self._kept = kept
         self._receipts_to = receipts_to
 
-    def add(
-        self, batch: pa.RecordBatch, results: list[Any], failures: Mapping[int, BaseException]
-    ) -> None:
+    def add(self, batch: pa.RecordBatch, results: list[Any], failures: Mapping[int, str]) -> None:
         """`results` are those of the calls that have not failed. Only rows may have failed."""
         self._input.latest = batch
+        if self.needs_order and self._plan.style.name != "row" and not self._plan.is_for_pyspark:
+            require_own_order(results[0])
         if not self._plan.style.is_scalar:
             self._results.add_table(results[0])
         elif self._plan.style.name != "row":
-            if self._kept and not self._plan.is_for_pyspark:
-                require_own_order(results[0])
             self.keep(batch)
             self.add_column(results[0], batch, batch.num_rows)
         else:
@@ -67,6 +67,9 @@ class Answers:
         if self._receipts_to and not self._input.is_placeholder:
             self._receipts_to.send([memoryview(_receipt(failures))])
         self.rows += batch.num_rows
+
+    def reason(self, error: BaseException) -> str:
+        return reports.one_line(error)[:_LONGEST_REASON]
 
     def keep(self, batch: pa.RecordBatch, failed_rows: Sequence[int] = ()) -> None:
         if self._kept:
@@ -96,9 +99,9 @@ def describe(names: Sequence[str], values: Sequence[Any]) -> str:
     return ", ".join(pairs[:_MOST_VALUES] + ["..."] * (len(pairs) > _MOST_VALUES))
 
 
-def _receipt(failures: Mapping[int, BaseException]) -> bytes:
+def _receipt(failures: Mapping[int, str]) -> bytes:
     pieces = [_RECEIPT]
     for row in sorted(failures):
-        reason = reports.one_line(failures[row])[:_LONGEST_REASON].encode(errors="backslashreplace")
+        reason = failures[row].encode(errors="backslashreplace")
         pieces += [struct.pack(">ii", row, len(reason)), reason]
     return b"".join(pieces)

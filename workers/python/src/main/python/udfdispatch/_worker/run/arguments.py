@@ -24,6 +24,10 @@ class Calls(NamedTuple):
     function: Function
     arguments: Iterator[tuple[Any, ...]]
     size: int
+    keep: Callable[[Any], Any] | None = None
+    """Takes each result at once, since the next call may change the object that it was given."""
+    outcomes: list[Any] | None = None
+    """Where each call's result, or the reason of its failure, is to be put as soon as it ends."""
 
 
 class Arguments:
@@ -36,6 +40,8 @@ class Arguments:
         self._wants_tables = plan.hints.wants_tables() or (plan.has_groups and plan.is_guess)
         self._wants_frames = plan.is_for_pyspark or plan.hints.wants_frames()
         self._binding: Binding | None = None
+        hinted = plan.hints.column_type()
+        self._keep = values.snapshot if hinted is None or hinted.num_fields else None
 
     def calls(self, batch: pa.RecordBatch) -> Calls:
         """For a style that does not iterate."""
@@ -44,11 +50,11 @@ class Arguments:
         columns, keywords = self._columns(batch), self._bound(batch).keywords
         function = self._plan.function
         if keywords:
-            function = functools.partial(_call_with_keywords, function, keywords)
+            function = functools.partial(call_with_keywords, function, keywords)
         if self._plan.style.name != "row":
             return Calls(batch, function, iter([tuple(columns)]), 1)
         rows = zip(*columns, strict=True) if columns else iter([()] * batch.num_rows)
-        return Calls(batch, function, rows, batch.num_rows)
+        return Calls(batch, function, rows, batch.num_rows, self._keep)
 
     def table(self, batch: pa.RecordBatch) -> Any:
         if self._plan.style.uses_pandas:
@@ -100,7 +106,7 @@ class Arguments:
         return self._plan.is_for_pyspark and types.contains(array.type, pa.types.is_struct)
 
 
-def _call_with_keywords(function: Function, keywords: list[str], *arguments: Any) -> Any:
+def call_with_keywords(function: Function, keywords: list[str], *arguments: Any) -> Any:
     split = len(arguments) - len(keywords)
     return function(*arguments[:split], **dict(zip(keywords, arguments[split:], strict=True)))
 

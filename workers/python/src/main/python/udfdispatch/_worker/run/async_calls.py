@@ -3,8 +3,8 @@
 import asyncio
 import functools
 from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from udfdispatch._worker.protocol.exchange import Exchange
 from udfdispatch._worker.run import event_loop
@@ -13,6 +13,9 @@ from udfdispatch._worker.run.arguments import Arguments, Calls
 from udfdispatch._worker.run.event_loop import EventLoop
 from udfdispatch._worker.run.inputs import Input
 from udfdispatch._worker.run.throttle import Throttle
+
+if TYPE_CHECKING:
+    from udfdispatch._worker.run.row_calls import RowCalls
 
 # How far the other calls may run ahead of one that is slow.
 _MOST_WAITING_ROWS = 1 << 18
@@ -28,8 +31,8 @@ class _Job:
         self.bytes = calls.batch.get_total_buffer_size()
         self.unstarted: Iterator[tuple[int, tuple[Any, ...]]] = enumerate(calls.arguments)
         self.unfinished = calls.size
-        self.results: list[Any] = [None] * calls.size
-        self.failures: dict[int, BaseException] = {}
+        self.results: list[Any] = calls.outcomes or [None] * calls.size
+        self.failures: dict[int, str] = {}
 
 
 class AsyncCalls:
@@ -42,13 +45,14 @@ class AsyncCalls:
         exchange: Exchange,
         share: tuple[int, int],
         *,
-        catches_rows: bool,
+        reason: Callable[[BaseException], str] | None,
     ) -> None:
+        """With `reason`, a row that raises fails alone."""
         self._loop = loop
         self._throttle = throttle
         self._exchange = exchange
         self._share = share
-        self._catches_rows = catches_rows
+        self._reason = reason
         # The session's thread changes these.
         self._unanswered: deque[_Job] = deque()
         self._added = self._waiting_rows = self._waiting_bytes = 0
@@ -59,7 +63,14 @@ class AsyncCalls:
         self._failure: tuple[_Job, int, BaseException] | None = None
         self._is_cancelled = False
 
-    def run(self, source: Input, arguments: Arguments, answers: Answers, *, by_row: bool) -> None:
+    def run(
+        self,
+        source: Input,
+        arguments: "Arguments | RowCalls",
+        answers: "Answers | RowCalls",
+        *,
+        by_row: bool,
+    ) -> None:
         while self._unanswered or not source.has_ended:
             has_input = self._exchange.wait(
                 self._has_news, or_input=lambda: not source.has_ended and self._has_room()
@@ -100,7 +111,7 @@ class AsyncCalls:
         self._waiting_bytes += job.bytes
         self._loop.loop.call_soon_threadsafe(self._start, job)
 
-    def _answer(self, job: _Job, answers: Answers) -> None:
+    def _answer(self, job: _Job, answers: "Answers | RowCalls") -> None:
         self._waiting_rows -= job.calls.batch.num_rows
         self._waiting_bytes -= job.bytes
         results = [each for index, each in enumerate(job.results) if index not in job.failures]
@@ -137,10 +148,13 @@ class AsyncCalls:
             self._exchange.wake()
         start = functools.partial(job.calls.function, *arguments)
         try:
-            job.results[index] = await self._throttle.call(start, self._share)
+            result = await self._throttle.call(start, self._share)
+            job.results[index] = job.calls.keep(result) if job.calls.keep else result
         except BaseException as error:
-            if self._catches_rows and isinstance(error, Exception):
-                job.failures[index] = error.with_traceback(None)
+            # A function may await a task that something else has cancelled.
+            is_own = isinstance(error, Exception | SystemExit | asyncio.CancelledError)
+            if self._reason and is_own and not self._is_cancelled:
+                job.results[index] = job.failures[index] = self._reason(error)
             else:
                 self._failure = self._failure or (job, index, error)
         job.unfinished -= 1

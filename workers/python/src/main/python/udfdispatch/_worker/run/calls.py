@@ -26,6 +26,7 @@ from udfdispatch._worker.run.results import Results, require_rows
 if TYPE_CHECKING:
     from udfdispatch._worker.data.frames import Dtypes
     from udfdispatch._worker.run.frame_tables import FrameTables
+    from udfdispatch._worker.run.row_calls import RowCalls
 
 
 class Request(NamedTuple):
@@ -48,7 +49,9 @@ class Caller:
         self._options = options
         self._exchange = exchange
         self._plan = made = _plan(loaded, request)
-        declared = _declared(made, request)
+        self._row_calls = _row_calls(made, request, exchange)
+        # The schema that comes with that offer is for row calls alone.
+        declared = None if options.has(keys.ROW_CALLS) else _declared(made, request)
         inferring = options.has(keys.INFER_OUTPUT_SCHEMA) and request.output_schema is None
         is_open = inferring and declared is None
         can = {
@@ -61,16 +64,20 @@ class Caller:
             keys.KEEP_INPUT: True,
             keys.GROUPS: True,
             keys.RECEIPTS: not made.style.iterates and not made.has_groups,
+            keys.ROW_CALLS: self._row_calls is not None,
+            keys.ASYNC: loaded.loop is not None,
         }
         agreed = [key for key, is_able in can.items() if is_able and options.has(key)]
         self.agreed = [keys.PREFIX + key for key in agreed]
         """The additions that the worker accepts."""
-        self._catches_rows = (
+        self._catches_rows = keys.ROW_CALLS in agreed or (
             keys.RECEIPTS in agreed and options.has("rejects") and made.style.name == "row"
         )
         dictionaries = keys.DICTIONARIES in agreed
         decoder = ipc.Decoder(request.input_schema, dictionaries)
-        self._input = source = Input(exchange, decoder, is_open, options.place)
+        self._input = source = Input(
+            exchange, decoder, is_open and not options.has("skip-empty"), options.place
+        )
         kept = kept_columns.KeptColumns(source) if keys.KEEP_INPUT in agreed else None
         changing = keys.SCHEMA_CHANGES in agreed
         self._output = output = Output(exchange, declared, inferring, dictionaries, changing, kept)
@@ -82,6 +89,7 @@ class Caller:
         self._arguments = Arguments(made, dtypes, frames)
         receipts_to = exchange if keys.RECEIPTS in agreed else None
         self._answers = Answers(made, source, self._arguments, self._results, kept, receipts_to)
+        self._answers.needs_order = kept is not None or options.has("keep-order")
         # Loading has a longer time-out than a batch has.
         if made.style.is_scalar or options.has("has-timeout"):
             import_converters()
@@ -97,11 +105,10 @@ class Caller:
             groups.run(self._input, self._output)
         elif self._plan.style.iterates:
             self._iterate(clean_up)
-        elif self._loaded.loop:
-            self._call_async(clean_up)
         else:
-            for batch in self._input:
-                self._answer(batch)
+            if rows := self._row_calls:
+                clean_up.callback(rows.close)
+            self._call_batches(rows or self._arguments, rows or self._answers, clean_up)
         self._output.end()
         self._input.discard_rest()
 
@@ -121,43 +128,54 @@ class Caller:
             notes.append("(To stop at a breakpoint, add --debug.)")
         return " ".join(notes)
 
-    def _answer(self, batch: pa.RecordBatch) -> None:
-        try:
-            self._answers.add(batch, *self._call(self._arguments.calls(batch)))
-        except (Exception, SystemExit):
-            self._answers.blame(batch, self._answers.rows)
-            raise
+    def _call_batches(
+        self,
+        arguments: "Arguments | RowCalls",
+        answers: "Answers | RowCalls",
+        clean_up: contextlib.ExitStack,
+    ) -> None:
+        reason = answers.reason if self._catches_rows else None
+        by_row = self._plan.style.name == "row"
+        if loop := self._loaded.loop:
+            from udfdispatch._worker.run.async_calls import AsyncCalls
 
-    def _call(self, calls: Calls) -> tuple[list[Any], dict[int, BaseException]]:
+            assert self._loaded.throttle
+            calls = AsyncCalls(
+                loop, self._loaded.throttle, self._exchange, self._options.share, reason=reason
+            )
+            clean_up.callback(calls.cancel)
+            calls.run(self._input, arguments, answers, by_row=by_row)
+            return
+        for batch in self._input:
+            if self._row_calls:
+                self._row_calls.answer(batch)
+                continue
+            try:
+                answers.add(batch, *self._call(arguments.calls(batch), reason))
+            except (Exception, SystemExit):
+                self._answers.blame(batch, self._answers.rows)
+                raise
+
+    def _call(
+        self, calls: Calls, reason: Callable[[BaseException], str] | None
+    ) -> tuple[list[Any], dict[int, str]]:
         results: list[Any] = []
-        failures: dict[int, BaseException] = {}
-        function, add = calls.function, results.append
+        failures: dict[int, str] = {}
+        function, keep, add = calls.function, calls.keep, results.append
         while True:
             try:
                 # After a failure, this goes on with the next row.
                 for arguments in calls.arguments:
-                    add(function(*arguments))
+                    result = function(*arguments)
+                    add(keep(result) if keep else result)
                 return results, failures
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 row = len(results) + len(failures)
-                if not self._catches_rows:
+                if reason is None:
                     if self._plan.style.name == "row":
                         self._answers.blame(calls.batch, self._answers.rows, row)
                     raise
-                failures[row] = error.with_traceback(None)
-
-    def _call_async(self, clean_up: contextlib.ExitStack) -> None:
-        from udfdispatch._worker.run.async_calls import AsyncCalls
-
-        loop, throttle = self._loaded.loop, self._loaded.throttle
-        assert loop
-        assert throttle
-        calls = AsyncCalls(
-            loop, throttle, self._exchange, self._options.share, catches_rows=self._catches_rows
-        )
-        clean_up.callback(calls.cancel)
-        by_row = self._plan.style.name == "row"
-        calls.run(self._input, self._arguments, self._answers, by_row=by_row)
+                failures[row] = reason(error)
 
     def _iterate(self, clean_up: contextlib.ExitStack) -> None:
         made = self._plan
@@ -192,9 +210,20 @@ def _plan(loaded: Loaded, request: Request) -> Plan:
         keeps_input=options.has(keys.KEEP_INPUT),
         group_keys=options.group_keys,
         is_async=loaded.loop is not None,
+        wants_rows=options.has(keys.ROW_CALLS),
     )
     call = parameters.applied(loaded.function, loaded.given)
     return plan(loaded.function, call, loaded.name, wishes, request.input_schema)
+
+
+def _row_calls(made: Plan, request: Request, exchange: Exchange) -> "RowCalls | None":
+    given, wanted = request.input_schema, request.output_schema
+    is_able = made.style.name == "row" and not made.is_for_pyspark
+    if not (request.options.has(keys.ROW_CALLS) and is_able) or given is None or wanted is None:
+        return None
+    from udfdispatch._worker.run.row_calls import RowCalls
+
+    return RowCalls(made, given, wanted, exchange)
 
 
 def _declared(made: Plan, request: Request) -> pa.Schema | None:

@@ -115,12 +115,14 @@ class _Execution:
             loaded = resident.loaded
             payload.clear()
             rebind(resident.first_context, view)
-        if self._options.has("load-only"):
-            exchange.accept(None)
-            while exchange.take() is not None:
-                pass
+        only_loads = self._options.has("load-only")
+        if only_loads and request.input_schema is None:
+            self._accept_without_calling([])
             return
         self._caller = caller = Caller(loaded, request, exchange)
+        if only_loads:
+            self._accept_without_calling(caller.agreed)
+            return
         exchange.accept("\n".join(caller.agreed).encode() or None)
         if self._options.has("profile"):
             from udfdispatch._worker.run import profiler
@@ -129,12 +131,19 @@ class _Execution:
         else:
             caller.run(clean_up)
 
+    def _accept_without_calling(self, agreed: list[str]) -> None:
+        self._exchange.accept("\n".join(agreed).encode() or None)
+        while self._exchange.take() is not None:
+            pass
+
     def _load(self, payload: bytearray, resident: Resident, view: SessionView) -> Loaded:
         interrupter = self._exchange.interrupter
         resident.first_context = Context(view)
         own_context = CURRENT.set(resident.first_context)
         target, name = payloads.load(self._init, payload, resident.lifetime.imports, self._exchange)
-        resident.loaded = loaded = Loaded(target, name, self._options.parameters)
+        resident.loaded = loaded = Loaded(
+            target, name, self._options.parameters, self._options.parameter_types
+        )
         is_kept = loaded.is_class or self._options.text("keep-function") not in ("", "never")
         if not is_kept:
             _residents.stop_loading(resident)

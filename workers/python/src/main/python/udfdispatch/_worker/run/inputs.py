@@ -82,8 +82,7 @@ class Input:
             if batch is not None:
                 self._needs_placeholder = False
                 self.rows += batch.num_rows
-                self._exchange.metrics.count("batches_in", 1)
-                self._exchange.metrics.count("rows_in", batch.num_rows)
+                self._exchange.metrics.count_batch("in", batch.num_rows)
                 return batch
         self.has_ended = True
         return None

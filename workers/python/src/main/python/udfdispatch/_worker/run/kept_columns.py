@@ -64,5 +64,5 @@ def require_own_order(result: Any) -> None:
     ):
         raise FunctionOutputError(
             "Its index has the rows in another order. Add .sort_index() to match them by"
-            " label, or .to_numpy() to match them by position."
+            " label, or .reset_index(drop=True) to match them by position."
         )

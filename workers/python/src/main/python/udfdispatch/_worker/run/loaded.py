@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 class Loaded:
     """Call `start`, and `close` whether or not that has failed."""
 
-    def __init__(self, target: Function, name: str, given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, target: Function, name: str, given: Mapping[str, Any], given_types: Mapping[str, str]
+    ) -> None:
         """Runs none of the user's code. Raises FunctionLoadError."""
         self.name = name
         self.function = target
@@ -31,7 +33,7 @@ class Loaded:
         if not callable(target) or (self.is_class and not has_call(target)):
             kind = "a class without __call__" if self.is_class else type(target).__name__
             raise FunctionLoadError(f'"{name}" is not a function: its type is {kind}')
-        self._arguments = parameters.convert(target, name, given)
+        self._arguments = parameters.convert(target, name, given, given_types)
         self.given = self._arguments.of_call
         self._is_constructed = False
 

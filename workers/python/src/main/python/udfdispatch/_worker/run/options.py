@@ -16,6 +16,8 @@ COLUMN_RESULT = "column-result"
 KEEP_INPUT = "keep-input"
 GROUPS = "groups"
 RECEIPTS = "receipts"
+ROW_CALLS = "row-calls"
+ASYNC = "async"
 
 
 class Place(NamedTuple):
@@ -29,6 +31,7 @@ class Options:
     def __init__(self, conf: Mapping[str, str]) -> None:
         self._own = {k.removeprefix(PREFIX): v for k, v in conf.items() if k.startswith(PREFIX)}
         self.parameters = self._below("param.")
+        self.parameter_types = self._below("param-type.")
         self.bindings = self._below("bind.")
 
     def has(self, key: str) -> bool:

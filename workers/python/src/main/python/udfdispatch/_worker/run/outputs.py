@@ -181,8 +181,7 @@ class Output:
                     + limits.exceeds(limit, "Return less")
                 )
             self._exchange.send(pieces)
-        self._exchange.metrics.count("batches_out", 1)
-        self._exchange.metrics.count("rows_out", batch.num_rows)
+        self._exchange.metrics.count_batch("out", batch.num_rows)
 
 
 def _with_encodings(declared: pa.Schema, first: pa.Schema) -> pa.Schema:

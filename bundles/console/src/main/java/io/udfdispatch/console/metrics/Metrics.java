@@ -10,11 +10,14 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.Snapshot;
 import io.udfdispatch.console.host.Host;
+import io.udfdispatch.support.activity.ActivityListeners;
+import io.udfdispatch.support.text.Table;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 
 /**
- * One platform's meters. No label holds a scope or a function. Thread-safe.
+ * One platform's meters. No label holds a scope. Thread-safe.
  *
  * <p>Gauges never ask the platform. They show the latest snapshot, so one scrape is of one moment.
  */
@@ -26,6 +29,12 @@ public final class Metrics implements AutoCloseable {
           .mapToDouble(millis -> millis * 1e6)
           .toArray();
 
+  /** A call can take far less than a session. */
+  private static final double[] CALL_BUCKET_NANOS =
+      LongStream.of(100, 250, 1_000, 2_500, 10_000, 25_000, 100_000, 250_000, 1_000_000, 10_000_000)
+          .mapToDouble(micros -> micros * 1e3)
+          .toArray();
+
   /** The sums over all dispatchers. The bytes start again from zero when the manager does. */
   public record Totals(long finished, long failed, long inputBytes, long outputBytes) {}
 
@@ -34,6 +43,7 @@ public final class Metrics implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final CompositeMeterRegistry all = new CompositeMeterRegistry();
   private final EventMeters events;
+  private final CallMeters calls;
   private final StateMeters state;
   private volatile long generation;
 
@@ -43,6 +53,7 @@ public final class Metrics implements AutoCloseable {
     prometheus.config().meterFilter(new Buckets());
     all.add(prometheus).add(Jmx.registry(platformId));
     events = new EventMeters(all);
+    calls = new CallMeters(all, prometheus);
     state = new StateMeters(all);
     Gauge.builder("udf.healthy", () -> healthy.getAsBoolean() ? 1 : 0)
         .description("1 while /health says ok")
@@ -50,7 +61,12 @@ public final class Metrics implements AutoCloseable {
   }
 
   public ActivityListener listener() {
-    return events;
+    return new ActivityListeners(List.of(events, calls));
+  }
+
+  /** Calls, failures and latency for each function. */
+  public Table<?> functions() {
+    return calls.table();
   }
 
   /** Takes one snapshot for the gauges. */
@@ -90,7 +106,8 @@ public final class Metrics implements AutoCloseable {
     @Override
     public DistributionStatisticConfig configure(Meter.Id id, DistributionStatisticConfig given) {
       return DistributionStatisticConfig.builder()
-          .serviceLevelObjectives(BUCKET_NANOS)
+          .serviceLevelObjectives(
+              id.getName().equals(CallMeters.DURATION) ? CALL_BUCKET_NANOS : BUCKET_NANOS)
           .build()
           .merge(given);
     }

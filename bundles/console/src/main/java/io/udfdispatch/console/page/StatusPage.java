@@ -62,6 +62,7 @@ public final class StatusPage {
       List<Throughput.Point> throughput,
       Rows dispatchers,
       Rows draining,
+      Rows functions,
       Rows pools,
       List<Incident> failures) {}
 
@@ -112,6 +113,7 @@ public final class StatusPage {
         throughput.points(),
         Rows.of(overview.dispatchers()),
         Rows.of(overview.draining()),
+        Rows.of(metrics.functions()),
         Rows.of(overview.pools()),
         failures.entries().stream()
             .limit(MOST_FAILURES)

@@ -2,6 +2,7 @@ package io.udfdispatch.console.shell;
 
 import io.udfdispatch.console.activity.FailureLog;
 import io.udfdispatch.console.host.Host;
+import io.udfdispatch.console.metrics.Metrics;
 import io.udfdispatch.console.page.PageAddress;
 import io.udfdispatch.console.swap.Swaps;
 import io.udfdispatch.support.Threads;
@@ -17,7 +18,12 @@ public final class Shell implements AutoCloseable {
   private final List<ServiceRegistration<?>> registrations = new ArrayList<>();
 
   public Shell(
-      BundleContext context, Host host, FailureLog failures, PageAddress address, Threads threads) {
+      BundleContext context,
+      Host host,
+      Metrics metrics,
+      FailureLog failures,
+      PageAddress address,
+      Threads threads) {
     swaps = new Swaps(context, host, threads);
     List<Action> actions =
         List.of(
@@ -26,12 +32,13 @@ public final class Shell implements AutoCloseable {
             new ExplainAction(host),
             new WorkersAction(host),
             new SessionsAction(host),
+            new FunctionsAction(metrics),
             new LogsAction(host, failures),
             new PageAction(address),
             new SettingsAction(host),
             new CancelAction(host),
             new ReleaseAction(host),
-            new SetAction(host, new StoredSettings(context)),
+            new SetAction(host, context),
             new SwapAction(swaps));
 
     for (Action action : actions) {

@@ -19,6 +19,14 @@ public final class Amounts {
     return String.format(Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, unit), UNITS.get(unit - 1));
   }
 
+  /** Such as "0.12 ms", "35.0 ms" or "2.5 s". */
+  public static String latency(Duration time) {
+    double millis = time.toNanos() / 1e6;
+    return millis < 1000
+        ? String.format(Locale.ROOT, millis < 10 ? "%.2f ms" : "%.1f ms", millis)
+        : String.format(Locale.ROOT, "%.1f s", millis / 1000);
+  }
+
   /** Such as "8 s", "3 min 20 s" or "26 h 5 min". */
   public static String age(Duration age) {
     if (age.toHours() > 0) {

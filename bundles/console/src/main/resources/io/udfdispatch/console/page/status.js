@@ -10,7 +10,7 @@
  *   subject: string, specification: string, summary: string, traceback: string,
  *   lastOutput: string}} Incident
  * @typedef {{complaints: string[], warnings: string[], figures: Figures, throughput: Point[],
- *   dispatchers: Rows, draining: Rows, pools: Rows, failures: Incident[]}} Status
+ *   dispatchers: Rows, draining: Rows, functions: Rows, pools: Rows, failures: Incident[]}} Status
  */
 
 const REFRESH_MILLIS = 2000;
@@ -250,10 +250,12 @@ function show(status) {
   update("#throughput", status.throughput, drawChart);
   update("#dispatchers", status.dispatchers, (rows) => drawTable(rows, "None is installed."));
   update("#draining", status.draining, (rows) => drawTable(rows, ""));
+  update("#functions", status.functions, (rows) => drawTable(rows, ""));
   update("#pools", status.pools, (rows) => drawTable(rows, "No scope has a worker or a session."));
   update("#failures", status.failures, (failures) =>
     failures.length ? failures.map(drawFailure) : [element("p", "quiet", "None.")],
   );
+  find("#functions-section").hidden = status.functions.rows.length === 0;
   find("#draining-section").hidden = status.draining.rows.length === 0;
   const healthy = status.complaints.length === 0;
   announce(healthy ? "Healthy" : "Unhealthy", healthy ? "good" : "bad");

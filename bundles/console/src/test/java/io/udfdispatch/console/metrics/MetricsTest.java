@@ -7,9 +7,12 @@ import static io.udfdispatch.console.Fakes.specification;
 import static io.udfdispatch.console.Fakes.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.udfdispatch.api.ActivityListener;
 import io.udfdispatch.api.PoolStatus;
 import io.udfdispatch.api.Snapshot;
+import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
+import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.console.Fakes;
 import io.udfdispatch.console.host.Host;
@@ -19,9 +22,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
@@ -36,6 +41,23 @@ class MetricsTest {
   private final Host host =
       new Fakes.Snapshots(() -> Fakes.snapshot(workers, 100L * snapshots.incrementAndGet()));
   private final Metrics metrics = new Metrics(host, () -> true, "one");
+
+  private record Answered(
+      WorkerScope scope, String function, Duration duration, Optional<UdfException> failure)
+      implements ActivityListener.CallEnd {}
+
+  @Test
+  void onlySoManyFunctionsGetALabelOfTheirOwn() {
+    Stream.concat(Stream.of("with \"quotes\""), IntStream.range(0, 1000).mapToObj(n -> "f" + n))
+        .map(
+            name -> new Answered(WorkerScope.DEFAULT, name, Duration.ofMillis(2), Optional.empty()))
+        .forEach(metrics.listener()::callEnded);
+
+    assertThat(metrics.functions().rows()).hasSize(64);
+    assertThat(metrics.scrape())
+        .contains("udf_calls_total{function=\"(others)\",outcome=\"answered\"} 938")
+        .doesNotContain("quotes");
+  }
 
   @AfterEach
   void leavesNoMBean() throws Exception {

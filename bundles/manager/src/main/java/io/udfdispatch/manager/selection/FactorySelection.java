@@ -91,6 +91,11 @@ public final class FactorySelection implements Selection {
   }
 
   @Override
+  public boolean isBeingReplaced() {
+    return winner.filter(Entry::beingReplaced).isPresent();
+  }
+
+  @Override
   public List<Candidate> candidates() {
     return ranked.stream()
         .<Candidate>map(entry -> new ExplainedCandidate(entry.factory, reason(entry)))

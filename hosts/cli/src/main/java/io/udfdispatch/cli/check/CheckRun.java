@@ -22,7 +22,7 @@ final class CheckRun {
     Udf echo = options.function.function().build();
     Conformance.Result result;
     try (Platform platform = options.settings.start(Platform.builder().share(Supervisor.class))) {
-      WorkerSpecification worker = options.function.worker(() -> platform);
+      WorkerSpecification worker = options.function.worker(echo, () -> platform);
       result =
           conformance.check(platform.service(Supervisor.class), worker, echo, System.out::println);
     }

@@ -21,6 +21,7 @@ public final class ContainerLayout {
           "udf-dispatch-container",
           "org.apache.felix.fileinstall",
           "udf-dispatch-arrow-bundle",
+          "udf-dispatch-functions-bundle",
           "udf-dispatch-console");
 
   private static final Map<String, String> FELIX =

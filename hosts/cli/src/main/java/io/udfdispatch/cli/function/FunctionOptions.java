@@ -1,20 +1,16 @@
 package io.udfdispatch.cli.function;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.udfdispatch.api.DispatcherManager;
 import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.WorkerSpecification;
-import io.udfdispatch.api.WorkerSpecification.Connection;
-import io.udfdispatch.cli.arguments.UserFiles;
 import io.udfdispatch.cli.failure.Failure;
 import io.udfdispatch.cli.platform.Installation;
-import io.udfdispatch.cli.platform.Sandbox;
-import io.udfdispatch.cli.python.PythonWorker;
 import io.udfdispatch.embedded.Platform;
-import io.udfdispatch.validation.WorkerKeys;
+import io.udfdispatch.setup.FunctionFiles;
+import io.udfdispatch.setup.OwnWorkers;
+import io.udfdispatch.setup.Sandbox;
+import io.udfdispatch.setup.python.PythonChoice;
+import io.udfdispatch.setup.python.PythonWorker;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -26,10 +22,11 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments that say which function to run, and on what worker. */
 public final class FunctionOptions {
-  private static final long MAX_PAYLOAD_BYTES = 1L << 30;
+  private static final PythonChoice.Words WORDS =
+      new PythonChoice.Words("--python", "--requirements", note -> System.err.println(note));
   private static final Pattern CLASS_IN_JAR = Pattern.compile("(?is)(.+\\.jar):([^/]+)");
 
-  private static final Pattern NAME_IN_PYTHON_FILE = Pattern.compile("(?s)(.+\\.py)(:[^/:]+)?");
+  private static final Pattern NAME_IN_PYTHON_FILE = Pattern.compile("(?s)(.+\\.py)(?::([^/:]+))?");
   private static final String FORMS = "f.py:name, F.java or lib.jar:com.acme.F";
 
   @Parameters(arity = "0..1", paramLabel = "FUNCTION", description = "The function: " + FORMS + ".")
@@ -95,7 +92,7 @@ public final class FunctionOptions {
     if (payloadFormat == null || payloadFormat.isEmpty()) {
       throw missing("--payload-format");
     }
-    return fromFile(payloadFormat, payload);
+    return FunctionFiles.inFormat(payloadFormat, payload);
   }
 
   public boolean runsOnOurWorker() {
@@ -113,12 +110,13 @@ public final class FunctionOptions {
   /**
    * The worker's specification, pinned to the dispatcher that was asked for.
    *
+   * @param loaded what {@link #function} has read
    * @param platform asked for as late as possible, so that the search for a Python need not wait
    */
-  public WorkerSpecification worker(Supplier<Platform> platform) {
+  public WorkerSpecification worker(Udf loaded, Supplier<Platform> platform) {
     WorkerSpecification worker =
         specification == null
-            ? ownWorker()
+            ? ownWorker(loaded)
             : platform.get().specificationReader().read(specification);
     if (dispatcher == null) {
       return worker;
@@ -130,38 +128,20 @@ public final class FunctionOptions {
               .formatted(specification, pinned, dispatcher));
     }
     worker = worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
-    return specification == null ? onAcceptedTransport(worker, platform.get().manager()) : worker;
+    return specification == null
+        ? OwnWorkers.firstAccepted(OwnWorkers.onEachTransport(worker), platform.get().manager())
+        : worker;
   }
 
-  /**
-   * Our workers speak every transport, so they take the fastest that the dispatcher accepts. If it
-   * accepts none, they take the first, and the session fails with the dispatcher's reason.
-   */
-  private static WorkerSpecification onAcceptedTransport(
-      WorkerSpecification worker, DispatcherManager manager) {
-    List<WorkerSpecification> fastestFirst =
-        List.of(
-            worker.toBuilder().property(WorkerSpecification.TRANSPORT, "stdio").build(),
-            worker.toBuilder().connection(Connection.UNIX_DOMAIN_SOCKET).build(),
-            worker.toBuilder().connection(Connection.TCP).build());
-    return fastestFirst.stream()
-        .filter(candidate -> manager.explain(candidate).chosen().isPresent())
-        .findFirst()
-        .orElse(fastestFirst.get(0));
-  }
-
-  private WorkerSpecification ownWorker() {
+  private WorkerSpecification ownWorker(Udf loaded) {
     Optional<PythonFunction> named = pythonFunction();
     boolean sandboxed = Sandbox.NAME.equals(dispatcher);
     if (named.isEmpty()) {
       return sandboxed ? Installation.sandboxedJavaWorker() : Installation.javaWorker();
     }
-    Path file = named.get().file();
-    String source = new String(UserFiles.read(file, MAX_PAYLOAD_BYTES), UTF_8);
-    PythonWorker worker =
-        new PythonWorker(Installation.pythonWorkerFolder(), python, requirements, System.getenv())
-            .withHeaderOf(file, source);
-    return sandboxed ? worker.sandboxed(file, source) : worker.specification(file, source);
+    PythonChoice choice = new PythonChoice(python, requirements, WORDS);
+    return new PythonWorker(Installation.pythonWorkerFolder(), choice, System.getenv())
+        .specificationFor(loaded, named.get().file(), sandboxed);
   }
 
   private Optional<PythonFunction> pythonFunction() {
@@ -172,29 +152,22 @@ public final class FunctionOptions {
         : Optional.empty();
   }
 
-  /** The suffix is a colon and the function's name, or empty for the file's only function. */
-  private record PythonFunction(Path file, String suffix) {
+  /** The name is empty for the file's only function. */
+  private record PythonFunction(Path file, String name) {
     Udf.Builder read() {
-      return fromFile("python-source", file)
-          .name(file.getFileName() + suffix)
-          .sessionConf(WorkerKeys.PYTHON_FILE, file.toAbsolutePath().toString());
+      return FunctionFiles.python(file, name);
     }
   }
 
   private static Udf.Builder javaFunction(String function) {
     Matcher classInJar = CLASS_IN_JAR.matcher(function);
     if (classInJar.matches()) {
-      return fromFile("java-jar", Path.of(classInJar.group(1))).name(classInJar.group(2));
+      return FunctionFiles.javaClass(Path.of(classInJar.group(1)), classInJar.group(2));
     }
     if (function.endsWith(".java")) {
-      return fromFile("java-source", Path.of(function));
+      return FunctionFiles.javaSource(Path.of(function));
     }
     throw Failure.usage("Cannot run '" + function + "'. Name a function as in " + FORMS + ".");
-  }
-
-  private static Udf.Builder fromFile(String format, Path file) {
-    return Udf.builder(format, UserFiles.read(file, MAX_PAYLOAD_BYTES))
-        .name(String.valueOf(file.getFileName()));
   }
 
   private static Failure missing(String flag) {

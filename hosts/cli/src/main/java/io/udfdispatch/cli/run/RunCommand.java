@@ -197,7 +197,7 @@ public final class RunCommand implements Runnable {
   }
 
   private Sessions sessions(StartingPlatform starting, Udf bare, boolean preloads) {
-    WorkerSpecification worker = limits.applyTo(function.worker(starting::get));
+    WorkerSpecification worker = limits.applyTo(function.worker(bare, starting::get));
     Sessions sessions = new Sessions(starting.get().manager(), worker, bare, calls);
     if (preloads) {
       sessions.preload(function.isPython());

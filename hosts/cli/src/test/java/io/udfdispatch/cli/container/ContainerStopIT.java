@@ -146,7 +146,7 @@ class ContainerStopIT extends ContainerCase {
     drop("tips.jar", Files.readAllBytes(jar));
     drop(
         "python.json",
-        Files.readString(Terminal.CHECKOUT.resolve("examples/application/python.json"))
+        Files.readString(Terminal.CHECKOUT.resolve("examples/vectors/python.json"))
             .replace("python3", python)
             .replace("/opt/udf-dispatch", Terminal.HOME.toString()));
   }

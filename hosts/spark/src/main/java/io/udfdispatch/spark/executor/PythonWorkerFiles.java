@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.udfdispatch.api.UdfException;
+import io.udfdispatch.support.Folders;
 import io.udfdispatch.support.OwnedFolder;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +31,7 @@ final class PythonWorkerFiles implements AutoCloseable {
 
   /** One of the files, without unpacking the others. */
   static String text(String name) {
-    try (ZipInputStream files = archive()) {
+    try (ZipInputStream files = new ZipInputStream(archive())) {
       for (ZipEntry entry; (entry = files.getNextEntry()) != null; ) {
         if (entry.getName().equals(name)) {
           return new String(files.readAllBytes(), UTF_8);
@@ -41,9 +43,8 @@ final class PythonWorkerFiles implements AutoCloseable {
     }
   }
 
-  private static ZipInputStream archive() {
-    return new ZipInputStream(
-        requireNonNull(PythonWorkerFiles.class.getResourceAsStream(ARCHIVE), ARCHIVE));
+  private static InputStream archive() {
+    return requireNonNull(PythonWorkerFiles.class.getResourceAsStream(ARCHIVE), ARCHIVE);
   }
 
   synchronized Path script() {
@@ -56,7 +57,7 @@ final class PythonWorkerFiles implements AutoCloseable {
         delete();
         folder =
             OwnedFolder.create(OwnedFolder.nameIn(Path.of(System.getProperty("java.io.tmpdir"))));
-        unpack(folder.path());
+        Folders.unzip(archive(), folder.path());
       }
       return folder.path().resolve(SCRIPT);
     } catch (IOException e) {
@@ -64,18 +65,6 @@ final class PythonWorkerFiles implements AutoCloseable {
       throw new UncheckedIOException(
           "The Python worker cannot be unpacked. Check that java.io.tmpdir is writable and has room.",
           e);
-    }
-  }
-
-  private static void unpack(Path target) throws IOException {
-    try (ZipInputStream files = archive()) {
-      for (ZipEntry entry; (entry = files.getNextEntry()) != null; ) {
-        if (!entry.isDirectory()) {
-          Path file = target.resolve(entry.getName());
-          Files.createDirectories(file.getParent());
-          Files.copy(files, file);
-        }
-      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.udfdispatch.itests.console;
 
+import static io.udfdispatch.fixtures.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.udfdispatch.api.InputSource;
@@ -22,6 +23,7 @@ class ShellIT extends OnConsole {
           "explain",
           "workers",
           "sessions",
+          "functions",
           "logs",
           "page",
           "settings",
@@ -228,7 +230,7 @@ class ShellIT extends OnConsole {
     assertThat(shell.run("udf:page")).startsWith(url("/?token="));
     shell.run("udf:set consolePort 0");
     assertThat(shell.refusal("udf:page")).contains("no port");
-    listen(port).close();
+    await().ignoreExceptions().untilAsserted(() -> listen(port).close());
 
     installed("org.apache.felix.configadmin").stop();
     assertThat(shell.refusal("udf:set maxWorkers 3")).contains("no Config Admin", "udf.maxWorkers");

@@ -28,6 +28,7 @@ final class Application {
                 "Import-Package",
                 "io.udfdispatch.api,io.udfdispatch.spi,io.udfdispatch.example.tips,"
                     + "org.osgi.framework,org.osgi.service.metatype")
+            .header("DynamicImport-Package", "io.udfdispatch.example.scoring")
             .classes(Caller.class)
             .write(folder.resolve("caller.jar"));
     shell.run("bundle:install --start " + jar.toUri());

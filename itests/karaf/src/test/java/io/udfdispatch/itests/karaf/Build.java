@@ -21,7 +21,10 @@ final class Build {
           CHECKOUT.resolve("workers/python/target/udf-python"),
           "bundles/udf-dispatch-example-application.jar",
           CHECKOUT.resolve(
-              "examples/application/target/udf-dispatch-example-application-" + VERSION + ".jar"));
+              "examples/application/target/udf-dispatch-example-application-" + VERSION + ".jar"),
+          "bundles/udf-dispatch-example-vectors.jar",
+          CHECKOUT.resolve(
+              "examples/vectors/target/udf-dispatch-example-vectors-" + VERSION + ".jar"));
 
   private Build() {}
 }

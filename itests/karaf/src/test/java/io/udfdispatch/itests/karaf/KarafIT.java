@@ -123,7 +123,7 @@ class KarafIT {
         Manual.script("Workers and named specifications")
             .replace("python3", environment + "/bin/python"));
 
-    Manual.commands("The example application").forEach(shell::run);
+    Manual.commands("The example on vectors").forEach(shell::run);
     application = new Application(shell, karaf.folder);
 
     assertThat(shell.run("caller:tip 8 1")).isEqualTo("12.5");
@@ -160,6 +160,10 @@ class KarafIT {
         python.replaceFirst("\\{", "{ \"properties\": { \"transport\": \"stdio\" },"));
     assertThat(application.open("piped", "piped")).startsWith("process ");
     assertThat(application.finish("piped")).isEqualTo("FINISHED");
+
+    Manual.commands("The example application").forEach(shell::run);
+    assertThat(shell.run("caller:score acme 1000")).isEqualTo("0.5");
+    assertThat(shell.run("udf:functions")).containsPattern("scorer.py:Scorer +1 +0 +0");
   }
 
   @Test
@@ -187,7 +191,7 @@ class KarafIT {
   @Order(5)
   void eachCommandHasHelp() {
     String commands =
-        "dispatchers specifications explain workers sessions logs settings set cancel release swap";
+        "dispatchers specifications explain workers sessions functions logs settings set cancel release swap";
     for (String command : commands.split(" ")) {
       // Plain "help" is this one behind a pager, which needs a terminal.
       assertThat(shell.run("*:help udf:" + command)).contains("Usage: udf:" + command);
@@ -355,7 +359,7 @@ class KarafIT {
         .containsExactlyInAnyOrderElementsOf(
             active(
                 UPGRADED.version(),
-                "api protocol supervisor manager grpc process sandbox arrow console"));
+                "api protocol supervisor manager grpc process sandbox arrow functions console"));
     assertThat(Census.isRunning(worker)).isFalse();
     awaitSetting("maxWorkers", "12");
     assertThat(shell.run("caller:tip 12 3")).isEqualTo("25.0");

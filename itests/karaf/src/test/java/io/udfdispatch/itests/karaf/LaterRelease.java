@@ -52,7 +52,9 @@ record LaterRelease(String version) {
   /** Our packages and other people's bundles may have the same version, and keep it. */
   String renumber(String text) {
     String ours = "(udf-dispatch[a-z-]*(?:-|/|\" version=\"))" + Pattern.quote(Build.VERSION);
+    String required = Pattern.quote(Build.VERSION) + "(?=\">udf-dispatch)";
     return text.replaceAll(ours, "$1" + version)
+        .replaceAll(required, version)
         .replace("Bundle-Version: " + Build.BUNDLE_VERSION, "Bundle-Version: " + version);
   }
 }

@@ -25,6 +25,11 @@ public final class ActivityListeners implements ActivityListener {
   }
 
   @Override
+  public void callEnded(CallEnd call) {
+    notifyEach(listener -> listener.callEnded(call));
+  }
+
+  @Override
   public void workerStarted(WorkerSpecification specification, Duration startTime) {
     notifyEach(listener -> listener.workerStarted(specification, startTime));
   }

@@ -26,6 +26,7 @@ public interface Benchmark {
     all.put("open-grpc", setup -> Opening.onWarmPool(setup, GRPC, 100));
     all.put("open-process", setup -> Opening.onWarmPool(setup, PROCESS, 300));
     all.put("spare", setup -> Opening.onSpare(setup, 30));
+    all.put("handles", Handles::besideSidecar);
     all.put("run", setup -> CommandLine.smallFile(setup, 5));
     all.put("tables", LargeTables::besideDuckDb);
     all.put("rejects", FunctionFlags::withoutFailures);

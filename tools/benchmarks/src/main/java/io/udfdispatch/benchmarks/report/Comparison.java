@@ -42,7 +42,9 @@ public record Comparison(
 
   /** The ratio in each turn. The one that counts is their median. */
   public Sample ratios() {
-    boolean oursOnTop = (unit == Unit.BYTES_PER_SECOND) == (reading == Reading.SPEED);
+    boolean oursOnTop =
+        (unit == Unit.BYTES_PER_SECOND || unit == Unit.CALLS_PER_SECOND)
+            == (reading == Reading.SPEED);
     return oursOnTop ? ours.over(baseline) : baseline.over(ours);
   }
 

@@ -117,7 +117,7 @@ final class Batches {
   }
 
   void runNothing() {
-    exchange.accept(Optional.empty());
+    exchange.accept(Addition.accept(context.agreed()));
     discardRest();
   }
 
@@ -164,7 +164,8 @@ final class Batches {
   }
 
   private @Nullable VectorSchemaRoot emptyInputForInference() {
-    if (inferring && !anyInput && !anyOutput && !inputIsSynthetic) {
+    boolean isWanted = inferring && !"true".equals(context.conf().get(WorkerKeys.SKIP_EMPTY));
+    if (isWanted && !anyInput && !anyOutput && !inputIsSynthetic) {
       inputIsSynthetic = true;
       lent = context.decoder().emptyBatch().orElse(null);
     }

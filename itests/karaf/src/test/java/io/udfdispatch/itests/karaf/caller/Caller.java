@@ -10,8 +10,10 @@ import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSession;
+import io.udfdispatch.example.scoring.Scoring;
 import io.udfdispatch.example.tips.Tips;
 import io.udfdispatch.spi.Configurable;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -45,7 +47,7 @@ public final class Caller implements BundleActivator {
   @Override
   public void start(BundleContext context) {
     this.context = context;
-    String[] commands = {"tip", "open", "exchange", "finish", "descriptions"};
+    String[] commands = {"tip", "score", "open", "exchange", "finish", "descriptions"};
     context.registerService(
         Object.class,
         this,
@@ -56,7 +58,13 @@ public final class Caller implements BundleActivator {
   @Override
   public void stop(BundleContext context) {}
 
-  /** Calls the example application. */
+  /** Calls the example application, which is installed after this bundle. */
+  public void score(String tenant, String amount) {
+    var payment = new Scoring.Payment(new BigDecimal(amount), "FR", 1);
+    System.out.println(String.valueOf(service(Scoring.class).score(tenant, payment).risk()));
+  }
+
+  /** Calls the example on vectors. */
   public void tip(String fare, String tip) {
     double[] fares = {Double.parseDouble(fare)};
     double[] tips = {Double.parseDouble(tip)};

@@ -17,6 +17,7 @@ final class Results {
   private final Set<String> versionsThatServed = new HashSet<>();
   private long scopes;
   private long sessions;
+  private long calls;
   private long rows;
   private long faults;
   private int mostWorkers;
@@ -33,6 +34,10 @@ final class Results {
     sessions++;
     rows += rightRows;
     outcomes.computeIfAbsent(disturbance, key -> new TreeMap<>()).merge(outcome, 1L, Long::sum);
+  }
+
+  synchronized void callsEnded(long count) {
+    calls += count;
   }
 
   synchronized void served(FactoryInfo factory) {
@@ -64,10 +69,11 @@ final class Results {
   synchronized void print(PrintStream out) {
     out.printf(
         Locale.ROOT,
-        "%,d scopes, %,d sessions, %,d rows checked, at most %d workers at once%n%n",
+        "%,d scopes, %,d sessions, %,d rows and %,d calls of handles checked, at most %d workers at once%n%n",
         scopes,
         sessions,
         rows,
+        calls,
         mostWorkers);
     outcomes.forEach(
         (disturbance, counts) -> out.printf(Locale.ROOT, "%-12s %s%n", disturbance, counts));

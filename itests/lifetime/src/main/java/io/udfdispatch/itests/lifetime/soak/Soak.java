@@ -233,6 +233,7 @@ public final class Soak {
                 new Context(manager, none, quiet, ""), scope, Disturbance.NONE, new Random(seed))
             .run(language);
       }
+      new CheckedHandle(manager, quiet, scope, new Random(seed)).run("process", false);
       manager.release(scope);
     }
     none.shutdown();
@@ -252,6 +253,12 @@ public final class Soak {
             languages.get(random.nextInt(5) == 0 ? random.nextInt(2) : 2 + random.nextInt(4));
         for (int left = 1 + random.nextInt(20); left > 0; left--) {
           new CheckedSession(context, scope, Disturbance.pick(random), random).run(language);
+        }
+        if (random.nextInt(3) == 0) {
+          // The sessions may have left a stream open, which holds one of the few workers.
+          manager.release(scope);
+          new CheckedHandle(manager, results, scope, random)
+              .run(random.nextBoolean() ? "process" : "grpc-direct", true);
         }
       } catch (RuntimeException | Error e) {
         context.results().fault(scope + ": " + e + " at " + List.of(e.getStackTrace()));

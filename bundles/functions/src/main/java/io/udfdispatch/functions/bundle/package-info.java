@@ -1,0 +1,5 @@
+/** The service, for OSGi. */
+@NullMarked
+package io.udfdispatch.functions.bundle;
+
+import org.jspecify.annotations.NullMarked;

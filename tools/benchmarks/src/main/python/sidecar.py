@@ -1,0 +1,28 @@
+"""The baseline of a handle: a function behind a grpcio server with its own settings, in JSON.
+
+It takes a socket's path, prints a line once it listens there, and ends when its stdin does.
+"""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from score import score
+
+
+def main() -> None:
+    method = grpc.unary_unary_rpc_method_handler(
+        lambda trip, _: score(**trip), json.loads, lambda result: json.dumps(result).encode()
+    )
+    service = grpc.method_handlers_generic_handler("Sidecar", {"Score": method})
+    server = grpc.server(ThreadPoolExecutor(), [service])
+    server.add_insecure_port("unix:" + sys.argv[1])
+    server.start()
+    print("listening", flush=True)
+    sys.stdin.read()
+    server.stop(None)
+
+
+if __name__ == "__main__":
+    main()

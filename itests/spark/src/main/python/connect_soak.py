@@ -64,6 +64,7 @@ def main(clients: int) -> bool:
         print(f"{'The server':<24}{'before':>7}{'after':>11}")
         for name, count in before.items():
             print(f"{name:<24}{count:>7}{after[name]:>11}")
+        # The total grows without a leak: Spark's block manager has two pools of up to 100 threads.
         print(f"{'all threads, unchecked':<24}{all_before:>7}{len(server.threads()):>11}")
         if after != before:
             print(*server.descendants().values(), *server.our_threads(), sep="\n")

@@ -211,6 +211,10 @@ final class Placement {
     return scheduler.now().minus(claim.waitingSince).compareTo(overdueAfter(claim)) >= 0;
   }
 
+  /**
+   * A quarter of the longest wait. After that, the shared workers in a claim's way take no more
+   * sessions, so that they come free.
+   */
   private static Duration overdueAfter(Claim claim) {
     return claim.pool.rules().time(PoolSetting.MAX_WAIT).dividedBy(4);
   }

@@ -24,7 +24,10 @@ public final class ChildProcess {
   /** SIGKILL cannot be refused, but a process that is stuck in the kernel outlasts it. */
   private static final Duration REAP_TIMEOUT = Duration.ofSeconds(5);
 
-  /** A descendant may hold the pipe open, so its end is not waited for any longer than this. */
+  /**
+   * A descendant may hold the pipe open, so its end is not waited for any longer than this. A
+   * daemon that has escaped keeps the reading thread alive for as long as it holds the pipe.
+   */
   private static final Duration LAST_OUTPUT_WAIT = Duration.ofMillis(500);
 
   /** Only a parent is told of an exit, so other descendants have to be polled. */

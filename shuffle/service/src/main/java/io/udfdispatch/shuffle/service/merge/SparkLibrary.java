@@ -65,6 +65,10 @@ final class SparkLibrary implements AutoCloseable {
     blocks.applicationRemoved(applicationId, /* cleanupLocalDirs= */ false);
   }
 
+  /**
+   * Spark's library leaves one idle cleaner thread running. It ends with the class loader, when the
+   * bundle is updated or uninstalled.
+   */
   @Override
   public void close() {
     handler.close();

@@ -321,6 +321,8 @@
           <systemPropertyVariables>
             <!-- Else Arrow warns that it finds its jar twice: Maven names it, and so does our manifest. -->
             <arrow.allocation.manager.type>Unsafe</arrow.allocation.manager.type>
+            <!-- Else the first test's stderr has a warning about the logger in the worker's jar. -->
+            <slf4j.internal.verbosity>ERROR</slf4j.internal.verbosity>
           </systemPropertyVariables>
           <environmentVariables>
             <!-- For the workers of a command that runs in the test's own JVM. -->

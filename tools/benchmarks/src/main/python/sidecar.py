@@ -5,10 +5,10 @@ It takes a socket's path, prints a line once it listens there, and ends when its
 
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from score import score
+from stock_server import serve
 
 
 def main() -> None:
@@ -16,12 +16,7 @@ def main() -> None:
         lambda trip, _: score(**trip), json.loads, lambda result: json.dumps(result).encode()
     )
     service = grpc.method_handlers_generic_handler("Sidecar", {"Score": method})
-    server = grpc.server(ThreadPoolExecutor(), [service])
-    server.add_insecure_port("unix:" + sys.argv[1])
-    server.start()
-    print("listening", flush=True)
-    sys.stdin.read()
-    server.stop(None)
+    serve(service, sys.argv[1])
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@ It takes a socket's path, prints a line once it listens there, and ends when its
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
 import pyarrow as pa
+from stock_server import serve
 
 # The classes that protoc would generate, and nothing else of our worker.
 from udfdispatch._worker.protocol.messages import pb
@@ -36,12 +36,7 @@ def main() -> None:
         execute, pb.UdfRequest.FromString, pb.UdfResponse.SerializeToString
     )
     service = grpc.method_handlers_generic_handler("Echo", {"Execute": method})
-    server = grpc.server(ThreadPoolExecutor(), [service])
-    server.add_insecure_port("unix:" + sys.argv[1])
-    server.start()
-    print("listening", flush=True)
-    sys.stdin.read()
-    server.stop(None)
+    serve(service, sys.argv[1])
 
 
 if __name__ == "__main__":

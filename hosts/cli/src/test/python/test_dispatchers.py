@@ -36,7 +36,7 @@ def remote(tmp_path_factory):
             worker.terminate()
 
 
-@pytest.fixture(params=["process", "sandbox", "grpc-remote"])
+@pytest.fixture(params=["grpc-direct", "sandbox", "grpc-remote"])
 def dispatcher(request):
     is_remote = request.param == "grpc-remote"
     return request.getfixturevalue("remote") if is_remote else ["--dispatcher", request.param]

@@ -2,6 +2,7 @@ package io.udfdispatch.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.udfdispatch.frames.Growth;
 import io.udfdispatch.process.pipes.Mapping;
 import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Words;
@@ -31,20 +32,19 @@ final class MemoryFile implements Mapping {
   /** Sizes are multiples of this, and so is the least that is worth having. */
   private static final int STEP = 256 << 10;
 
-  /**
-   * A worker gets at most a quarter of the free space. Others need the folder too, and containers
-   * give it only 64 MiB.
-   */
-  private static final int LARGEST_SHARE = 4;
+  /** Each end may grow to this many times the size, which is three batches of 64 MiB by default. */
+  private static final int GROWTH = 8;
 
   private static final Duration FALLOCATE_LIMIT = Duration.ofSeconds(2);
 
   // Unlike a channel, it is not closed by an interrupt of the thread that releases the last batch.
   private final RandomAccessFile file;
   private final ByteBuffer bytes;
+  private final int size;
   private final String path;
 
-  private MemoryFile(RandomAccessFile file, ByteBuffer bytes, String path) {
+  private MemoryFile(RandomAccessFile file, ByteBuffer bytes, int size, String path) {
+    this.size = size;
     this.file = file;
     this.bytes = bytes;
     this.path = path;
@@ -65,7 +65,7 @@ final class MemoryFile implements Mapping {
       return Optional.empty();
     }
     long free = folder.toFile().getUsableSpace();
-    int size = (int) (Math.min(wanted, free / LARGEST_SHARE) / STEP * STEP);
+    int size = (int) (Math.min(wanted, free / Growth.LARGEST_SHARE) / STEP * STEP);
     String obstacle = "it has only " + Words.bytes(free) + " free";
     if (size > 0) {
       try {
@@ -88,15 +88,23 @@ final class MemoryFile implements Mapping {
     }
     try {
       String path = pathOfDeleted(name);
-      // A page that is first touched through the mapping, when the folder is full, is a SIGBUS.
-      byte[] zeros = new byte[STEP];
-      for (int written = 0; written < size; written += STEP) {
-        file.write(zeros);
-      }
-      return new MemoryFile(file, file.getChannel().map(MapMode.READ_WRITE, 0, size), path);
+      Growth.allocatePages(file, 0, size);
+      return new MemoryFile(file, map(file, size), size, path);
     } catch (IOException | RuntimeException | Error e) {
       file.close();
       throw e;
+    }
+  }
+
+  private static ByteBuffer map(RandomAccessFile file, int size) throws IOException {
+    long growth = Math.min((long) GROWTH * size, (Integer.MAX_VALUE - size) / 2 / STEP * STEP);
+    try {
+      return file.getChannel().map(MapMode.READ_WRITE, 0, size + 2 * growth);
+    } catch (IOException noAddresses) {
+      return file.getChannel().map(MapMode.READ_WRITE, 0, size);
+    } finally {
+      // Mapping has made the file longer, and a worker expects the size that it is told.
+      file.setLength(size);
     }
   }
 
@@ -123,6 +131,17 @@ final class MemoryFile implements Mapping {
   @Override
   public ByteBuffer bytes() {
     return bytes;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public Optional<Growth> growth() {
+    int each = (bytes.capacity() - size) / 2;
+    return each == 0 ? Optional.empty() : Optional.of(new Growth(file, path, size, each, true));
   }
 
   @Override

@@ -14,7 +14,7 @@ public @interface ProcessConfiguration {
       min = "0",
       required = false,
       description =
-          "The most shared memory for one worker, of which half is for each direction; 0 for none.")
+          "The shared memory of one worker, of which half is for each direction; 0 for none. For batches that are too large for that, each direction can grow to 8 times this size.")
   int sharedMemoryBytes() default 32 << 20;
 
   @AttributeDefinition(required = false, description = "A folder whose files are memory.")

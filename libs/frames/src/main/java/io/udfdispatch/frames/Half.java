@@ -30,6 +30,10 @@ public final class Half {
     this.end = end;
   }
 
+  static Half between(int start, int end) {
+    return new Half(start, end);
+  }
+
   /** Where the host's batches go. */
   public static Half first(int memoryBytes) {
     return new Half(ALIGNMENT, memoryBytes / 2);

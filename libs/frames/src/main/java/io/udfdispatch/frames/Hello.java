@@ -14,6 +14,9 @@ public record Hello(Map<String, String> values) {
   public static final String MEMORY_SIZE = "memory.size";
   public static final String MEMORY_KEY = "memory.key";
 
+  /** From the host, the bytes of {@link Growth} for each end. From the worker, "yes". */
+  public static final String MEMORY_GROWTH = "memory.growth";
+
   /** A worker's answer to an offer of memory. */
   public static final Map<String, String> MEMORY_ACCEPTED = Map.of("memory", "yes");
 
@@ -52,6 +55,10 @@ public record Hello(Map<String, String> values) {
 
   public int version() {
     return Integer.parseInt(values.getOrDefault("version", ""));
+  }
+
+  public boolean acceptsGrowth() {
+    return "yes".equals(values.get(MEMORY_GROWTH));
   }
 
   public boolean acceptsMemory() {

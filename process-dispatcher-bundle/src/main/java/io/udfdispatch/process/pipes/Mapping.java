@@ -1,11 +1,23 @@
 package io.udfdispatch.process.pipes;
 
+import io.udfdispatch.frames.Growth;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /** Memory that one worker can map too. */
 public interface Mapping {
-  /** All of it. Its size is a multiple of 128. */
+  /** The two halves, and then the room for growth, which has no pages yet. */
   ByteBuffer bytes();
+
+  /** That of the two halves together, a multiple of 128. */
+  default int size() {
+    return bytes().capacity();
+  }
+
+  /** The host's account of the room for growth, if there is any. Called once. */
+  default Optional<Growth> growth() {
+    return Optional.empty();
+  }
 
   /** Where the worker finds it. */
   String path();

@@ -93,6 +93,9 @@ final class PipeConnection implements WorkerConnection {
       Optional<Hello> hello = Hello.read(frames);
       if (hello.isPresent()) {
         if (hello.get().acceptsMemory()) {
+          if (offered != null && hello.get().acceptsGrowth()) {
+            offered.allowGrowth();
+          }
           memory = offered;
         } else if (offered != null) {
           offered.close();

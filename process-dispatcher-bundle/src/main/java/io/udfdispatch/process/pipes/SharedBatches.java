@@ -7,6 +7,7 @@ import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.frames.FrameKind;
 import io.udfdispatch.frames.Half;
 import io.udfdispatch.frames.Hello;
+import io.udfdispatch.frames.Rooms;
 import io.udfdispatch.spi.BatchBuffer;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -27,8 +28,7 @@ final class SharedBatches {
   private final Mapping mapping;
   private final Outbox outbox;
   private final String key = UUID.randomUUID().toString().replace("-", "");
-  private final Half input;
-  private final Half output;
+  private final Rooms rooms;
   private final Set<Long> lentToWorker = new HashSet<>();
   private final Set<Received> abandoned = new HashSet<>();
   private int users = 1;
@@ -37,21 +37,26 @@ final class SharedBatches {
   SharedBatches(Mapping mapping, Outbox outbox) {
     this.mapping = mapping;
     this.outbox = outbox;
-    input = Half.first(mapping.bytes().capacity());
-    output = Half.second(mapping.bytes().capacity());
+    rooms = new Rooms(mapping.size(), true);
     mapping.bytes().put(0, key.getBytes(US_ASCII), 0, Half.KEY_BYTES);
   }
 
   Map<String, String> offer() {
     return Map.of(
         Hello.MEMORY_PATH, mapping.path(),
-        Hello.MEMORY_SIZE, Integer.toString(mapping.bytes().capacity()),
+        Hello.MEMORY_SIZE, Integer.toString(mapping.size()),
+        Hello.MEMORY_GROWTH, Integer.toString((mapping.bytes().capacity() - mapping.size()) / 2),
         Hello.MEMORY_KEY, key);
+  }
+
+  /** Call it before any batch, if the worker has accepted that too. */
+  synchronized void allowGrowth() {
+    mapping.growth().ifPresent(rooms::add);
   }
 
   /** A slot for an input batch. Empty if the batch must go through the pipe. */
   synchronized Optional<BatchBuffer> allocate(int size) {
-    OptionalInt offset = closed ? OptionalInt.empty() : input.allocate(size);
+    OptionalInt offset = closed ? OptionalInt.empty() : rooms.allocate(size);
     if (offset.isEmpty()) {
       return Optional.empty();
     }
@@ -67,19 +72,19 @@ final class SharedBatches {
   }
 
   private synchronized boolean takeBack(long offset) {
-    return lentToWorker.remove(offset) && input.free(offset);
+    return lentToWorker.remove(offset) && rooms.freeSent(offset);
   }
 
   /** The batch that a SHARED names. Releasing it tells the worker. */
   synchronized BatchBuffer receive(Frame shared) throws FrameException {
-    output.claim(shared.number(0), shared.number(1));
+    rooms.claim(shared.number(0), shared.number(1));
     users++;
     return new Received((int) shared.number(0), (int) shared.number(1));
   }
 
   /** Whether the host holds over three quarters of the worker's half. */
   synchronized boolean isOutputMostlyLent() {
-    return output.bytesInUse() > mapping.bytes().capacity() / 8 * 3;
+    return rooms.bytesReceived() > mapping.size() / 8 * 3;
   }
 
   /** Call once, when the worker is gone or has declined. Nothing may be received afterwards. */
@@ -136,7 +141,7 @@ final class SharedBatches {
         if (!wasUser && !abandoned.remove(this)) {
           return;
         }
-        output.free(offset);
+        rooms.freeReceived(offset);
       }
       outbox.addLazily(Frame.of(FrameKind.FREE, 0, offset));
       if (wasUser) {
@@ -193,7 +198,7 @@ final class SharedBatches {
     public void release() {
       if (held.getAndSet(false)) {
         synchronized (SharedBatches.this) {
-          input.free(offset);
+          rooms.freeSent(offset);
         }
         leave();
       }

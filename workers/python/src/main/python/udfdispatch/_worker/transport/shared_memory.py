@@ -1,5 +1,6 @@
 """The worker's view of the memory that the host has offered."""
 
+import contextlib
 import mmap
 import os
 import threading
@@ -13,6 +14,8 @@ from udfdispatch._worker.transport.forked_readers import ForkedReaders
 from udfdispatch._worker.transport.frames import FrameError
 
 _ALIGNMENT = 64
+# Growth takes at most this share of the free space. Others need the folder too.
+_SHARE = 4
 
 # A smaller batch is quicker in the pipe, where it needs no FREE.
 _SMALLEST_SHARED = 16 << 10
@@ -26,15 +29,27 @@ def accept(offer: Mapping[str, str]) -> "SharedMemory | None":
             return None
         with open(path, "r+b", buffering=0) as file:
             has_key = len(key) == 32 and file.read(32) == key.encode()
-            return SharedMemory(mmap.mmap(file.fileno(), 0)) if has_key else None
+            growth = int(offer.get("memory.growth", "0"))
+            return SharedMemory(file.fileno(), growth) if has_key else None
     except (KeyError, OSError, ValueError):
         return None
 
 
 class SharedMemory:
-    """Thread-safe."""
+    """Thread-safe.
 
-    def __init__(self, memory: mmap.mmap) -> None:
+    The room for growth is read and written as a file. Mapping it would take address space, of which
+    a limit on memory may leave none.
+    """
+
+    def __init__(self, file: int, growth: int) -> None:
+        memory = mmap.mmap(file, 0)
+        self.answer = b"memory=yes\n" + b"memory.growth=yes\n" * (growth > 0)
+        self._file = os.dup(file)
+        self._hosts_growth = range(len(memory), len(memory) + growth)
+        self._own_growth = range(len(memory) + growth, len(memory) + 2 * growth)
+        self._written_to = self._own_growth.start
+        self._copied: list[int] = []
         self._bytes = memoryview(memory)
         self._middle = len(memory) // 2
         self._lock = threading.Lock()
@@ -46,6 +61,8 @@ class SharedMemory:
 
     def get(self, offset: int, size: int) -> memoryview:
         """A view of a batch, valid while anything refers to it. A copy if too many are kept."""
+        if offset in self._hosts_growth and offset + size <= self._hosts_growth.stop:
+            return self._copy_out(offset, size)
         if size == 0 or offset % _ALIGNMENT or offset + size > self._middle:
             raise FrameError(f"named a batch of {size} bytes at the wild offset {offset}")
         view = self._bytes[offset : offset + size]
@@ -60,8 +77,8 @@ class SharedMemory:
 
     def take_freed(self) -> list[int]:
         """The offsets of the input batches that nothing refers to any more."""
-        offsets = []
         with self._lock:
+            offsets, self._copied = self._copied, []
             self._forks.collect()
             while self._collected:
                 _, offset, size = self._input.pop(id(self._collected.popleft()))
@@ -71,7 +88,11 @@ class SharedMemory:
 
     def put(self, pieces: Sequence[memoryview], size: int) -> int | None:
         """Copies a batch in and returns its offset, unless it is to go through the pipe."""
-        offset = self._allocate(size) if size >= _SMALLEST_SHARED else None
+        if size < _SMALLEST_SHARED:
+            return None
+        offset = self._allocate(size, range(self._middle, len(self._bytes)))
+        if offset is None and size > self._middle // 2:
+            return self._put_in_growth(pieces, size)
         if offset is not None:
             at = offset
             for piece in pieces:
@@ -84,19 +105,42 @@ class SharedMemory:
             if self._output.pop(offset, None) is None:
                 raise FrameError(f"freed the offset {offset}, where it had no batch")
 
+    def _copy_out(self, offset: int, size: int) -> memoryview:
+        copy = memoryview(pa.allocate_buffer(size))
+        if os.preadv(self._file, [copy], offset) != size:
+            raise FrameError(f"named a batch of {size} bytes at {offset}, beyond the memory's end")
+        with self._lock:
+            self._copied.append(offset)
+        return copy
+
+    def _put_in_growth(self, pieces: Sequence[memoryview], size: int) -> int | None:
+        if (offset := self._allocate(size, self._own_growth)) is None:
+            return None
+        with contextlib.suppress(OSError):
+            folder = os.fstatvfs(self._file)
+            if offset + size - self._written_to <= folder.f_bavail * folder.f_frsize // _SHARE:
+                at = offset
+                for piece in pieces:
+                    at += os.pwrite(self._file, piece, at)
+                self._written_to = max(self._written_to, at)
+                if at == offset + size:
+                    return offset
+        self.on_free(offset)
+        return None
+
     def _inputs_in_use(self) -> list[memoryview]:
         # With no lock, which a child that forks again may have inherited as held.
         views = (reference() for reference, _, _ in list(self._input.values()))
         return [view for view in views if view is not None]
 
-    def _allocate(self, size: int) -> int | None:
+    def _allocate(self, size: int, part: range) -> int | None:
         with self._lock:
-            offset = self._middle
-            for start, end in sorted(self._output.items()):
+            offset = part.start
+            for start, end in sorted(room for room in self._output.items() if room[0] in part):
                 if start - offset >= size:
                     break
                 offset = -(-end // _ALIGNMENT) * _ALIGNMENT
-            if offset + size > len(self._bytes):
+            if offset + size > part.stop:
                 return None
             self._output[offset] = offset + size
             return offset

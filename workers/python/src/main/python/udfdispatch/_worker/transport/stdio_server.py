@@ -52,7 +52,9 @@ class StdioServer:
             raise FrameError(f"sent {first.kind.name} before HELLO")
         lines = self._reader.read(first.length).decode(errors="replace").split("\n")
         self._memory = shared_memory.accept(dict(line.partition("=")[::2] for line in lines))
-        self._writer.send(Kind.HELLO, 0, [b"version=1\n", b"memory=yes\n" if self._memory else b""])
+        self._writer.send(
+            Kind.HELLO, 0, [b"version=1\n", self._memory.answer if self._memory else b""]
+        )
 
     def _receive(self, header: Header) -> None:
         kind, stream, length = header

@@ -99,6 +99,11 @@ public final class FunctionOptions {
     return specification == null;
   }
 
+  /** Whether the user has left the choice of a dispatcher to us. */
+  public boolean takesAnyDispatcher() {
+    return specification == null && dispatcher == null;
+  }
+
   public boolean isPython() {
     return pythonFunction().isPresent();
   }

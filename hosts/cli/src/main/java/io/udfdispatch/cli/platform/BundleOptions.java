@@ -17,6 +17,10 @@ public final class BundleOptions {
 
   @Mixin SettingOptions settings = new SettingOptions();
 
+  public boolean addsAny() {
+    return !jars.isEmpty();
+  }
+
   public Platform start(Platform.Builder builder) {
     jars.forEach(builder::install);
     return settings.start(builder);

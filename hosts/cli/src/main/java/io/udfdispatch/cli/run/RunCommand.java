@@ -11,6 +11,7 @@ import io.udfdispatch.cli.function.FunctionOptions;
 import io.udfdispatch.cli.log.ProgressBar;
 import io.udfdispatch.cli.platform.BundleOptions;
 import io.udfdispatch.cli.platform.Installation;
+import io.udfdispatch.setup.OwnWorkers;
 import io.udfdispatch.tables.input.InputOptions;
 import io.udfdispatch.tables.input.TableInput;
 import io.udfdispatch.tables.output.FileOutput;
@@ -198,6 +199,11 @@ public final class RunCommand implements Runnable {
 
   private Sessions sessions(StartingPlatform starting, Udf bare, boolean preloads) {
     WorkerSpecification worker = limits.applyTo(function.worker(bare, starting::get));
+    // A bundle of the user's may be there to take or wrap what grpc-direct would get.
+    if (function.takesAnyDispatcher() && !bundles.addsAny()) {
+      worker =
+          OwnWorkers.firstAccepted(OwnWorkers.onEachTransport(worker), starting.get().manager());
+    }
     Sessions sessions = new Sessions(starting.get().manager(), worker, bare, calls);
     if (preloads) {
       sessions.preload(function.isPython());

@@ -38,8 +38,7 @@ class RunIT extends TerminalCase {
         terminal.run("run", TIP_PERCENT, "--input", "in." + from, "--output", "out." + to);
 
     assertThat(result.succeeded().out()).isEmpty();
-    assertThat(result.err())
-        .matches("8 rows in \\d+\\.\\d s through grpc-direct \\(Unix socket, native \\w+\\)\n");
+    assertThat(result.err()).matches("8 rows in \\d+\\.\\d s through process \\(pipes.*\\)\n");
     // A time that has been through JSON is text, which has a space before the hour.
     assertThat(TestTables.rows(terminal.folder.resolve("out." + to)))
         .map(row -> row.replaceFirst("^(.{10}) ", "$1T"))

@@ -123,9 +123,18 @@ class SharedMemoryIT extends OnPlatform {
     Supplier<WorkerSession> echo = () -> open(language.worker(), A, language.echo());
     assertThat(stream(echo.get(), 300, MIB_OF_ROWS)).isEqualTo(new Shared(300, 300));
     assertThat(stream(echo.get(), 20_000, 10)).isEqualTo(new Shared(0, 0));
-    assertThat(stream(echo.get(), 2, 17 * MIB_OF_ROWS)).isEqualTo(new Shared(0, 0));
+    assertThat(stream(echo.get(), 6, 17 * MIB_OF_ROWS)).isEqualTo(new Shared(6, 6));
     assertThat(stream(echo.get(), 50, MIB_OF_ROWS)).isEqualTo(new Shared(50, 50));
     assertThat(states()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBatchBeyondTheRoomForGrowthTakesThePipe(Language language) {
+    settings.set("sharedMemoryBytes", 1 << 20);
+    Supplier<WorkerSession> echo = () -> open(language.worker(), A, language.echo());
+    assertThat(stream(echo.get(), 1, 7 * MIB_OF_ROWS)).isEqualTo(new Shared(1, 1));
+    assertThat(stream(echo.get(), 2, 9 * MIB_OF_ROWS)).isEqualTo(new Shared(0, 0));
   }
 
   @ParameterizedTest

@@ -19,15 +19,19 @@ public interface Benchmark {
   static Map<String, Benchmark> all() {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("java-grpc", setup -> Streaming.throughput(setup, JAVA, GRPC, 2));
-    all.put("java-process", setup -> Streaming.throughput(setup, JAVA, PROCESS, 12));
+    all.put("java-process", setup -> Streaming.throughput(setup, JAVA, PROCESS, 15));
     all.put("python-grpc", setup -> Streaming.throughput(setup, PYTHON, GRPC, 1.3));
     all.put("python-process", setup -> Streaming.throughput(setup, PYTHON, PROCESS, 6));
+    all.put("sandbox", Streaming::inSandbox);
+    all.put("remote", Streaming::remote);
+    all.put("vectors", Streaming::onVectors);
     all.put("round-trip", setup -> Streaming.roundTrip(setup, 3));
     all.put("open-grpc", setup -> Opening.onWarmPool(setup, GRPC, 100));
     all.put("open-process", setup -> Opening.onWarmPool(setup, PROCESS, 300));
     all.put("spare", setup -> Opening.onSpare(setup, 30));
     all.put("handles", Handles::besideSidecar);
     all.put("run", setup -> CommandLine.smallFile(setup, 5));
+    all.put("styles", Styles::besidePandas);
     all.put("tables", LargeTables::besideDuckDb);
     all.put("rejects", FunctionFlags::withoutFailures);
     all.put("async", FunctionFlags::asyncCalls);

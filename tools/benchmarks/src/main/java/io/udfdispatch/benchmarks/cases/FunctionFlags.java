@@ -1,5 +1,6 @@
 package io.udfdispatch.benchmarks.cases;
 
+import static io.udfdispatch.benchmarks.measure.ChildProcess.time;
 import static io.udfdispatch.benchmarks.report.Unit.SECONDS;
 import static java.util.Objects.requireNonNull;
 
@@ -88,14 +89,5 @@ final class FunctionFlags {
         new ProcessBuilder(setup.python().toString(), setup.script("lookups.py"));
     script.command().addAll(List.of(arguments));
     return script;
-  }
-
-  private static Duration time(ProcessBuilder command) throws Exception {
-    return Side.time(
-        () -> {
-          try (ChildProcess child = new ChildProcess(command.redirectErrorStream(true))) {
-            child.output();
-          }
-        });
   }
 }

@@ -6,20 +6,14 @@ import io.udfdispatch.api.WorkerScope;
 import io.udfdispatch.api.WorkerSpecification;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.DispatcherEcho;
-import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.benchmarks.measure.Sample;
 import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.measure.Side;
 import io.udfdispatch.benchmarks.report.Comparison;
 import io.udfdispatch.benchmarks.report.Unit;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -34,7 +28,7 @@ final class Scopes {
         setup.schedule().equals(Schedule.GLANCE)
             ? List.of(10, 100)
             : List.of(10, 100, 1_000, 10_000);
-    WorkerSpecification worker = remoteWorker(setup);
+    WorkerSpecification worker = setup.remoteWorker();
     List<Side> sides = new ArrayList<>();
     for (int count : counts) {
       sides.add(among(count, setup.ours(JAVA, worker)));
@@ -67,24 +61,5 @@ final class Scopes {
 
   private static WorkerScope scope(long number) {
     return WorkerScope.named("tenant-" + number);
-  }
-
-  private static WorkerSpecification remoteWorker(Setup setup) throws IOException {
-    Path token = setup.newFile(".token");
-    Files.createFile(
-        token, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    Files.writeString(token, UUID.randomUUID().toString());
-    String address = "unix:" + setup.newFile(".sock");
-    List<String> command = new ArrayList<>(setup.runner(JAVA).words());
-    command.addAll(List.of("--listen", address, "--token-file", token.toString()));
-    setup.atEnd(ChildProcess.startServer(new ProcessBuilder(command))::close);
-    return WorkerSpecification.builder()
-        .supportsReuse(true)
-        .supportsConcurrentUdfs(true)
-        .property(WorkerSpecification.WORKER, "remote")
-        .property("remote.addresses", address)
-        .property("remote.tokenFile", token.toString())
-        .property("remote.shared", "true")
-        .build();
   }
 }

@@ -11,15 +11,23 @@ import io.udfdispatch.benchmarks.baseline.StockServer;
 import io.udfdispatch.benchmarks.echo.Batch;
 import io.udfdispatch.benchmarks.echo.DispatcherEcho;
 import io.udfdispatch.benchmarks.echo.Identity;
+import io.udfdispatch.benchmarks.measure.ChildProcess;
 import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.embedded.Platform;
+import io.udfdispatch.setup.Sandbox;
 import io.udfdispatch.support.OwnedFolder;
+import io.udfdispatch.support.process.PythonRuntime;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Sets up one benchmark's sides, and ends them all when it is closed. */
 public final class Setup implements AutoCloseable {
@@ -123,6 +131,36 @@ public final class Setup implements AutoCloseable {
     return route == Route.PROCESS
         ? worker.property(WorkerSpecification.TRANSPORT, "stdio")
         : worker;
+  }
+
+  /** A Java worker that listens on a Unix socket. */
+  WorkerSpecification remoteWorker() throws IOException {
+    Path token = newFile(".token");
+    Files.createFile(
+        token, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.writeString(token, UUID.randomUUID().toString());
+    String address = "unix:" + newFile(".sock");
+    List<String> command = new ArrayList<>(runner(Language.JAVA).words());
+    command.addAll(List.of("--listen", address, "--token-file", token.toString()));
+    atEnd(ChildProcess.startServer(new ProcessBuilder(command))::close);
+    return WorkerSpecification.builder()
+        .supportsReuse(true)
+        .supportsConcurrentUdfs(true)
+        .property(WorkerSpecification.WORKER, "remote")
+        .property("remote.addresses", address)
+        .property("remote.tokenFile", token.toString())
+        .property("remote.shared", "true")
+        .build();
+  }
+
+  WorkerSpecification sandboxed(Language language) {
+    Stream<Path> runtime =
+        language == Language.JAVA
+            ? Stream.of(Path.of(System.getProperty("java.home")))
+            : PythonRuntime.of(python.toString(), Duration.ofMinutes(1)).orElseThrow().paths();
+    return Sandbox.withReadable(
+        worker(language, Route.PROCESS),
+        Stream.concat(runtime, Stream.of(checkout.resolve("workers"))));
   }
 
   /** On a platform of its own. */

@@ -5,7 +5,9 @@ import static io.udfdispatch.benchmarks.report.Unit.BYTES_PER_SECOND;
 
 import io.udfdispatch.benchmarks.cases.Setup.Language;
 import io.udfdispatch.benchmarks.cases.Setup.Route;
+import io.udfdispatch.benchmarks.echo.DispatcherEcho;
 import io.udfdispatch.benchmarks.echo.Echo;
+import io.udfdispatch.benchmarks.echo.VectorEcho;
 import io.udfdispatch.benchmarks.measure.Sample;
 import io.udfdispatch.benchmarks.measure.Schedule;
 import io.udfdispatch.benchmarks.measure.Side;
@@ -36,6 +38,39 @@ final class Streaming {
     lines.add(speed(work, samples.get(0), language.stock, samples.get(1)).withTarget(target));
     if (samples.size() > 2) {
       lines.add(speed(work, samples.get(0), "bare shared memory", samples.get(2)));
+    }
+    return lines;
+  }
+
+  static List<Comparison> inSandbox(Setup setup) throws Exception {
+    List<Comparison> lines = new ArrayList<>();
+    for (Language language : Language.values()) {
+      List<Echo> echoes =
+          List.of(
+              setup.ours(language, setup.sandboxed(language)), setup.ours(language, Route.GRPC));
+      List<Sample> samples = setup.schedule().compare(sides(echoes, MIB, 1));
+      String work = "1 MiB batches, " + language.title + ", `sandbox`";
+      lines.add(speed(work, samples.get(0), Route.GRPC.title, samples.get(1)).withTarget(1));
+    }
+    return lines;
+  }
+
+  static List<Comparison> remote(Setup setup) throws Exception {
+    List<Echo> echoes = List.of(setup.ours(JAVA, setup.remoteWorker()), setup.stock(JAVA));
+    List<Sample> samples = setup.schedule().compare(sides(echoes, MIB, 1));
+    String work = "1 MiB batches, Java, `grpc-remote` on a Unix socket";
+    return List.of(speed(work, samples.get(0), JAVA.stock, samples.get(1)));
+  }
+
+  static List<Comparison> onVectors(Setup setup) throws Exception {
+    DispatcherEcho ours = setup.ours(JAVA, Route.PROCESS);
+    List<Comparison> lines = new ArrayList<>();
+    Echo stock = setup.stock(JAVA);
+    for (int bytes : List.of(KIB, MIB)) {
+      List<Sample> samples =
+          setup.schedule().compare(new VectorEcho(ours, bytes), stock.throughput(bytes, 1));
+      String work = size(bytes) + " batches as vectors, Java, " + Route.PROCESS.title;
+      lines.add(speed(work, samples.get(0), JAVA.stock, samples.get(1)));
     }
     return lines;
   }
@@ -73,7 +108,18 @@ final class Streaming {
               : setup.schedule().withLongerWarmUp(Math.max(1, count / 16));
       points.add(new Point(count + " at once, 64 KiB batches", 64 * KIB, count, schedule));
     }
-    return curve(setup, points);
+    List<Comparison> lines = new ArrayList<>(curve(setup, points));
+    for (Route route : Route.values()) {
+      Echo ours = setup.ours(JAVA, route);
+      List<Sample> samples =
+          setup
+              .schedule()
+              .withLongerWarmUp(2)
+              .compare(ours.throughput(64 * KIB, 64), ours.throughput(64 * KIB, 1));
+      String work = "64 sessions beside one, " + route.title;
+      lines.add(speed(work, samples.get(0), "one session", samples.get(1)).withTarget(0.8));
+    }
+    return lines;
   }
 
   private static List<Comparison> curve(Setup setup, List<Point> points) throws Exception {
@@ -85,7 +131,10 @@ final class Streaming {
       List<Sample> samples = point.schedule().compare(sides);
       for (Route route : Route.values()) {
         Sample ours = samples.get(route == Route.GRPC ? 0 : 1);
-        lines.add(speed(point.title() + ", " + route.title, ours, JAVA.stock, samples.get(2)));
+        Comparison line =
+            speed(point.title() + ", " + route.title, ours, JAVA.stock, samples.get(2));
+        lines.add(
+            route == Route.PROCESS && point.batchBytes() == 64 * MIB ? line.withTarget(5) : line);
       }
     }
     return lines;

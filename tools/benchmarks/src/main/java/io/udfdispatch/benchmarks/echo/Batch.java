@@ -16,7 +16,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One Arrow batch of a bigint column, whose last value numbers the message. For one thread. */
 public final class Batch {
-  private static final Schema SCHEMA =
+  static final Schema SCHEMA =
       new Schema(List.of(Field.notNullable("n", new ArrowType.Int(Long.SIZE, true))));
 
   /** Reading every answer whole would cost the fastest sides more than their work does. */

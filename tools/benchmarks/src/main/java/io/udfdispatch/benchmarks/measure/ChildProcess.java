@@ -37,6 +37,16 @@ public final class ChildProcess implements AutoCloseable {
     return server;
   }
 
+  /** Runs a command to its end. Throws unless it has succeeded. */
+  public static Duration time(ProcessBuilder command) throws Exception {
+    return Side.time(
+        () -> {
+          try (ChildProcess child = new ChildProcess(command.redirectErrorStream(true))) {
+            child.output();
+          }
+        });
+  }
+
   public Process process() {
     return process;
   }

@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The manual shows the recorded run, whole. */
+/** The manual shows figures of the recorded run. */
 class ManualTest {
   private static final Path DOCS = Path.of("../../docs");
 
@@ -22,15 +22,20 @@ class ManualTest {
   }
 
   @Test
-  void everyBenchmarkIsRecordedAndEveryLineIsShown() throws IOException {
+  void everyBenchmarkIsRecorded() {
     assertThat(recorded.benchmarks().keySet()).isEqualTo(Benchmark.all().keySet());
-    assertThat(Files.readString(DOCS.resolve("performance.md")))
-        .contains(recorded.machine())
-        .contains(
-            recorded.benchmarks().values().stream()
-                .flatMap(List::stream)
-                .map(Markdown::line)
-                .toList());
+  }
+
+  @Test
+  void everyFigureInATableIsFromTheRecord() throws IOException {
+    String page = Files.readString(DOCS.resolve("performance.md"));
+    List<String> lines =
+        recorded.benchmarks().values().stream().flatMap(List::stream).map(Markdown::line).toList();
+
+    assertThat(page).contains(recorded.machine()).contains(recorded.benchmarks().keySet());
+    assertThat(page.lines().filter(line -> line.startsWith("| ") && !line.startsWith("| Work ")))
+        .isNotEmpty()
+        .allSatisfy(row -> assertThat(lines).anyMatch(line -> line.strip().equals(row)));
   }
 
   @Test

@@ -8,15 +8,19 @@ import io.udfdispatch.api.InputBatch;
 import io.udfdispatch.frames.Frame;
 import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.frames.FrameKind;
+import io.udfdispatch.frames.Growth;
 import io.udfdispatch.frames.Half;
 import io.udfdispatch.frames.Hello;
+import io.udfdispatch.frames.Rooms;
 import io.udfdispatch.worker.run.ReceivedData;
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -25,15 +29,15 @@ import java.util.OptionalInt;
 final class SharedMemory {
   private final ByteBuffer bytes;
   private final Output out;
-  private final Half input;
-  private final Half output;
+  private final int size;
+  private final Rooms rooms;
   private long keptBytes;
 
-  private SharedMemory(ByteBuffer bytes, Output out) {
+  private SharedMemory(ByteBuffer bytes, int size, Output out) {
     this.bytes = bytes;
+    this.size = size;
     this.out = out;
-    input = Half.first(bytes.capacity());
-    output = Half.second(bytes.capacity());
+    rooms = new Rooms(size, false);
   }
 
   /** Empty if none is offered, or the path does not lead to it from here. */
@@ -49,19 +53,37 @@ final class SharedMemory {
       boolean genuine =
           Long.toString(file.size()).equals(offer.get(Hello.MEMORY_SIZE))
               && US_ASCII.decode(key.flip()).toString().equals(offer.get(Hello.MEMORY_KEY));
-      return genuine
-          ? Optional.of(new SharedMemory(file.map(MapMode.READ_WRITE, 0, file.size()), out))
-          : Optional.empty();
-    } catch (IOException | IllegalArgumentException e) {
+      if (!genuine) {
+        return Optional.empty();
+      }
+      int size = Math.toIntExact(file.size());
+      int growth = Integer.parseUnsignedInt(offer.getOrDefault(Hello.MEMORY_GROWTH, "0"));
+      SharedMemory memory =
+          new SharedMemory(file.map(MapMode.READ_WRITE, 0, size + 2L * growth), size, out);
+      if (growth > 0) {
+        // Open for as long as this process lives. Unlike a channel, it survives an interrupt.
+        memory.rooms.add(new Growth(new RandomAccessFile(path, "rw"), path, size, growth, false));
+      }
+      return Optional.of(memory);
+    } catch (IOException | IllegalArgumentException | ArithmeticException e) {
       return Optional.empty();
     }
+  }
+
+  /** What this worker says in its HELLO. */
+  Map<String, String> answer() {
+    Map<String, String> answer = new HashMap<>(Hello.MEMORY_ACCEPTED);
+    if (bytes.capacity() > size) {
+      answer.put(Hello.MEMORY_GROWTH, "yes");
+    }
+    return answer;
   }
 
   /** Writes a batch and returns its SHARED, unless it is to go through the pipe. */
   Optional<Frame> put(int stream, InputBatch batch) {
     OptionalInt offset;
     synchronized (this) {
-      offset = output.allocate(batch.size());
+      offset = rooms.allocate(batch.size());
     }
     if (offset.isEmpty()) {
       return Optional.empty();
@@ -71,14 +93,14 @@ final class SharedMemory {
   }
 
   synchronized void onFree(long offset) throws FrameException {
-    if (!output.free(offset)) {
+    if (!rooms.freeSent(offset)) {
       throw new FrameException("freed the offset " + offset + ", where it had no batch");
     }
   }
 
   /** The batch that a SHARED names. */
   synchronized ReceivedData get(Frame shared) throws FrameException {
-    input.claim(shared.number(0), shared.number(1));
+    rooms.claim(shared.number(0), shared.number(1));
     Region region = new Region((int) shared.number(0), (int) shared.number(1));
     return new ReceivedData(bytes.slice(region.offset, region.size), region::release, region::keep);
   }
@@ -96,7 +118,7 @@ final class SharedMemory {
     /** Functions may hold half of the input's memory. Beyond that they get copies. */
     Optional<Runnable> keep() {
       synchronized (SharedMemory.this) {
-        if (keptBytes >= bytes.capacity() / 4) {
+        if (keptBytes >= SharedMemory.this.size / 4) {
           return Optional.empty();
         }
         keptBytes += size;
@@ -116,7 +138,7 @@ final class SharedMemory {
         if (--users > 0) {
           return;
         }
-        input.free(offset);
+        rooms.freeReceived(offset);
       }
       out.sendLazily(Frame.of(FrameKind.FREE, 0, offset));
     }

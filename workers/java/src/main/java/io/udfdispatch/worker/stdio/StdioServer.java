@@ -32,7 +32,7 @@ public final class StdioServer {
     }
     Output out = new Output(pipes.out());
     Optional<SharedMemory> memory = SharedMemory.accept(hello.get(), out);
-    out.send(Hello.frame(memory.isPresent() ? Hello.MEMORY_ACCEPTED : Map.of()));
+    out.send(Hello.frame(memory.map(SharedMemory::answer).orElse(Map.of())));
 
     Requests requests = new Requests(worker, frames, out, memory);
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();

@@ -19,6 +19,15 @@ public final class Credit {
     return own > 0;
   }
 
+  /**
+   * For a sender whose streams divide one window, so that their batches together stay small enough
+   * for the shared memory and the processor's caches. No share is less than what the receiver may
+   * save up, or each end would wait for the other.
+   */
+  public boolean maySendAsOneOf(int streams) {
+    return WINDOW_BYTES - own < Math.max(MOST_SAVED_UP, WINDOW_BYTES / Math.max(streams, 1));
+  }
+
   public void onSent(int length) {
     own -= cost(length);
   }

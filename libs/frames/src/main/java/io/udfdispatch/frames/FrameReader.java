@@ -64,14 +64,24 @@ public final class FrameReader {
 
   /** Reads the body that follows a header. The caller has checked its length against a limit. */
   public Frame read(Header head) throws IOException {
-    byte[] body = new byte[Math.min(head.length(), TRUSTED_BYTES)];
+    return readInto(new byte[Math.min(head.length(), TRUSTED_BYTES)], head);
+  }
+
+  /** The same, into a spare array if one fits. */
+  public Frame read(Header head, SpareArrays spares) throws IOException {
+    Optional<byte[]> spare = spares.take(head.length());
+    return spare.isPresent() ? readInto(spare.get(), head) : read(head);
+  }
+
+  private Frame readInto(byte[] array, Header head) throws IOException {
+    byte[] body = array;
     for (int filled = 0; filled < head.length(); ) {
       if (filled == body.length) {
         body = Arrays.copyOf(body, (int) Math.min(head.length(), (long) GROWTH * filled));
       }
-      filled += readSome(head, body, filled, body.length - filled);
+      filled += readSome(head, body, filled, Math.min(body.length, head.length()) - filled);
     }
-    return new Frame(head.kind(), head.stream(), ByteBuffer.wrap(body));
+    return new Frame(head.kind(), head.stream(), ByteBuffer.wrap(body).slice(0, head.length()));
   }
 
   /** Passes over the body that follows a header. A pipe cannot seek, so it is read. */

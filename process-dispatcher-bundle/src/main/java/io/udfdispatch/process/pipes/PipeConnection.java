@@ -1,5 +1,6 @@
 package io.udfdispatch.process.pipes;
 
+import io.udfdispatch.api.Udf;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.frames.Frame;
@@ -8,8 +9,11 @@ import io.udfdispatch.frames.FrameKind;
 import io.udfdispatch.frames.FrameReader;
 import io.udfdispatch.frames.FrameWriter;
 import io.udfdispatch.frames.Hello;
+import io.udfdispatch.frames.SpareArrays;
+import io.udfdispatch.protocol.ExecuteCodec;
 import io.udfdispatch.protocol.ManageCodec;
 import io.udfdispatch.spi.BatchBuffer;
+import io.udfdispatch.spi.EngineEvent;
 import io.udfdispatch.spi.StreamListener;
 import io.udfdispatch.spi.StreamOptions;
 import io.udfdispatch.spi.WorkerStream;
@@ -26,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,9 +44,10 @@ final class PipeConnection implements WorkerConnection {
   private final Supplier<Optional<Mapping>> mappings;
   private final Threads threads;
   private final Outbox outbox = new Outbox();
+  private final SpareArrays inputArrays = new SpareArrays();
   private final CompletableFuture<@Nullable Void> connected = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
-  private final Map<Integer, PipeStream> streams = new HashMap<>();
+  private final Map<Integer, PipeStream> streams = new ConcurrentHashMap<>();
   private final Map<Integer, CompletableFuture<ByteBuffer>> calls = new HashMap<>();
 
   /** Null unless the worker has accepted shared memory. */
@@ -67,7 +73,16 @@ final class PipeConnection implements WorkerConnection {
   public CompletionStage<?> connect() {
     threads.start("stdin", this::write);
     threads.start("stdout", this::read);
+    loadProtobuf();
     return connected;
+  }
+
+  /**
+   * The first message of a JVM takes some 60 ms, which are better spent while the worker starts.
+   */
+  private static void loadProtobuf() {
+    Udf sample = Udf.builder("sample", new byte[0]).sessionConf("key", "value").build();
+    var unused = ExecuteCodec.encode(new EngineEvent.Init(sample, false));
   }
 
   private void write() {
@@ -186,20 +201,21 @@ final class PipeConnection implements WorkerConnection {
    */
   private void failIfMemoryIsUsedUp() {
     SharedBatches shared = memory;
-    if (shared != null && isIdle() && shared.isOutputMostlyLent()) {
+    if (shared != null && openStreams() == 0 && shared.isOutputMostlyLent()) {
       LOG.info("A worker is replaced, since sessions that have ended hold its shared memory.");
       failAll(UdfException.of(Kind.TRANSPORT, "The worker's shared memory is used up."));
     }
   }
 
-  private synchronized boolean isIdle() {
-    return streams.isEmpty();
+  /** Takes no lock, so a stream may ask under its own. */
+  int openStreams() {
+    return streams.size();
   }
 
   BatchBuffer allocate(int size) {
     SharedBatches shared = memory;
     return (shared == null ? Optional.<BatchBuffer>empty() : shared.allocate(size))
-        .orElseGet(() -> BatchBuffer.of(ByteBuffer.allocate(size)));
+        .orElseGet(() -> HeapBatch.allocate(size, inputArrays));
   }
 
   /** Null for a stream that has been closed. */

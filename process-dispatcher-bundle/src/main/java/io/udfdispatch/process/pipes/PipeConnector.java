@@ -18,7 +18,7 @@ public final class PipeConnector implements WorkerConnector {
   private static final Duration THREADS_END = Duration.ofSeconds(5);
 
   /** Credit keeps the worker busy. A longer queue would only fill the shared memory. */
-  private static final long QUEUED_BYTES = 2 << 20;
+  private static final long QUEUED_BYTES = 256 << 10;
 
   private final Threads threads;
   private final String description;

@@ -4,6 +4,7 @@ import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.frames.FrameKind;
 import io.udfdispatch.frames.FrameReader;
 import io.udfdispatch.frames.FrameReader.Header;
+import io.udfdispatch.frames.SpareArrays;
 import io.udfdispatch.spi.BatchBuffer;
 import java.io.IOException;
 import java.util.Optional;
@@ -15,6 +16,7 @@ final class Receiver {
   private final PipeConnection connection;
   private final Outbox outbox;
   private final @Nullable SharedBatches memory;
+  private final SpareArrays arrays = new SpareArrays();
 
   /** The memory is null unless the worker has accepted it. */
   Receiver(
@@ -63,7 +65,7 @@ final class Receiver {
     } else if (head.length() == 0) {
       throw new FrameException("sent a DATA frame without bytes");
     } else {
-      stream.onBatch(BatchBuffer.of(frames.read(head).body()));
+      stream.onBatch(new HeapBatch(frames.read(head, arrays).body(), arrays));
     }
   }
 

@@ -10,12 +10,14 @@ import io.udfdispatch.spi.StreamListener;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 
 /** A stream's input on its way to the outbox, as credit allows. Guarded by the stream's lock. */
 final class SendQueue {
   private final int stream;
   private final Outbox outbox;
   private final Credit credit;
+  private final IntSupplier openStreams;
   private final StreamListener listener;
 
   /** Takes calls that must wait until the lock is free. */
@@ -24,10 +26,16 @@ final class SendQueue {
   private final Queue<EngineEvent> unsent = new ArrayDeque<>();
 
   SendQueue(
-      int stream, Outbox outbox, Credit credit, StreamListener listener, Consumer<Runnable> later) {
+      int stream,
+      Outbox outbox,
+      Credit credit,
+      IntSupplier openStreams,
+      StreamListener listener,
+      Consumer<Runnable> later) {
     this.stream = stream;
     this.outbox = outbox;
     this.credit = credit;
+    this.openStreams = openStreams;
     this.listener = listener;
     this.later = later;
   }
@@ -45,7 +53,8 @@ final class SendQueue {
 
   void flush() {
     while (!unsent.isEmpty()
-        && (credit.maySend() || !(unsent.peek() instanceof EngineEvent.Data))) {
+        && (credit.maySendAsOneOf(openStreams.getAsInt())
+            || !(unsent.peek() instanceof EngineEvent.Data))) {
       EngineEvent event = unsent.remove();
       if (event instanceof EngineEvent.Data data) {
         post(data.batch());

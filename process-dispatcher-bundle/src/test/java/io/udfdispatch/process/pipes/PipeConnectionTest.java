@@ -79,13 +79,31 @@ class PipeConnectionTest {
   }
 
   @Test
+  void manyStreamsDivideTheWindowButEachSendsWhatTheWorkerMaySaveUp() throws Exception {
+    Peer.Call call = open(false);
+    for (int other = 0; other < 7; other++) {
+      var unused = peer.new Call();
+    }
+    assertThat(peer.untilHeartbeat()).hasSize(7);
+    call.sendBatch(MIB - 513);
+    call.sendBatch(10);
+    call.sendBatch(20);
+    assertThat(peer.next()).isEqualTo(data(1, MIB - 513));
+    assertThat(peer.next()).isEqualTo(data(1, 10));
+    assertThat(peer.answers()).isEmpty();
+
+    peer.send(Frame.of(CREDIT, 1, MIB));
+    assertThat(peer.next()).isEqualTo(data(1, 20));
+  }
+
+  @Test
   void cancelOvertakesAnotherStreamsBatchesAndDropsItsOwn() throws Exception {
     Peer.Call busy = open(false);
     Peer.Call cancelled = peer.new Call();
     assertThat(peer.untilHeartbeat()).containsExactly(Frame.of(OPEN, 2));
     for (int batch = 0; batch < 3; batch++) {
-      busy.sendBatch(MIB);
-      cancelled.sendBatch(MIB);
+      busy.sendBatch(MIB / 2);
+      cancelled.sendBatch(MIB / 2);
     }
     cancelled.stream.send(new EngineEvent.Cancel("no"));
 

@@ -8,6 +8,7 @@ import io.udfdispatch.frames.FrameException;
 import io.udfdispatch.frames.FrameKind;
 import io.udfdispatch.frames.FrameReader;
 import io.udfdispatch.frames.FrameReader.Header;
+import io.udfdispatch.frames.SpareArrays;
 import io.udfdispatch.worker.protocol.Session;
 import io.udfdispatch.worker.protocol.Worker;
 import io.udfdispatch.worker.run.ReceivedData;
@@ -33,6 +34,7 @@ final class Requests {
   private final Output out;
   private final Optional<SharedMemory> memory;
   private final Map<Integer, Call> calls = new ConcurrentHashMap<>();
+  private final SpareArrays arrays = new SpareArrays();
 
   /** Streams that have not written their END, and Manage calls that have not been answered. */
   private final Set<Object> unfinished = new HashSet<>();
@@ -92,7 +94,8 @@ final class Requests {
       frames.skip(head);
       call.session().onTooLarge(head.length());
     } else if (head.kind() == FrameKind.DATA) {
-      deliver(new ReceivedData(frames.read(head).body(), () -> {}), call);
+      ByteBuffer batch = frames.read(head, arrays).body();
+      deliver(new ReceivedData(batch, arrays.returnOf(batch)), call);
     } else {
       deliverControl(frames.read(head).body(), call.session());
     }

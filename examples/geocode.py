@@ -1,7 +1,7 @@
 """Asks a web service about each row. An address that it refuses goes to the rejects.
 
 bin/udf run examples/geocode.py --param url=http://localhost:8000/search --input addresses.csv \
-  --keep --output places.csv --rejects unknown.csv
+  --keep-input --output places.csv --rejects unknown.csv
 """
 
 import asyncio

@@ -35,7 +35,7 @@ public record F(int rows, java.time.DayOfWeek day) implements BatchFunction, Aut
 
 
 def test_a_class_gets_its_parameters_and_columns():
-    flags = ["--param", "factor=3", "--param", "offset=0.5", "--bind", "amount=n", "--keep"]
+    flags = ["--param", "factor=3", "--param", "offset=0.5", "--bind", "amount=n", "--keep-input"]
     result = finish(command(SCALED, numbers(2), *flags))
     assert result.stdout.split() == ["n,f", "1,3.5", "2,6.5"]
     assert (result.stderr.count("made"), result.stderr.count("closed")) == (1, 1)
@@ -113,8 +113,8 @@ def test_a_row_function_may_return_the_same_list_again(kind):
 
 def test_a_column_replaces_its_own_input_only_with_keep():
     function, flags = "def f(n: int): return -n", ["--output", "./in.csv"]
-    assert "--keep" in run(function, numbers(1), *flags, exit_code=2)
-    run(function, "in.csv", *flags, "--keep", "--returns", "minus double")
+    assert "--keep-input" in run(function, numbers(1), *flags, exit_code=2)
+    run(function, "in.csv", *flags, "--keep-input", "--returns", "minus double")
     assert Path("in.csv").read_text() == "n,minus\n1,-1.0\n"
 
 
@@ -155,7 +155,7 @@ def service():
 
 def test_the_api_example_keeps_its_rate_across_workers_and_loses_no_row(service):
     url = f"url=http://127.0.0.1:{service.server_port}"
-    flags = ["--param", url, "--bind", "address=n", "--keep", "--parallel", "2"]
+    flags = ["--param", url, "--bind", "address=n", "--keep-input", "--parallel", "2"]
     flags += ["--rejects", "bad.csv", "--output", "out.csv"]
     finish([UDF, "run", ROOT / "examples/geocode.py", "--input", numbers(400), *flags])
     places = [row["geocode"] for row in rows_of("out.csv")]
@@ -167,7 +167,7 @@ def test_the_api_example_keeps_its_rate_across_workers_and_loses_no_row(service)
 
 def test_the_model_example_predicts_each_row():
     trips = ROOT / "examples/trips.csv"
-    flags = ["--param", f"history={trips}", "--keep", "--output", "out.csv"]
+    flags = ["--param", f"history={trips}", "--keep-input", "--output", "out.csv"]
     flags += ["--python", os.environ["VIRTUAL_ENV"]]
     finish([UDF, "run", ROOT / "examples/fares.py", "--input", trips, *flags])
     rows = sorted(rows_of("out.csv"), key=lambda row: float(row["distance"]))

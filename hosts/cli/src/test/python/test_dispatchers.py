@@ -48,7 +48,7 @@ def test_a_class_with_a_parameter_has_its_bad_rows_rejected(dispatcher):
         def __init__(self, bad: int): self.bad = bad
         def __call__(self, n: pd.Series) -> pd.Series: return n.map(lambda n: 6 // (n - self.bad))
     """
-    flags = ["--param", "bad=2", "--keep", "--rejects", "bad.csv", *dispatcher]
+    flags = ["--param", "bad=2", "--keep-input", "--rejects", "bad.csv", *dispatcher]
     assert finish(command(function, numbers(4), *flags)).stdout.split()[1:] == [
         "1,-6",
         "3,6",

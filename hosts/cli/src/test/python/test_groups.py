@@ -78,8 +78,8 @@ def test_categories_are_grouped_by_their_values(second):
 def test_a_column_for_each_group_goes_beside_its_rows():
     Path("in.csv").write_text("k,n\nb,1\na,10\nb,3\n")
     function = "def f(n: pd.Series) -> pd.Series: return n - n.min()"
-    assert "--keep" in run(function, "in.csv", "--group-by", "k", exit_code=2)
-    lines = run(function, "in.csv", "--group-by", "k", "--keep").split()
+    assert "--keep-input" in run(function, "in.csv", "--group-by", "k", exit_code=2)
+    lines = run(function, "in.csv", "--group-by", "k", "--keep-input").split()
     assert lines == ["k,n,f", "a,10,0", "b,1,0", "b,3,2"]
 
 

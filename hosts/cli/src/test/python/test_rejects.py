@@ -27,7 +27,7 @@ def test_exactly_the_rows_that_raise_crash_or_hang_are_rejected():
             time.sleep(600)
         return 2 * n
     """
-    flags = ["--output", "out.parquet", "--keep", "--timeout", "1s", *REJECTS]
+    flags = ["--output", "out.parquet", "--keep-input", "--timeout", "1s", *REJECTS]
     summary = finish(command(function, numbers(10**6), *flags)).stderr
     bad = sorted([*raising, *crashing, *hanging])
     assert rejected() == bad == [int(row["n"]) for row in rows_of("bad.csv")]
@@ -123,7 +123,7 @@ def test_batches_that_are_only_slow_get_smaller():
 )
 def test_malformed_lines_are_rejected_with_their_text(name, text, bad):
     Path(name).write_bytes(text.encode())
-    run("def f(n: int): return 10 // n", name, "--keep", "--output", "out.parquet", *REJECTS)
+    run("def f(n: int): return 10 // n", name, "--keep-input", "--output", "out.parquet", *REJECTS)
     result = pq.read_table("out.parquet").to_pydict()
     assert (result["n"], result["f"]) == ([1, 5], [10, 2])
     assert result.get("s", ["a"])[0] in ("a", "a\r\nb", 'a"b')

@@ -89,9 +89,22 @@ def test_a_result_in_parts_of_any_size_goes_beside_its_rows():
         whole = pa.concat_arrays(list(n))
         yield from (whole[:1], whole[1:])
 
-    assert testing.run(f, ROWS, keep=True, batch_rows=2).table.to_pydict() == ROWS | {
+    assert testing.run(f, ROWS, keep_input=True, batch_rows=2).table.to_pydict() == ROWS | {
         "f": [1, 2, 3]
     }
+
+
+def test_a_declared_result_has_its_type_and_refuses_what_does_not_fit():
+    def f(n: int):
+        return 100 * n
+
+    returns = pa.schema({"hundreds": pa.int8()})
+    table = testing.run(f, {"n": [1]}, returns=returns).table
+    assert table == pa.table({"hundreds": [100]}, returns)
+    kept = testing.run(f, {"n": [1]}, returns=returns, keep_input=True).table
+    assert kept.to_pydict() == {"n": [1], "hundreds": [100]}
+    with pytest.raises(Exception, match="200"):
+        testing.run(f, {"n": [2]}, returns=returns)
 
 
 def test_a_shuffled_series_goes_beside_no_rows():
@@ -99,7 +112,7 @@ def test_a_shuffled_series_goes_beside_no_rows():
         return k.sort_values()
 
     with pytest.raises(Exception, match="another order"):
-        testing.run(f, ROWS, keep=True)
+        testing.run(f, ROWS, keep_input=True)
 
 
 def test_a_result_does_not_replace_a_column():
@@ -107,7 +120,7 @@ def test_a_result_does_not_replace_a_column():
         return k
 
     with pytest.raises(Exception, match='already has a column "n"'):
-        testing.run(n, ROWS, keep=True)
+        testing.run(n, ROWS, keep_input=True)
 
 
 def test_groups_may_return_one_frame_again_and_again():

@@ -46,7 +46,7 @@ class Context:
 
     @property
     def parameters(self) -> bytes:
-        """The engine's opaque parameters. Empty if it sent none."""
+        """The engine's opaque bytes, which are not those of `--param`. Empty if it sent none."""
         return self._session.parameters
 
     def count(self, name: str, amount: int = 1) -> None:

@@ -53,7 +53,8 @@ def run(
     *,
     params: Mapping[str, Any] | None = None,
     bind: Mapping[str, str] | None = None,
-    keep: bool = False,
+    returns: pa.Schema | None = None,
+    keep_input: bool = False,
     group_by: Sequence[str] = (),
     whole_table: bool = False,
     batch_rows: int = 8192,
@@ -70,7 +71,7 @@ def run(
     group_keys = [group_by] if isinstance(group_by, str) else list(group_by)
     asked = {
         **dict.fromkeys((keys.INFER_OUTPUT_SCHEMA, keys.DICTIONARIES, keys.SCHEMA_CHANGES), "true"),
-        keys.KEEP_INPUT: str(keep).lower(),
+        keys.KEEP_INPUT: str(keep_input).lower(),
         keys.GROUPS: str(whole_table or bool(group_keys)).lower(),
         **{f"bind.{name}": column for name, column in (bind or {}).items()},
         **{f"group-by.{number}": name for number, name in enumerate(group_keys)},
@@ -85,7 +86,9 @@ def run(
         exchange.metrics.count,
         exchange.is_stopped,
     )
-    request = Request(options, rows.schema, None, "", timezone)
+    if returns is not None and keep_input:
+        returns = pa.schema([*rows.schema, *returns])
+    request = Request(options, rows.schema, returns, "", timezone)
     contextvars.copy_context().run(_call, function, params or {}, request, exchange, view)
     return Result(_table_in(exchange.sent), exchange.metrics.own())
 

@@ -19,7 +19,10 @@ public interface ActivityListener {
   default void sessionEnded(SessionEnd session) {}
 
   /**
-   * Once for each call that is {@linkplain DispatcherManager#report reported}, as a handle's are.
+   * Once for each call that is {@linkplain DispatcherManager#reportCall reported}, as a handle's
+   * are.
+   *
+   * @since 1.1
    */
   default void callEnded(CallEnd call) {}
 
@@ -55,8 +58,12 @@ public interface ActivityListener {
     Map<String, String> metrics();
   }
 
-  /** How one of the many calls went that a session may carry. Do not keep it. */
-  @ConsumerType
+  /**
+   * How one of the many calls went that a session may carry. Do not keep it.
+   *
+   * @since 1.1
+   */
+  @ProviderType
   interface CallEnd {
     WorkerScope scope();
 

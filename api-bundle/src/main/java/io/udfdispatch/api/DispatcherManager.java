@@ -47,10 +47,12 @@ public interface DispatcherManager {
   Selection explain(WorkerSpecification specification);
 
   /**
-   * Tells each {@link ActivityListener} of a call, for a layer that makes calls within sessions.
-   * Never throws.
+   * Tells each {@link ActivityListener} of a call. It is for the platform's own bundles that make
+   * calls within sessions, as handles do. Never throws.
+   *
+   * @since 1.1
    */
-  void report(ActivityListener.CallEnd call);
+  void reportCall(ActivityListener.CallEnd call);
 
   /** Returns the state at one moment. Waits for no worker. */
   Snapshot snapshot();

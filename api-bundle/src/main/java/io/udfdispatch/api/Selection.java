@@ -10,7 +10,11 @@ public interface Selection {
   /** The factory that new sessions get, if any takes the specification. */
   Optional<FactoryInfo> chosen();
 
-  /** Whether the chosen factory has been removed, so that new sessions wait for its return. */
+  /**
+   * Whether the chosen factory has been removed, so that new sessions wait for its return.
+   *
+   * @since 1.1
+   */
   boolean isBeingReplaced();
 
   /** Every installed factory, best ranked first. */

@@ -56,7 +56,11 @@ public final class Udf {
     return new Builder(format, payload);
   }
 
-  /** A builder that starts with all that this function has, and shares its payload. */
+  /**
+   * A builder that starts with all that this function has, and shares its payload.
+   *
+   * @since 1.1
+   */
   public Builder toBuilder() {
     return new Builder(this);
   }
@@ -192,7 +196,9 @@ public final class Udf {
       return this;
     }
 
-    /** Bytes whose meaning the caller and the worker have agreed on. */
+    /**
+     * Bytes whose meaning the caller and the worker have agreed on. They are no named arguments.
+     */
     public Builder parameters(byte[] parameters) {
       this.parameters = parameters.clone();
       return this;

@@ -23,6 +23,8 @@ public interface BatchBuffer {
    * Says that the batch's session is closed, and that {@link #release} may never be called. Until
    * it is, the bytes stay valid for as long as anything refers to them, but the transport should no
    * longer keep other memory for their sake. Called at most once. Must not block.
+   *
+   * @since 1.1
    */
   default void abandon() {}
 

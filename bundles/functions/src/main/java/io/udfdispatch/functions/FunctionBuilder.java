@@ -7,6 +7,8 @@ import java.time.Duration;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.NonNull;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** Says how a function is to run. Not thread-safe. One builder may open many handles. */
@@ -49,6 +51,9 @@ public interface FunctionBuilder {
    * The most workers that the handle uses at once. It adds one only when calls have to wait.
    * Default: the number of processors, up to 4.
    *
+   * <p>Each worker gets that fraction of an async function's {@code rate}, however many are
+   * running. With 1, the one worker has the whole rate.
+   *
    * @throws IllegalArgumentException unless it is from 1 to 1,024
    */
   FunctionBuilder workers(int most);
@@ -73,13 +78,30 @@ public interface FunctionBuilder {
    * building a Python environment. An interrupt ends the wait.
    *
    * @param input a record, whose components go to the parameters of the same names, or one value
-   * @throws IllegalArgumentException if a type cannot be sent to a worker
+   * @throws IllegalArgumentException if a type cannot be sent to a worker, or the specification
+   *     pins another dispatcher
    * @throws UdfException if the function cannot be read or loaded, or does not fit the types
    */
-  <I, O> FunctionHandle<I, O> open(Class<I> input, Class<O> output);
+  default <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      Class<@NonNull I> input, Class<@NonNull O> output) {
+    return open(GenericType.<I>of(input), GenericType.<O>of(output));
+  }
 
-  /** The same, for types such as {@code List<String>}. */
-  <I, O> FunctionHandle<I, O> open(GenericType<I> input, GenericType<O> output);
+  /** The same, for a result such as {@code List<String>}. */
+  default <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      Class<@NonNull I> input, GenericType<O> output) {
+    return open(GenericType.<I>of(input), output);
+  }
+
+  /** The same, for an input such as {@code List<String>}. */
+  default <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      GenericType<I> input, Class<@NonNull O> output) {
+    return open(input, GenericType.<O>of(output));
+  }
+
+  /** The same, for two such types. */
+  <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      GenericType<I> input, GenericType<O> output);
 
   /**
    * The same, for calls that each take one batch and give one. The input is copied before a call

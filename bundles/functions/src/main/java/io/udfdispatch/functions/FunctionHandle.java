@@ -34,7 +34,8 @@ public interface FunctionHandle<I extends @Nullable Object, O extends @Nullable 
    * Makes one call for each input, many at a time, and returns the results in the same order. Each
    * has the handle's time-out, from the moment at which it is started.
    *
-   * @throws UdfException of the first call that failed, with its index. Later ones may have run.
+   * @throws UdfException of the first call that failed, whose message has its index. Later ones may
+   *     have run.
    */
   List<O> callAll(Iterable<? extends I> inputs);
 

@@ -33,8 +33,18 @@ public interface Functions {
   /** A function or class in a Python file, which may import the modules beside it. */
   FunctionBuilder python(Path file, String name);
 
-  /** The same in a resource of the application, which has no modules beside it. */
+  /** The only function or class in such a file. */
+  default FunctionBuilder python(Path file) {
+    return python(file, "");
+  }
+
+  /** A function or class in a resource of the application, which has no modules beside it. */
   FunctionBuilder python(URL resource, String name);
+
+  /** The only function or class in such a resource. */
+  default FunctionBuilder python(URL resource) {
+    return python(resource, "");
+  }
 
   /** The function in a Java source file. The JVM must be a JDK. */
   FunctionBuilder java(Path sourceFile);

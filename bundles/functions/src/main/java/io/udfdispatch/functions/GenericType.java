@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import org.jspecify.annotations.NonNull;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** A type with its arguments, written as {@code new GenericType<List<String>>() {}}. Immutable. */
 @ConsumerType
-public class GenericType<T> {
+public class GenericType<T extends @Nullable Object> {
   private final Type type;
 
   /**
@@ -24,15 +26,16 @@ public class GenericType<T> {
     type = declared.getActualTypeArguments()[0];
   }
 
-  private GenericType(Class<T> plain) {
+  private GenericType(Class<?> plain) {
     type = requireNonNull(plain);
   }
 
   /** A type without arguments. */
-  public static <T> GenericType<T> of(Class<T> plain) {
+  public static <T extends @Nullable Object> GenericType<T> of(Class<@NonNull T> plain) {
     return new GenericType<>(plain);
   }
 
+  /** The type, with its arguments. */
   public final Type type() {
     return type;
   }

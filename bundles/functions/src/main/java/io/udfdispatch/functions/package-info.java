@@ -1,6 +1,8 @@
 /**
  * Calls a function in a worker as if it were a method. Start at {@link
  * io.udfdispatch.functions.Functions}.
+ *
+ * @since 1.1
  */
 @Export
 @Version("1.0.0")

@@ -201,6 +201,19 @@ class TypesIT extends OnPlatform {
     assertThat(lengths.callAll(Collections.singletonList(null))).containsOnlyNulls();
   }
 
+  @Test
+  void aPlainTypeGoesWithAGenericOne() {
+    var words =
+        closing(
+            python("def f(text): return text.split()")
+                .open(String.class, new GenericType<List<String>>() {}));
+    var text =
+        closing(
+            python("def f(words): return '+'.join(words)")
+                .open(new GenericType<List<String>>() {}, String.class));
+    assertThat(text.call(words.call("a bb"))).isEqualTo("a+bb");
+  }
+
   record Positive(int value) {
     Positive {
       if (value < 1) {

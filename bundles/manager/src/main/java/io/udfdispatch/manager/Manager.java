@@ -259,7 +259,7 @@ final class Manager implements DispatcherManager {
   }
 
   @Override
-  public void report(ActivityListener.CallEnd call) {
+  public void reportCall(ActivityListener.CallEnd call) {
     listener.callEnded(call);
   }
 

@@ -200,8 +200,8 @@ public final class ManagerComponent implements DispatcherManager {
   }
 
   @Override
-  public void report(ActivityListener.CallEnd call) {
-    manager.report(call);
+  public void reportCall(ActivityListener.CallEnd call) {
+    manager.reportCall(call);
   }
 
   @Override

@@ -9,6 +9,8 @@ import org.osgi.annotation.versioning.ProviderType;
  *
  * <p>The port is free until the worker binds it, and again once the worker has closed it. Any local
  * program may take it then. So send nothing of value on a connection before it has been verified.
+ *
+ * @since 1.1
  */
 @ProviderType
 public interface LoopbackPort {

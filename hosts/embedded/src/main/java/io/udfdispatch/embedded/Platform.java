@@ -103,15 +103,26 @@ public final class Platform implements AutoCloseable {
    * @param value as text, in which commas part a list's items
    * @throws IllegalArgumentException if the setting is unknown, or the value is refused
    * @throws IllegalStateException if the platform is closed
+   * @since 1.1
    */
   public void set(String name, String value) {
     changes.set(requireNonNull(name), requireNonNull(value));
   }
 
+  /**
+   * The same, for a number.
+   *
+   * @since 1.1
+   */
   public void set(String name, long value) {
     set(name, Long.toString(value));
   }
 
+  /**
+   * The same, for a switch.
+   *
+   * @since 1.1
+   */
   public void set(String name, boolean value) {
     set(name, Boolean.toString(value));
   }
@@ -210,6 +221,8 @@ public final class Platform implements AutoCloseable {
      * Whether the platform closes itself when the JVM exits, as it does by default. It then refuses
      * new sessions, and gives the open ones {@code drainTimeMillis}. An application that opens
      * sessions in a shutdown hook of its own passes false, and closes the platform there.
+     *
+     * @since 1.1
      */
     public Builder exitHook(boolean wanted) {
       exitHook = wanted;

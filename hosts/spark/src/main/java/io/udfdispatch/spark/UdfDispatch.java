@@ -50,10 +50,12 @@ public final class UdfDispatch {
   /**
    * A scalar function, for a {@code Column} or for {@code spark.udf().register}. Its worker gets
    * the arguments as the columns {@code _0}, {@code _1} and so on, and returns one column, {@code
-   * _0}, with as many rows in total. Spark takes it for deterministic, unless it is told otherwise.
+   * _0}, with as many rows in total. It has at most 22 arguments. Spark takes it for deterministic,
+   * unless it is told otherwise.
    *
    * @param specification is resolved on each executor, so its programs must exist there
    * @param udf gets its schemas from each call, and the session's time zone unless it has one
+   * @since 1.1
    */
   public static UserDefinedFunction function(
       WorkerSpecification specification, Udf udf, DataType returnType) {

@@ -33,7 +33,7 @@ public interface FunctionContext {
   /** What the engine says of the task, such as its partition. */
   Map<String, String> taskContext();
 
-  /** The engine's opaque parameters, read-only. */
+  /** The engine's opaque parameters, read-only. Named arguments go to the constructor instead. */
   Optional<ByteBuffer> parameters();
 
   /** The input schema that the engine declared. It has no dictionary encodings. */

@@ -12,6 +12,8 @@ import java.lang.annotation.Target;
  *
  * <p>Sessions that run at once share the instance, each on its own thread. If it is {@link
  * AutoCloseable}, it is closed when the worker drops it or ends.
+ *
+ * @since 1.1
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

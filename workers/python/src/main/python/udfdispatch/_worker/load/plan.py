@@ -128,14 +128,14 @@ def _misfit(style: Style, wishes: Wishes) -> str | None:
     """Why a function of this style cannot do what is asked."""
     has_groups = wishes.group_keys is not None
     if not style.is_scalar and (wishes.bindings or wishes.keeps_input):
-        flag = "--keep" if wishes.keeps_input else "--bind"
+        flag = "--keep-input" if wishes.keeps_input else "--bind"
         return f"so it takes and gives whole tables. Leave out {flag}."
     if wishes.is_async and (style.iterates or has_groups):
         return "and is async. Such a function takes neither an iterator nor groups."
     if has_groups and style.is_scalar and (style.iterates or style.name == "row"):
         return "so it cannot see a whole group. Take a DataFrame, a Table or Series."
     if wishes.group_keys and style.is_scalar and not wishes.keeps_input:
-        return "and groups put its rows in another order. Add --keep, so that each has its columns."
+        return "and groups put its rows in another order. Add --keep-input, so that each has its columns."
     return None
 
 

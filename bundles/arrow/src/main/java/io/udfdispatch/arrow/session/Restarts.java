@@ -12,16 +12,21 @@ import io.udfdispatch.arrow.call.Loading;
 import io.udfdispatch.arrow.call.RejectingReader;
 import io.udfdispatch.validation.Addition;
 import io.udfdispatch.validation.WorkerKeys;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Opens a new session after each failure, and passes the rejected rows on. */
 record Restarts(
     ArrowCall call,
     Function<Udf, WorkerSession> sessions,
-    RejectedRows rejected,
+    Consumer<RejectedRow> rejected,
     BufferAllocator allocator)
     implements RejectingReader.Owner {
+  private record Rejected(long index, VectorSchemaRoot values, String reason)
+      implements RejectedRow {}
+
   @Override
   public WorkerSession open(long firstRow) {
     WorkerSession session = sessions.apply(call.udf());
@@ -56,7 +61,7 @@ record Restarts(
   @Override
   public void reject(BatchCursor row, long number, String reason) {
     try (HeldBatch plain = HeldBatch.plain(row, allocator)) {
-      rejected.accept(number, plain.root(), reason);
+      rejected.accept(new Rejected(number, plain.root(), reason));
     }
   }
 }

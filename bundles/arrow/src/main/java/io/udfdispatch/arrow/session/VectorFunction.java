@@ -18,6 +18,7 @@ import io.udfdispatch.validation.Addition;
 import io.udfdispatch.validation.WorkerKeys;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -93,6 +94,7 @@ public final class VectorFunction {
    * the other, in any number of batches. Without columns, all rows are one group.
    *
    * @throws IllegalStateException if this function has groups already
+   * @since 1.1
    */
   public VectorFunction groupedBy(List<String> columns) {
     if (groupKeys != null) {
@@ -103,6 +105,18 @@ public final class VectorFunction {
       function.sessionConf(WorkerKeys.GROUP_BY + index, columns.get(index));
     }
     return new VectorFunction(function, input, output, List.copyOf(columns));
+  }
+
+  /**
+   * This function with a named argument for it or its constructor, as {@code --param} gives one.
+   * The worker converts the text to the parameter's type.
+   *
+   * @since 1.1
+   */
+  public VectorFunction withParameter(String name, String value) {
+    Udf.Builder function =
+        udf().toBuilder().sessionConf(WorkerKeys.PARAMETER + requireNonNull(name), value);
+    return new VectorFunction(function, input, output, groupKeys);
   }
 
   /** What to open a session with. */
@@ -144,13 +158,16 @@ public final class VectorFunction {
    *
    * @param sessions opens one for the given function, at first and after each failure. The result
    *     closes them.
+   * @param rejected gets those rows in their order, on the thread that reads the result. What it
+   *     throws ends the result, so that is the way to set a limit.
    * @throws IllegalStateException if no output schema was given, or the function has groups
    * @throws UdfException as {@link #apply} does, for a failure that no row has caused
+   * @since 1.1
    */
   public VectorResult applyRejecting(
       Function<Udf, WorkerSession> sessions,
       VectorSource source,
-      RejectedRows rejected,
+      Consumer<RejectedRow> rejected,
       BufferAllocator allocator) {
     if (output == null || groupKeys != null) {
       throw new IllegalStateException(

@@ -46,7 +46,7 @@ final class Call implements ActivityListener.CallEnd {
       return false;
     }
     endNanos = nowNanos;
-    terms.route().manager().report(this);
+    terms.route().manager().reportCall(this);
     return true;
   }
 

@@ -4,6 +4,7 @@ import io.udfdispatch.api.UdfException;
 import io.udfdispatch.functions.FunctionHandle;
 import io.udfdispatch.functions.calls.Codec.Answer;
 import io.udfdispatch.functions.calls.Codec.Packed;
+import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,9 +13,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a handle. While it is idle, it has neither a thread nor a session. */
-public final class Handle<I, O> implements FunctionHandle<I, O> {
+public final class Handle<I extends @Nullable Object, O extends @Nullable Object>
+    implements FunctionHandle<I, O> {
   private static final Packed NO_INPUT = new Packed("", 0);
 
   /** For each worker of a function that works on many calls at once. */
@@ -147,7 +150,7 @@ public final class Handle<I, O> implements FunctionHandle<I, O> {
 
   @Override
   public void close() {
-    watch.close(Duration.ofNanos(Long.MAX_VALUE));
+    watch.close(Deadline.after(Duration.ofNanos(Long.MAX_VALUE)));
   }
 
   /** What closes the handle. Unlike the handle, it stays reachable while calls are under way. */

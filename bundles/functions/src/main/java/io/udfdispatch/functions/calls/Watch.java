@@ -3,6 +3,7 @@ package io.udfdispatch.functions.calls;
 import io.udfdispatch.api.UdfException;
 import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.functions.calls.Codec.Answer;
+import io.udfdispatch.support.Deadline;
 import io.udfdispatch.support.Threads;
 import io.udfdispatch.support.Words;
 import java.time.Duration;
@@ -104,16 +105,15 @@ public final class Watch {
   }
 
   /** Waits for the calls and for all threads. After that time, or an interrupt, it cancels them. */
-  public void close(Duration patience) {
+  public void close(Deadline patience) {
     beginClosing();
-    long start = System.nanoTime();
     boolean wasInterrupted = false;
     while (lanes.count() > 0 || !queue.isIdle()) {
       // A call that has just joined the queue may not have started the watch yet.
       ensureRunning();
       LockSupport.parkNanos(INTERVAL_NANOS / 10);
       wasInterrupted |= Thread.interrupted();
-      if (wasInterrupted || System.nanoTime() - start > patience.toNanos()) {
+      if (wasInterrupted || patience.hasPassed()) {
         cancelsAll = true;
       }
     }

@@ -132,12 +132,8 @@ final class Builder implements FunctionBuilder {
   }
 
   @Override
-  public <I, O> FunctionHandle<I, O> open(Class<I> input, Class<O> output) {
-    return open(GenericType.of(input), GenericType.of(output));
-  }
-
-  @Override
-  public <I, O> FunctionHandle<I, O> open(GenericType<I> input, GenericType<O> output) {
+  public <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      GenericType<I> input, GenericType<O> output) {
     // Refuses a type before any environment is built for it.
     List.of(input, output).forEach(type -> Mappings.of(type.type(), Dialect.ARROW));
     return open(handshake -> handshake.forValues(input.type(), output.type(), isBatched));
@@ -149,7 +145,8 @@ final class Builder implements FunctionBuilder {
     return open(VectorHandshake.of(input, requireNonNull(allocator)));
   }
 
-  private <I, O> FunctionHandle<I, O> open(Function<Handshake, Handshake.Agreement> agree) {
+  private <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      Function<Handshake, Handshake.Agreement> agree) {
     Udf.Builder given = target.function();
     parameters.forEach((name, value) -> value.addTo(given, name));
     given.sessionConf(WorkerKeys.KEEP_ORDER, Boolean.toString(isBatched));

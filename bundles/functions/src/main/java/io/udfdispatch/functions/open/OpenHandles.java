@@ -6,11 +6,13 @@ import io.udfdispatch.functions.FunctionHandle;
 import io.udfdispatch.functions.calls.Handle;
 import io.udfdispatch.functions.calls.Terms;
 import io.udfdispatch.functions.calls.Watch;
+import io.udfdispatch.support.Deadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The handles of one owner. One that is forgotten and idle needs no closing. Thread-safe. */
 final class OpenHandles {
@@ -20,7 +22,8 @@ final class OpenHandles {
   private final Set<Watch> handles = Collections.newSetFromMap(new WeakHashMap<>());
   private boolean isClosed;
 
-  synchronized <I, O> FunctionHandle<I, O> open(Terms terms) {
+  synchronized <I extends @Nullable Object, O extends @Nullable Object> FunctionHandle<I, O> open(
+      Terms terms) {
     if (isClosed) {
       throw UdfException.of(
           Kind.UNAVAILABLE, "The service Functions has stopped. Get the new one.");
@@ -37,7 +40,7 @@ final class OpenHandles {
       open = List.copyOf(handles);
     }
     open.forEach(Watch::beginClosing);
-    long start = System.nanoTime();
-    open.forEach(handle -> handle.close(PATIENCE.minusNanos(System.nanoTime() - start)));
+    Deadline end = Deadline.after(PATIENCE);
+    open.forEach(handle -> handle.close(end));
   }
 }

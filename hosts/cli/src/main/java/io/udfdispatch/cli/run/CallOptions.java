@@ -35,7 +35,7 @@ final class CallOptions {
       description = "Gives a parameter a column of another name. May be repeated.")
   List<String> bindings = new ArrayList<>();
 
-  @Option(names = "--keep", description = "Puts a column result beside the input's columns.")
+  @Option(names = "--keep-input", description = "Puts a column result beside the input's columns.")
   boolean keep;
 
   @Option(
@@ -129,7 +129,7 @@ final class CallOptions {
     required().forEach((addition, refusal) -> refuseIf(!agreed.contains(addition), refusal));
     refuseIf(
         agreed.contains(Addition.COLUMN_RESULT) && !keep,
-        "The function gives one column, which would replace its own input. Add --keep to put it beside the input's columns, or name another --output.");
+        "The function gives one column, which would replace its own input. Add --keep-input to put it beside the input's columns, or name another --output.");
   }
 
   private Map<Addition, String> required() {
@@ -144,7 +144,7 @@ final class CallOptions {
     if (keep) {
       refusals.put(
           Addition.KEEP_INPUT,
-          "--keep is for a Python function that gives one column. Leave it out.");
+          "--keep-input is for a Python function that gives one column. Leave it out.");
     }
     if (rejects != null) {
       refusals.put(

@@ -92,8 +92,7 @@ class ApplicationCallsIT {
     Udf.Builder sizes =
         python("def f(rows: pa.Table, more: int): return pa.table({'size': [len(rows) + more]})");
     VectorFunction function =
-        VectorFunction.of(sizes.sessionConf("udfdispatch.param.more", "10"), NUMBERS)
-            .groupedBy(List.of("n"));
+        VectorFunction.of(sizes, NUMBERS).groupedBy(List.of("n")).withParameter("more", "10");
     try (WorkerSession session = open(function.udf())) {
       assertThat(rowsOf(function.apply(session, source(7, 7, 7, 3, 5, 5), allocator)))
           .containsExactly("13", "11", "12");
@@ -106,7 +105,7 @@ class ApplicationCallsIT {
     VectorFunction function = VectorFunction.of(python(counting), NUMBERS, NUMBERS);
     for (int call = 0; call < 2; call++) {
       VectorResult result =
-          function.applyRejecting(this::open, source(1, 0, 1), (number, row, why) -> {}, allocator);
+          function.applyRejecting(this::open, source(1, 0, 1), row -> {}, allocator);
       assertThat(rowsOf(result)).containsExactly("1", "2");
     }
   }
@@ -121,7 +120,7 @@ class ApplicationCallsIT {
         function.applyRejecting(
             this::open,
             source(1, 9, 0, 2, 5),
-            (number, row, reason) -> rejected.add(number + " " + TestTables.rows(row)),
+            row -> rejected.add(row.index() + " " + TestTables.rows(row.values())),
             allocator);
     assertThat(rowsOf(result)).containsExactly("10", "5", "2");
     assertThat(rejected).containsExactly("1 [9]", "2 [0]");

@@ -70,7 +70,7 @@ final class FunctionFlags {
   private static Duration totals(Setup setup, TaxiFile trips, String... flags) throws Exception {
     Path result = setup.newFile(".csv");
     ProcessBuilder udf = CommandLine.udf(setup, "row_total.py", trips.file(), result);
-    udf.command().add("--keep");
+    udf.command().add("--keep-input");
     udf.command().addAll(List.of(flags));
     Duration time = time(udf);
     trips.check(result);

@@ -19,8 +19,8 @@ final class Styles {
 
   private static final List<Style> ALL =
       List.of(
-          new Style("a row function", "styles.py:row", "row", List.of("--keep")),
-          new Style("Series", "styles.py:series", "frame", List.of("--keep")),
+          new Style("a row function", "styles.py:row", "row", List.of("--keep-input")),
+          new Style("Series", "styles.py:series", "frame", List.of("--keep-input")),
           new Style("DataFrames", "styles.py:frame", "frame", List.of()),
           new Style(
               "up to 2,000 groups", "styles.py:frame", "groups", List.of("--group-by", "distance")),

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.udfdispatch</groupId>
     <artifactId>udf-dispatch-bom</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
     <relativePath>release/bom/pom.xml</relativePath>
   </parent>
 
@@ -65,7 +65,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-04T00:00:00Z</project.build.outputTimestamp>
 
     <arrow.version>19.0.0</arrow.version>
     <arrow.dataset.version>20.0.0</arrow.dataset.version>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.udfdispatch</groupId>
     <artifactId>udf-dispatch</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

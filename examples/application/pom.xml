@@ -4,7 +4,7 @@
 
   <groupId>io.udfdispatch</groupId>
   <artifactId>udf-dispatch-example-application</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
 
   <name>UDF Dispatch example application</name>
   <description>A scoring service for many tenants, on a Python class.</description>
@@ -19,7 +19,7 @@
       <dependency>
         <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-bom</artifactId>
-        <version>1.0.0</version>
+        <version>1.1.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -18,7 +18,7 @@
       <dependency>
         <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-bom</artifactId>
-        <version>1.0.0</version>
+        <version>1.1.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -4,7 +4,7 @@
 
   <groupId>io.udfdispatch</groupId>
   <artifactId>udf-dispatch-example-vectors</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
 
   <name>UDF Dispatch example on vectors</name>
   <description>A bundle that calls a Python function with Arrow vectors.</description>
@@ -19,7 +19,7 @@
       <dependency>
         <groupId>io.udfdispatch</groupId>
         <artifactId>udf-dispatch-bom</artifactId>
-        <version>1.0.0</version>
+        <version>1.1.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

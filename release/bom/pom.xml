@@ -4,7 +4,7 @@
 
   <groupId>io.udfdispatch</groupId>
   <artifactId>udf-dispatch-bom</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <packaging>pom</packaging>
 
   <name>UDF Dispatch bill of materials</name>

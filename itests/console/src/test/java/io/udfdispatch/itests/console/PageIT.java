@@ -33,7 +33,7 @@ class PageIT extends OnConsole {
 
       browser.driver.get(shell.run("udf:page").strip());
       eventually(() -> assertThat(browser.text("#verdict")).isEqualTo("Healthy"));
-      assertThat(browser.text("#dispatchers")).contains("grpc-direct", "process", "1.0.0");
+      assertThat(browser.text("#dispatchers")).contains("grpc-direct", "process", "1.1.0");
       assertThat(browser.text("#pools")).contains("No scope");
       browser.evaluate("window.sameLoad = true");
 
@@ -106,8 +106,8 @@ class PageIT extends OnConsole {
     eventually(
         () -> {
           assertThat(browser.text("#failures")).contains("<i>wrong</i>");
-          assertThat(browser.text("#draining")).contains("process 1.0.0", "python");
-          assertThat(browser.text("#dispatchers")).contains("1.0.1", "draining");
+          assertThat(browser.text("#draining")).contains("process 1.1.0", "python");
+          assertThat(browser.text("#dispatchers")).contains("1.1.1", "draining");
         });
     assertThat(browser.count("details[open]")).isZero();
     finish(early);

@@ -72,6 +72,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.udfdispatch</groupId>
+      <artifactId>udf-dispatch-example-application</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.example</groupId>
       <artifactId>filter-dispatcher</artifactId>
       <version>1.0.0</version>

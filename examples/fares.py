@@ -3,7 +3,8 @@
 # ///
 """A model as a class, which each worker trains once.
 
-bin/udf run examples/fares.py --param history=examples/trips.csv --input examples/trips.csv --keep-input
+bin/udf run examples/fares.py --param history=examples/trips.csv \
+  --input examples/trips.csv --keep-input
 """
 
 from pathlib import Path

@@ -135,7 +135,10 @@ def _misfit(style: Style, wishes: Wishes) -> str | None:
     if has_groups and style.is_scalar and (style.iterates or style.name == "row"):
         return "so it cannot see a whole group. Take a DataFrame, a Table or Series."
     if wishes.group_keys and style.is_scalar and not wishes.keeps_input:
-        return "and groups put its rows in another order. Add --keep-input, so that each has its columns."
+        return (
+            "and groups put its rows in another order. "
+            "Add --keep-input, so that each has its columns."
+        )
     return None
 
 

@@ -197,7 +197,7 @@ public final class Udf {
     }
 
     /**
-     * Bytes whose meaning the caller and the worker have agreed on. They are no named arguments.
+     * Bytes whose meaning the caller and the worker have agreed on. These are not named arguments.
      */
     public Builder parameters(byte[] parameters) {
       this.parameters = parameters.clone();

@@ -11,7 +11,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * thread-safe, and must not block.
  *
  * <p>A setting's value is Config Admin's, else that of the framework property {@code udf.NAME},
- * else its default. No two components may use one name. In text, commas part a list's items.
+ * else its default. No two components may use one name. In text, commas separate a list's items.
  */
 @ConsumerType
 public interface Configurable {

@@ -100,7 +100,7 @@ public final class Platform implements AutoCloseable {
   /**
    * Changes a setting, and returns once the new value is in force. Open sessions go on.
    *
-   * @param value as text, in which commas part a list's items
+   * @param value as text, in which commas separate a list's items
    * @throws IllegalArgumentException if the setting is unknown, or the value is refused
    * @throws IllegalStateException if the platform is closed
    * @since 1.1
@@ -175,7 +175,7 @@ public final class Platform implements AutoCloseable {
       return set(name, Boolean.toString(value));
     }
 
-    /** Takes any setting as text, in which commas part a list's items. */
+    /** Takes any setting as text, in which commas separate a list's items. */
     public Builder set(String name, String value) {
       settings.put(requireNonNull(name), requireNonNull(value));
       return this;

@@ -20,6 +20,9 @@ public record Hello(Map<String, String> values) {
   /** A worker's answer to an offer of memory. */
   public static final Map<String, String> MEMORY_ACCEPTED = Map.of("memory", "yes");
 
+  /** From a worker that never waits for input while it owes 1 MiB of credit or more: "yes". */
+  public static final String DIVISIBLE_CREDIT = "credit.divisible";
+
   /** The only one so far. */
   public static final int VERSION = 1;
 
@@ -59,6 +62,10 @@ public record Hello(Map<String, String> values) {
 
   public boolean acceptsGrowth() {
     return "yes".equals(values.get(MEMORY_GROWTH));
+  }
+
+  public boolean hasDivisibleCredit() {
+    return "yes".equals(values.get(DIVISIBLE_CREDIT));
   }
 
   public boolean acceptsMemory() {

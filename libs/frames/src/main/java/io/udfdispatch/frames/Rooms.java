@@ -40,9 +40,9 @@ public final class Rooms {
     receivedAt(offset).free(offset);
   }
 
-  /** In the other end's half. */
+  /** In the other end's half, and in its room for growth. */
   public int bytesReceived() {
-    return received.bytesInUse();
+    return received.bytesInUse() + (growth == null ? 0 : growth.received().bytesInUse());
   }
 
   private Half receivedAt(long offset) {

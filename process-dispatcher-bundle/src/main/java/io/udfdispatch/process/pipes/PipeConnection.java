@@ -53,6 +53,8 @@ final class PipeConnection implements WorkerConnection {
   /** Null unless the worker has accepted shared memory. */
   private volatile @Nullable SharedBatches memory;
 
+  private volatile boolean dividesWindow;
+
   private @Nullable UdfException failure;
   private boolean failedUnused;
   private int lastStream;
@@ -142,6 +144,7 @@ final class PipeConnection implements WorkerConnection {
           "chose version %s of the frames, but this host speaks only version %s"
               .formatted(hello.version(), Hello.VERSION));
     }
+    dividesWindow = hello.hasDivisibleCredit();
     // Created before the connection is reported, so that a class that fails to load still lets an
     // older version of the bundle take the session.
     Receiver receiver = new Receiver(frames, this, outbox, memory);
@@ -201,15 +204,15 @@ final class PipeConnection implements WorkerConnection {
    */
   private void failIfMemoryIsUsedUp() {
     SharedBatches shared = memory;
-    if (shared != null && openStreams() == 0 && shared.isOutputMostlyLent()) {
+    if (shared != null && streams.isEmpty() && shared.isOutputMostlyLent()) {
       LOG.info("A worker is replaced, since sessions that have ended hold its shared memory.");
       failAll(UdfException.of(Kind.TRANSPORT, "The worker's shared memory is used up."));
     }
   }
 
-  /** Takes no lock, so a stream may ask under its own. */
-  int openStreams() {
-    return streams.size();
+  /** How many streams divide one window of credit. A stream may ask under its own lock. */
+  int windowShares() {
+    return dividesWindow ? streams.size() : 1;
   }
 
   BatchBuffer allocate(int size) {

@@ -71,7 +71,7 @@ final class PipeStream implements WorkerStream {
     this.outbox = outbox;
     this.options = options;
     this.listener = listener;
-    sendQueue = new SendQueue(id, outbox, credit, connection::openStreams, listener, calls::add);
+    sendQueue = new SendQueue(id, outbox, credit, connection::windowShares, listener, calls::add);
   }
 
   @Override

@@ -17,7 +17,7 @@ final class SendQueue {
   private final int stream;
   private final Outbox outbox;
   private final Credit credit;
-  private final IntSupplier openStreams;
+  private final IntSupplier windowShares;
   private final StreamListener listener;
 
   /** Takes calls that must wait until the lock is free. */
@@ -29,13 +29,13 @@ final class SendQueue {
       int stream,
       Outbox outbox,
       Credit credit,
-      IntSupplier openStreams,
+      IntSupplier windowShares,
       StreamListener listener,
       Consumer<Runnable> later) {
     this.stream = stream;
     this.outbox = outbox;
     this.credit = credit;
-    this.openStreams = openStreams;
+    this.windowShares = windowShares;
     this.listener = listener;
     this.later = later;
   }
@@ -53,7 +53,7 @@ final class SendQueue {
 
   void flush() {
     while (!unsent.isEmpty()
-        && (credit.maySendAsOneOf(openStreams.getAsInt())
+        && (credit.maySendAsOneOf(windowShares.getAsInt())
             || !(unsent.peek() instanceof EngineEvent.Data))) {
       EngineEvent event = unsent.remove();
       if (event instanceof EngineEvent.Data data) {

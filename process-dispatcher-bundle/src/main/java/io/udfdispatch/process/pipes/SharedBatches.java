@@ -82,7 +82,7 @@ final class SharedBatches {
     return new Received((int) shared.number(0), (int) shared.number(1));
   }
 
-  /** Whether the host holds over three quarters of the worker's half. */
+  /** Whether the host holds more output than three quarters of the worker's half would. */
   synchronized boolean isOutputMostlyLent() {
     return rooms.bytesReceived() > mapping.size() / 8 * 3;
   }

@@ -73,9 +73,13 @@ final class Peer implements AutoCloseable, StandardStreams {
   }
 
   Peer connect(boolean acceptMemory) throws IOException {
+    return connect(acceptMemory ? Hello.MEMORY_ACCEPTED : Map.of());
+  }
+
+  Peer connect(Map<String, String> answer) throws IOException {
     CompletableFuture<?> connected = connection.connect().toCompletableFuture();
     assertThat(Hello.read(in).orElseThrow().values()).containsEntry(Hello.MEMORY_PATH, "/memory");
-    send(Hello.frame(acceptMemory ? Hello.MEMORY_ACCEPTED : Map.of()));
+    send(Hello.frame(answer));
     connected.join();
     return this;
   }

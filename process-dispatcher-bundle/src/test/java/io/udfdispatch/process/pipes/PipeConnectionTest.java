@@ -78,13 +78,25 @@ class PipeConnectionTest {
     assertThat(peer.next().kind()).isEqualTo(MESSAGE);
   }
 
+  private Peer.Call firstOfEight(Map<String, String> hello) throws IOException {
+    peer = new Peer().connect(hello);
+    List<Peer.Call> calls = Stream.generate(() -> peer.new Call()).limit(8).toList();
+    assertThat(peer.untilHeartbeat()).hasSize(8);
+    return calls.get(0);
+  }
+
+  @Test
+  void eachStreamHasTheWholeWindowUnlessTheWorkerLetsItBeDivided() throws Exception {
+    Peer.Call call = firstOfEight(Map.of());
+    call.sendBatch(3 * MIB);
+    call.sendBatch(10);
+    assertThat(peer.next()).isEqualTo(data(1, 3 * MIB));
+    assertThat(peer.next()).isEqualTo(data(1, 10));
+  }
+
   @Test
   void manyStreamsDivideTheWindowButEachSendsWhatTheWorkerMaySaveUp() throws Exception {
-    Peer.Call call = open(false);
-    for (int other = 0; other < 7; other++) {
-      var unused = peer.new Call();
-    }
-    assertThat(peer.untilHeartbeat()).hasSize(7);
+    Peer.Call call = firstOfEight(Map.of(Hello.DIVISIBLE_CREDIT, "yes"));
     call.sendBatch(MIB - 513);
     call.sendBatch(10);
     call.sendBatch(20);
@@ -102,8 +114,8 @@ class PipeConnectionTest {
     Peer.Call cancelled = peer.new Call();
     assertThat(peer.untilHeartbeat()).containsExactly(Frame.of(OPEN, 2));
     for (int batch = 0; batch < 3; batch++) {
-      busy.sendBatch(MIB / 2);
-      cancelled.sendBatch(MIB / 2);
+      busy.sendBatch(MIB);
+      cancelled.sendBatch(MIB);
     }
     cancelled.stream.send(new EngineEvent.Cancel("no"));
 

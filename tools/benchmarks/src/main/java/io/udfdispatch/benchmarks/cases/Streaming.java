@@ -116,7 +116,7 @@ final class Streaming {
               .schedule()
               .withLongerWarmUp(2)
               .compare(ours.throughput(64 * KIB, 64), ours.throughput(64 * KIB, 1));
-      String work = "64 sessions beside one, " + route.title;
+      String work = "64 sessions against one, " + route.title;
       lines.add(speed(work, samples.get(0), "one session", samples.get(1)).withTarget(0.8));
     }
     return lines;

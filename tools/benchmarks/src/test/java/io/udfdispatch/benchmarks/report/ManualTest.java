@@ -39,6 +39,15 @@ class ManualTest {
   }
 
   @Test
+  void everyMissedTargetIsOnThePage() throws IOException {
+    String page = Files.readString(DOCS.resolve("performance.md"));
+    recorded.benchmarks().values().stream()
+        .flatMap(List::stream)
+        .filter(Comparison::isMissed)
+        .forEach(missed -> assertThat(page).contains(Markdown.line(missed)));
+  }
+
+  @Test
   void theChartIsDrawnFromTheRecord() throws IOException {
     assertThat(Files.readString(DOCS.resolve("performance.svg"))).isEqualTo(Chart.of(recorded));
   }

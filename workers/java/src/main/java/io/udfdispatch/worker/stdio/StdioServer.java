@@ -5,6 +5,7 @@ import io.udfdispatch.frames.Hello;
 import io.udfdispatch.worker.protocol.Worker;
 import io.udfdispatch.worker.run.Errors;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -32,7 +33,9 @@ public final class StdioServer {
     }
     Output out = new Output(pipes.out());
     Optional<SharedMemory> memory = SharedMemory.accept(hello.get(), out);
-    out.send(Hello.frame(memory.map(SharedMemory::answer).orElse(Map.of())));
+    Map<String, String> answer = new HashMap<>(Map.of(Hello.DIVISIBLE_CREDIT, "yes"));
+    memory.map(SharedMemory::answer).ifPresent(answer::putAll);
+    out.send(Hello.frame(answer));
 
     Requests requests = new Requests(worker, frames, out, memory);
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();

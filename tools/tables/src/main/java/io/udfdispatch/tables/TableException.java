@@ -30,6 +30,9 @@ public final class TableException extends RuntimeException {
         file,
         cause instanceof CharacterCodingException
             ? "it is not text in the expected encoding, which is UTF-8 by default. Name its own, as in --encoding windows-1252."
+                + (file instanceof Source source && source.isPart()
+                    ? " That flag applies to all the files, so if only some need it, save those as UTF-8 instead."
+                    : "")
             : cause instanceof EOFException
                 ? "it is cut short. Write or copy it again."
                 : FileErrors.describe(cause));

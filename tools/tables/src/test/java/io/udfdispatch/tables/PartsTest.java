@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -171,6 +172,40 @@ class PartsTest extends TableCase {
     assertThatThrownBy(this::table).hasMessageContaining("different delimiters");
     saveAsItIs("b.csv", "id;x\n2;2.5\n");
     assertThat(table().rows()).containsExactly("1|1.234", "2|2.5");
+  }
+
+  @Test
+  void aValueWithTwoMeaningsIsNotDecidedByAFileWithAnotherDelimiter() throws IOException {
+    saveAsItIs("b.csv", "id;x\n1;1.250\n2;800\n");
+    for (String before : List.of("a.csv", "c.csv")) {
+      saveAsItIs("a.csv", "id,x\n3,7\n");
+      saveAsItIs(before, "id,x\n3,12.5\n");
+      assertThatThrownBy(this::table).hasMessageContainingAll("b.csv", "fraction or thousands");
+    }
+    assertThat(table("--decimal", "point").rows()).contains("1|1.25", "3|12.5");
+    saveAsItIs("c.csv", "id,x\n3,heavy\n");
+    assertThat(table().rows()).contains("1|1.250", "3|heavy");
+  }
+
+  @Test
+  void onlyFilesWithTheSameDelimiterShareAnOrderOfDayAndMonth() throws IOException {
+    saveAsItIs("a.csv", "id;day\n1;13.02.2027\n");
+    saveAsItIs("b.csv", "id,day\n2,3/4/2027\n");
+    assertThatThrownBy(this::table).hasMessageContainingAll("b.csv", "--date-order");
+    saveAsItIs("c.csv", "id,day\n3,25/4/2027\n");
+    assertThat(table().rows()).contains("2|" + LocalDate.of(2027, 4, 3).toEpochDay());
+  }
+
+  @Test
+  void adviceOnOneFileOfAFolderAllowsForTheOthers() throws IOException {
+    saveAsItIs("a.csv", "name\nMüller\n");
+    saveAsItIs("~$a.xlsx", "a lock");
+    assertThat(table().rows()).containsExactly("Müller");
+    Files.write(
+        saveAsItIs("b.csv", ""), "name\nMüller\n".getBytes(Charset.forName("windows-1252")));
+    assertThatThrownBy(this::table).hasMessageContaining("save those as UTF-8");
+    saveAsItIs("README.md", "About these files");
+    assertThatThrownBy(this::table).hasMessageContaining("leave it out with a pattern");
   }
 
   @Test

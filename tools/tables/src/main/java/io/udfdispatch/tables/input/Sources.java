@@ -94,15 +94,20 @@ final class Sources {
       if (fault.isPresent()) {
         throw TableException.reading(name, fault.get());
       }
+      boolean isFound = !file.equals(given);
       Format format =
           formatOf(name, options)
               .orElseThrow(
                   () ->
                       TableException.reading(
                           name,
-                          "its format is unknown. Add --input-format, or end its name in "
+                          "its format is unknown. "
+                              + (isFound
+                                  ? "If it is not a table, leave it out with a pattern, as in --input 'FOLDER/*.csv'. Otherwise add"
+                                  : "Add")
+                              + " --input-format, or end its name in "
                               + Format.choices()));
-      boolean isPart = options.inputs.size() > 1 || !file.equals(given);
+      boolean isPart = options.inputs.size() > 1 || isFound;
       sources.add(
           new Source(
               name,
@@ -153,9 +158,9 @@ final class Sources {
     }
   }
 
-  /** Such as Spark's _SUCCESS, _temporary and .crc files. */
+  /** Such as Spark's _SUCCESS, _temporary and .crc files, and Excel's lock files. */
   private static boolean isHidden(Path path) {
-    return String.valueOf(path.getFileName()).matches("(?s)\\..*|_[^=]*");
+    return String.valueOf(path.getFileName()).matches("(?s)\\..*|_[^=]*|~\\$.*");
   }
 
   private static Map<String, String> partitionOf(Path file) {

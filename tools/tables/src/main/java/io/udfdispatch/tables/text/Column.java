@@ -205,7 +205,7 @@ final class Column {
       throw grouped
           .place()
           .refusal(
-              "the column %s has %s, and the files have different delimiters, so their decimal marks may differ too. Add --decimal point or --decimal comma if they do not.",
+              "the column %s has %s, and the files have different delimiters, so their decimal marks may differ too. Add --decimal point or --decimal comma if they do not, and otherwise give them to separate runs.",
               Notes.quote(name), grouped);
     }
     if (ambiguous != null && usual.types != 0 && other.types != 0) {
@@ -265,7 +265,7 @@ final class Column {
         && !decisive.text().matches("[+0]\\d+")) {
       notes.add(
           name,
-          "is text, because no type holds both %s and its other values. See --null, --type and --skip-line.",
+          "is text, because no type holds both %s and its other values. See --null and --skip-line, or add --type and --rejects to set such rows aside.",
           decisive);
     } else if (first != null && hasOnlyCodes && first.text().length() == 11) {
       notes.add(

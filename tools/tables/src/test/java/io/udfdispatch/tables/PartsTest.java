@@ -169,7 +169,7 @@ class PartsTest extends TableCase {
     saveAsItIs("b.csv", "id;x\n2;1.234\n");
     assertThatThrownBy(this::table).hasMessageContaining("--decimal");
     saveAsItIs("b.csv", "id;x\n2;2,5\n");
-    assertThatThrownBy(this::table).hasMessageContaining("different delimiters");
+    assertThat(table().rows()).containsExactly("1|1.234", "2|2.5");
     saveAsItIs("b.csv", "id;x\n2;2.5\n");
     assertThat(table().rows()).containsExactly("1|1.234", "2|2.5");
   }
@@ -185,6 +185,28 @@ class PartsTest extends TableCase {
     assertThat(table("--decimal", "point").rows()).contains("1|1.25", "3|12.5");
     saveAsItIs("c.csv", "id,x\n3,heavy\n");
     assertThat(table().rows()).contains("1|1.250", "3|heavy");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 150_000})
+  void filesFromTwoCountriesAreEachReadInTheirOwnWay(int rows) throws IOException {
+    saveAsItIs("a.csv", "x,day\n" + "1.5,4/25/2027\n".repeat(rows));
+    saveAsItIs("b.csv", "x;day\n1.250;03.04.2027\n" + "2,25;25.04.2027\n".repeat(rows));
+    saveAsItIs("c.csv", "x,day\n1.250,3/4/2027\n");
+    long day = LocalDate.of(2027, 4, 25).toEpochDay();
+    for (String[] flags : new String[][] {{}, {"--type", "x=double"}}) {
+      assertThat(table(flags).rows().stream().distinct())
+          .containsExactly(
+              "1.5|" + day, "1250.0|" + (day - 22), "2.25|" + day, "1.25|" + (day - 52));
+    }
+  }
+
+  @Test
+  void numbersInOneFileAndDatesInAnotherAreText() throws IOException {
+    saveAsItIs("a.csv", "id,x\n1,1.5\n");
+    saveAsItIs("b.csv", "id;x\n2;03.04.2027\n");
+    assertThat(table().rows()).containsExactly("1|1.5", "2|03.04.2027");
+    assertThat(notes).singleElement().asString().contains("no type holds");
   }
 
   @Test

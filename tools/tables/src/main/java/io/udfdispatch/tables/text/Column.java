@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.udfdispatch.support.text.Text;
-import io.udfdispatch.tables.text.TextOptions.DateOrder;
-import io.udfdispatch.tables.text.TextOptions.Decimal;
 import java.nio.CharBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.arrow.vector.FieldVector;
@@ -27,36 +27,21 @@ final class Column {
   private static final Pattern CODE =
       Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|\\d{3}([. ]\\d{3}){2}");
 
-  /** A value to show to the user. */
-  record Example(String text, Place place) {
-    @Override
-    public String toString() {
-      return Notes.quote(text) + " on " + place;
-    }
-  }
-
   final String name;
   private final @Nullable ColumnType forced;
   private final TextOptions options;
 
-  /** With a decimal point, and the day first. */
-  private final Reading usual;
+  private final int candidates;
+  private final Map<Character, Convention> conventions = new LinkedHashMap<>();
 
-  /** With a decimal comma, and the month first. */
-  private final Reading other;
+  /** That of the file that is being read. */
+  private Convention convention;
 
   private boolean hasOnlyCodes = true;
   private boolean hasTyped;
   private long valuesAfterText;
   private @Nullable Example first;
   private @Nullable Example nullWord;
-  private @Nullable Example thousands;
-
-  /** The first value to which the two readings give different meanings. */
-  private @Nullable Example ambiguous;
-
-  /** The last value that ruled out a reading. */
-  private @Nullable Example decisive;
 
   private ColumnType boundType = ColumnType.TEXT;
   private @Nullable Cells cells;
@@ -66,20 +51,38 @@ final class Column {
     this.name = name;
     this.options = options;
     forced = options.typeOf(name);
-    int candidates = (forced == null ? types : forced.bit) & ColumnType.ALL;
-    usual = new Reading(candidates, Decimal.POINT, DateOrder.DMY, forced != null, options);
-    other = new Reading(candidates, Decimal.COMMA, DateOrder.MDY, forced != null, options);
+    candidates = (forced == null ? types : forced.bit) & ColumnType.ALL;
+    convention = new Convention(',', candidates, forced != null, options);
+    conventions.put(',', convention);
+  }
+
+  /** The next values are from a file with this delimiter. At first that is a comma. */
+  void switchTo(char delimiter) {
+    if (convention.delimiter != delimiter) {
+      convention =
+          conventions.computeIfAbsent(
+              delimiter, key -> new Convention(key, candidates, forced != null, options));
+    }
   }
 
   /** Of the values so far. */
   ColumnType type() {
     boolean isText = forced == null && (first == null || hasOnlyCodes);
-    return isText ? ColumnType.TEXT : ColumnType.firstOf(reading().types);
+    return isText ? ColumnType.TEXT : ColumnType.firstOf(commonTypes());
+  }
+
+  private int commonTypes() {
+    return conventions.values().stream()
+        .mapToInt(each -> each.reading().types)
+        .reduce(candidates, (some, others) -> some & others);
   }
 
   /** Values that were written under another meaning are out of date. */
   Object meaning() {
-    return List.of(this, type(), type() != ColumnType.TEXT && usual.types == 0);
+    ColumnType type = type();
+    return type == ColumnType.TEXT
+        ? List.of(this, type)
+        : List.of(this, type, conventions.values().stream().filter(Convention::isUnusual).toList());
   }
 
   boolean isEmpty() {
@@ -115,7 +118,7 @@ final class Column {
     }
     if (start == end || isNullWord(text, start, end, place)) {
       return;
-    } else if ((usual.types | other.types) == 0) {
+    } else if (convention.reading().types == 0) {
       // The odd value may have been the first, as in a row of units.
       hasTyped |=
           ++valuesAfterText == 1
@@ -123,8 +126,7 @@ final class Column {
               && Reading.isTyped(new String(text, from, to - from));
       return;
     }
-    narrow(text, start, end, place);
-    Reading reading = reading();
+    Reading reading = narrow(text, start, end, place);
     if (cells != null && boundType.isIn(reading.types)) {
       cells.set(row, boundType, reading.value);
     }
@@ -139,8 +141,7 @@ final class Column {
     if (value.isEmpty() || NULL_WORDS.contains(value) || options.nulls.contains(value)) {
       return true;
     }
-    char[] text = value.toCharArray();
-    return usual.wouldTake(text) || other.wouldTake(text);
+    return convention.wouldTake(value.toCharArray());
   }
 
   private boolean isNullWord(char[] text, int from, int to, Place place) {
@@ -154,96 +155,40 @@ final class Column {
     return NULL_WORDS.contains(word);
   }
 
-  private void narrow(char[] text, int from, int to, Place place) {
-    int readings = Integer.signum(usual.types) + Integer.signum(other.types);
-    if (usual.take(text, from, to) && !usual.value.isLocal) {
-      other.types &= usual.types;
-    } else if (other.take(text, from, to) && usual.types != 0 && ambiguous == null) {
-      boolean differ =
-          usual.value.whole != other.value.whole || usual.value.real != other.value.real;
-      ambiguous = differ ? example(text, from, to, place) : null;
-    }
-    if (readings > Integer.signum(usual.types) + Integer.signum(other.types)) {
-      decisive = example(text, from, to, place);
-    }
-    first = first == null ? example(text, from, to, place) : first;
-    if (reading().types == 0 && forced != null) {
+  private Reading narrow(char[] text, int from, int to, Place place) {
+    Reading reading = convention.take(text, from, to, place);
+    first = first == null ? Example.of(text, from, to, place) : first;
+    if (reading.types == 0 && forced != null) {
       throw place.refusal(
           "the column %s has %s, which is not a %s like the rest. Correct it, add --null %s, or see --decimal and --date-order.",
           Notes.quote(name),
-          decisive,
+          convention.decisive(),
           Text.word(forced),
           Notes.shellWord(new String(text, from, to - from)));
     }
-    hasTyped |= reading().types != 0;
-    boolean hasThousands = reading().value.hasThousands;
-    thousands = thousands == null && hasThousands ? example(text, from, to, place) : thousands;
+    hasTyped |= reading.types != 0;
     hasOnlyCodes =
         hasOnlyCodes
-            && hasThousands
+            && reading.value.hasThousands
             && CODE.matcher(CharBuffer.wrap(text, from, to - from)).matches();
+    return reading;
   }
 
-  private static Example example(char[] text, int from, int to, Place place) {
-    return new Example(new String(text, from, Math.min(to - from, 100)), place.copy());
-  }
-
-  private Reading reading() {
-    return usual.types == 0 ? other : usual;
-  }
-
-  /**
-   * After the last value: refuses what has two meanings, and notes what was inferred.
-   *
-   * @param delimiters of the files. Those with semicolons come from where 1.234 may be a thousand.
-   */
-  void settle(Set<Character> delimiters, Notes notes) {
+  /** After the last value: refuses what has two meanings, and notes what was inferred. */
+  void settle(Notes notes) {
     boolean isNumber = type().isIn(ColumnType.NUMBERS);
-    String asText = Notes.typeFlag(name, "text");
-    Example grouped = thousands == null && usual.types == 0 ? ambiguous : thousands;
-    if (isNumber && grouped != null && delimiters.size() > 1 && options.decimal == null) {
-      throw grouped
-          .place()
-          .refusal(
-              "the column %s has %s, and the files have different delimiters, so their decimal marks may differ too. Add --decimal point or --decimal comma if they do not, and otherwise give them to separate runs.",
-              Notes.quote(name), grouped);
+    if (commonTypes() != 0) {
+      conventions.values().forEach(each -> each.refuseTwoMeanings(name, isNumber, notes));
     }
-    if (ambiguous != null && usual.types != 0 && other.types != 0) {
-      if (!isNumber || thousands != null || delimiters.contains(';')) {
-        throw ambiguous
-            .place()
-            .refusal(
-                "the column %s has %s, which could be %s, or %s.",
-                Notes.quote(name),
-                ambiguous,
-                isNumber
-                    ? "a fraction or thousands. Add --decimal point or --decimal comma"
-                    : "day first or month first. Add --date-order dmy or --date-order mdy",
-                asText);
-      } else if (!delimiters.equals(Set.of(','))) {
-        notes.add(
-            name,
-            "has %s, read as a fraction. Add --decimal comma if the point marks thousands.",
-            ambiguous);
-      }
-    }
-    if (forced != null || (first == null && usual.types == 0)) {
+    if (forced != null || candidates == 0) {
       return;
     }
     if (type() == ColumnType.TEXT) {
       noteText(notes);
-    } else if (isNumber && options.decimal == null && (thousands != null || usual.types == 0)) {
-      String marks = thousands == null ? "decimal commas" : "thousands separators";
-      notes.add(
-          name,
-          "is read with " + marks + ", as in %s. --decimal changes that, and %s keeps it as it is.",
-          thousands == null ? decisive : thousands,
-          asText);
-    } else if (!isNumber && decisive != null) {
-      notes.add(
-          name,
-          "is read " + (usual.types == 0 ? "month" : "day") + " first, because of %s.",
-          decisive);
+    } else if (!isNumber) {
+      conventions.values().forEach(each -> each.noteDateOrder(name, notes));
+    } else if (options.decimal == null) {
+      conventions.values().forEach(each -> each.noteMarks(name, notes));
     }
     if (nullWord != null && type() != ColumnType.TEXT) {
       notes.add(name, "has %s, read as null.", nullWord);
@@ -258,9 +203,15 @@ final class Column {
           nullWord,
           Notes.shellWord(nullWord.text()));
     }
+    Example decisive =
+        conventions.values().stream()
+            .filter(each -> each.reading().types == 0)
+            .findFirst()
+            .map(Convention::decisive)
+            .orElse(first);
     // Codes such as 123 and 007 are expected to be text, and need no note.
     if (hasTyped
-        && reading().types == 0
+        && commonTypes() == 0
         && decisive != null
         && !decisive.text().matches("[+0]\\d+")) {
       notes.add(

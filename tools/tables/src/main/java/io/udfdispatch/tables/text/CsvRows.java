@@ -64,6 +64,11 @@ final class CsvRows implements TextTable.Rows {
     if (row == null || (ahead == null && skipsLast)) {
       return END;
     }
+    if (index == 0) {
+      for (Column column : columns) {
+        column.switchTo(layout.dialect().delimiter());
+      }
+    }
     if (filter != null) {
       filter.skipIfMarked(row.place);
     }

@@ -1,11 +1,7 @@
 package io.udfdispatch.tables.text;
 
-import static java.util.Objects.requireNonNull;
-
 import io.udfdispatch.tables.Source;
-import io.udfdispatch.tables.TableException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -106,46 +102,6 @@ final class CsvTable implements TextTable {
 
   @Override
   public void settle() {
-    Set<Character> delimiters = new HashSet<>();
-    layouts.values().forEach(layout -> delimiters.add(layout.dialect().delimiter()));
-    columns().forEach(column -> column.settle(delimiters, notes));
-    if (delimiters.size() > 1) {
-      delimiters.forEach(this::settleAlone);
-    }
-  }
-
-  /**
-   * Files with another delimiter come from another program or country. So they have no say in what
-   * 1.250 or 03/04/2024 means in the files with this one, which are read again by themselves.
-   */
-  private void settleAlone(char delimiter) {
-    CsvTable alone = new CsvTable(backslashes, tolerance, options, new Notes());
-    layouts.forEach(
-        (source, layout) -> {
-          if (layout.dialect().delimiter() == delimiter) {
-            alone.layouts.put(source, layout);
-            alone.lookAtAllRows(source);
-          }
-        });
-    alone.columns.forEach(
-        (key, column) -> {
-          if (requireNonNull(columns.get(key)).type() != ColumnType.TEXT) {
-            column.settle(Set.of(delimiter), alone.notes);
-          }
-        });
-  }
-
-  private void lookAtAllRows(Source source) {
-    try (Rows rows = open(source).orElseThrow()) {
-      for (boolean hasMore = true; hasMore; ) {
-        try {
-          hasMore = rows.read(0) != Rows.END;
-        } catch (BadLine.Skipped line) {
-          // The first pass has recorded it.
-        }
-      }
-    } catch (IOException | UncheckedIOException failure) {
-      throw TableException.reading(source, failure);
-    }
+    columns().forEach(column -> column.settle(notes));
   }
 }

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
@@ -211,6 +210,6 @@ final class JsonField {
           "holds JSON text, because %s has another kind of value than those before. See --null and --type.",
           mixedAt);
     }
-    column.settle(Set.of(','), notes);
+    column.settle(notes);
   }
 }

@@ -6,7 +6,6 @@ import io.udfdispatch.tables.Source;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
@@ -33,7 +32,7 @@ public final class Partitions {
                       1));
     }
     Notes notes = new Notes();
-    columns.values().forEach(column -> column.settle(Set.of(','), notes));
+    columns.values().forEach(column -> column.settle(notes));
     notes.sendTo(listener);
   }
 

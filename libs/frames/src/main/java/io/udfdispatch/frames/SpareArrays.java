@@ -31,6 +31,7 @@ public final class SpareArrays {
   }
 
   /** What makes this buffer's array a spare. Only its first run counts. */
+  @SuppressWarnings("ByteBufferBackingArray") // The whole array is wanted, wherever the batch lies.
   public Runnable returnOf(ByteBuffer batch) {
     AtomicBoolean isInUse = new AtomicBoolean(batch.array().length >= SMALLEST_BYTES);
     return () -> {

@@ -97,7 +97,8 @@ final class MemoryFile implements Mapping {
   }
 
   private static ByteBuffer map(RandomAccessFile file, int size) throws IOException {
-    long growth = Math.min((long) GROWTH * size, (Integer.MAX_VALUE - size) / 2 / STEP * STEP);
+    long mappable = ((long) Integer.MAX_VALUE - size) / 2;
+    long growth = Math.min((long) GROWTH * size, mappable / STEP * STEP);
     try {
       return file.getChannel().map(MapMode.READ_WRITE, 0, size + 2 * growth);
     } catch (IOException noAddresses) {

@@ -83,13 +83,13 @@ class PipesIT extends OnPlatform {
             return endless.next();
           };
       Background<?> reader = Background.call(() -> session.pull(counted));
-      // One with the function, four on credit, and two in the host's queue.
-      eventually(() -> assertThat(asked).hasValue(7));
+      // One with the function, four on credit, and one in the host's queue.
+      eventually(() -> assertThat(asked).hasValue(6));
       session.cancel();
       UdfException cancelled = reader.failure(UdfException.class);
       assertThat(cancelled.kind()).isEqualTo(Kind.CANCELLED);
       assertThat(cancelled).hasNoSuppressedExceptions();
-      assertThat(asked).hasValue(7);
+      assertThat(asked).hasValue(6);
     }
     assertThat(states()).containsExactly(State.IDLE);
   }

@@ -169,7 +169,7 @@ class PartsTest extends TableCase {
     saveAsItIs("b.csv", "id;x\n2;1.234\n");
     assertThatThrownBy(this::table).hasMessageContaining("--decimal");
     saveAsItIs("b.csv", "id;x\n2;2,5\n");
-    assertThat(table().rows()).containsExactly("1|1.234", "2|2.5");
+    assertThatThrownBy(this::table).hasMessageContainingAll("a.csv", "a separate run");
     saveAsItIs("b.csv", "id;x\n2;2.5\n");
     assertThat(table().rows()).containsExactly("1|1.234", "2|2.5");
   }
@@ -206,7 +206,15 @@ class PartsTest extends TableCase {
     saveAsItIs("a.csv", "id,x\n1,1.5\n");
     saveAsItIs("b.csv", "id;x\n2;03.04.2027\n");
     assertThat(table().rows()).containsExactly("1|1.5", "2|03.04.2027");
-    assertThat(notes).singleElement().asString().contains("no type holds");
+    assertThat(notes).singleElement().asString().contains("no type holds both '03.04.2027'");
+  }
+
+  @Test
+  void severalDelimitersGiveNoMoreNotesThanOne() throws IOException {
+    saveAsItIs("a.csv", "x,day\nalice,25/4/2027\nbob,26/4/2027\n");
+    saveAsItIs("b.csv", "x;day\n12;13.02.2027\ncarol;14.02.2027\n");
+    assertThat(table().rows()).hasSize(4);
+    assertThat(notes).singleElement().asString().contains("day first").doesNotContain("Likewise");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,12 @@ final class Column {
   /** That of the file that is being read. */
   private Convention convention;
 
+  /** What the other conventions allow. */
+  private int typesElsewhere;
+
+  /** The value that left no type but text. */
+  private @Nullable Example odd;
+
   private boolean hasOnlyCodes = true;
   private boolean hasTyped;
   private long valuesAfterText;
@@ -54,6 +61,7 @@ final class Column {
     candidates = (forced == null ? types : forced.bit) & ColumnType.ALL;
     convention = new Convention(',', candidates, forced != null, options);
     conventions.put(',', convention);
+    typesElsewhere = candidates;
   }
 
   /** The next values are from a file with this delimiter. At first that is a comma. */
@@ -62,6 +70,8 @@ final class Column {
       convention =
           conventions.computeIfAbsent(
               delimiter, key -> new Convention(key, candidates, forced != null, options));
+      typesElsewhere =
+          commonTypes(conventions.values().stream().filter(each -> each != convention));
     }
   }
 
@@ -72,7 +82,11 @@ final class Column {
   }
 
   private int commonTypes() {
-    return conventions.values().stream()
+    return typesElsewhere & convention.reading().types;
+  }
+
+  private int commonTypes(Stream<Convention> among) {
+    return among
         .mapToInt(each -> each.reading().types)
         .reduce(candidates, (some, others) -> some & others);
   }
@@ -118,7 +132,7 @@ final class Column {
     }
     if (start == end || isNullWord(text, start, end, place)) {
       return;
-    } else if (convention.reading().types == 0) {
+    } else if (odd != null || candidates == 0) {
       // The odd value may have been the first, as in a row of units.
       hasTyped |=
           ++valuesAfterText == 1
@@ -166,6 +180,7 @@ final class Column {
           Text.word(forced),
           Notes.shellWord(new String(text, from, to - from)));
     }
+    odd = commonTypes() == 0 ? Example.of(text, from, to, place) : null;
     hasTyped |= reading.types != 0;
     hasOnlyCodes =
         hasOnlyCodes
@@ -178,7 +193,8 @@ final class Column {
   void settle(Notes notes) {
     boolean isNumber = type().isIn(ColumnType.NUMBERS);
     if (commonTypes() != 0) {
-      conventions.values().forEach(each -> each.refuseTwoMeanings(name, isNumber, notes));
+      List<Convention> used = conventions.values().stream().filter(Convention::hasValues).toList();
+      used.forEach(each -> each.refuseTwoMeanings(name, isNumber, used, notes));
     }
     if (forced != null || candidates == 0) {
       return;
@@ -203,21 +219,12 @@ final class Column {
           nullWord,
           Notes.shellWord(nullWord.text()));
     }
-    Example decisive =
-        conventions.values().stream()
-            .filter(each -> each.reading().types == 0)
-            .findFirst()
-            .map(Convention::decisive)
-            .orElse(first);
     // Codes such as 123 and 007 are expected to be text, and need no note.
-    if (hasTyped
-        && commonTypes() == 0
-        && decisive != null
-        && !decisive.text().matches("[+0]\\d+")) {
+    if (hasTyped && odd != null && !odd.text().matches("[+0]\\d+")) {
       notes.add(
           name,
           "is text, because no type holds both %s and its other values. See --null and --skip-line, or add --type and --rejects to set such rows aside.",
-          decisive);
+          odd);
     } else if (first != null && hasOnlyCodes && first.text().length() == 11) {
       notes.add(
           name,

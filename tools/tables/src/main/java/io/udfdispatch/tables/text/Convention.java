@@ -2,6 +2,7 @@ package io.udfdispatch.tables.text;
 
 import io.udfdispatch.tables.text.TextOptions.DateOrder;
 import io.udfdispatch.tables.text.TextOptions.Decimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ final class Convention {
   private @Nullable Example ambiguous;
 
   private @Nullable Example decisive;
+  private boolean hasValues;
 
   Convention(char delimiter, int types, boolean isForced, TextOptions options) {
     this.delimiter = delimiter;
@@ -34,6 +36,10 @@ final class Convention {
   /** The one that holds for the values so far. It has no types if neither does. */
   Reading reading() {
     return isUnusual() ? other : usual;
+  }
+
+  boolean hasValues() {
+    return hasValues;
   }
 
   boolean isUnusual() {
@@ -51,6 +57,7 @@ final class Convention {
 
   /** Reads a value, and returns the reading that has it. */
   Reading take(char[] text, int from, int to, Place place) {
+    hasValues = true;
     int readings = Integer.signum(usual.types) + Integer.signum(other.types);
     if (usual.take(text, from, to) && !usual.value.isLocal) {
       other.types &= usual.types;
@@ -68,22 +75,33 @@ final class Convention {
     return reading();
   }
 
-  /** Files with semicolons come from where 1.234 may be a thousand. */
-  void refuseTwoMeanings(String column, boolean isNumber, Notes notes) {
+  /**
+   * 1.234 is a fraction, unless it may be from where that is a thousand: from a file with
+   * semicolons, or from one beside files with decimal commas.
+   *
+   * @param all the column's conventions, with this one
+   */
+  void refuseTwoMeanings(String column, boolean isNumber, List<Convention> all, Notes notes) {
     if (ambiguous == null || usual.types == 0 || other.types == 0) {
       return;
     }
-    if (!isNumber || thousands != null || delimiter == ';') {
+    if (!isNumber
+        || thousands != null
+        || delimiter == ';'
+        || all.stream().anyMatch(Convention::isUnusual)) {
       throw ambiguous
           .place()
           .refusal(
-              "the column %s has %s, which could be %s, or %s.",
+              "the column %s has %s, which could be %s, or %s.%s",
               Notes.quote(column),
               ambiguous,
               isNumber
                   ? "a fraction or thousands. Add --decimal point or --decimal comma"
                   : "day first or month first. Add --date-order dmy or --date-order mdy",
-              Notes.typeFlag(column, "text"));
+              Notes.typeFlag(column, "text"),
+              all.size() > 1
+                  ? " A flag applies to all the files, so if those with another delimiter differ, give them to a separate run."
+                  : "");
     } else if (delimiter != ',') {
       notes.add(
           column,

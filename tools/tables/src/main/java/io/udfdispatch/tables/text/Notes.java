@@ -2,9 +2,11 @@ package io.udfdispatch.tables.text;
 
 import io.udfdispatch.support.text.Text;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ final class Notes {
   private static final int MOST_NAMES = 5;
 
   private final Map<String, List<String>> byKind = new LinkedHashMap<>();
+  private final Set<List<String>> noted = new HashSet<>();
 
   /** A user's text, made safe and short for a message. */
   static String quote(String text) {
@@ -34,6 +37,9 @@ final class Notes {
   }
 
   void add(String column, String format, @Nullable Object... values) {
+    if (!noted.add(List.of(column, format))) {
+      return;
+    }
     List<String> lines = byKind.computeIfAbsent(format, kind -> new ArrayList<>());
     lines.add(
         lines.isEmpty()

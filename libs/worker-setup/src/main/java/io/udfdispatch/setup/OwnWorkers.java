@@ -7,6 +7,7 @@ import io.udfdispatch.api.WorkerSpecification.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** What holds for both the Java and the Python worker. */
 public final class OwnWorkers {
@@ -14,6 +15,21 @@ public final class OwnWorkers {
   public static final Duration COLD_START = Duration.ofSeconds(30);
 
   private OwnWorkers() {}
+
+  /**
+   * The worker, pinned to a dispatcher. A pin is never overridden, since it may be the sandbox.
+   *
+   * @param conflict makes what is thrown, from the name of another dispatcher that is pinned
+   *     already
+   */
+  public static WorkerSpecification pinnedTo(
+      String dispatcher, WorkerSpecification worker, Function<String, RuntimeException> conflict) {
+    String pinned = worker.properties().getOrDefault(WorkerSpecification.DISPATCHER, dispatcher);
+    if (!pinned.equals(dispatcher)) {
+      throw conflict.apply(pinned);
+    }
+    return worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
+  }
 
   /** Our workers speak every transport. This gives the worker on each, the fastest first. */
   public static List<WorkerSpecification> onEachTransport(WorkerSpecification worker) {

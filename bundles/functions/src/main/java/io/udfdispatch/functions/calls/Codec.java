@@ -48,6 +48,11 @@ public interface Codec {
   /** On the caller's thread. Throws {@link UdfException} for an input that cannot be sent. */
   Packed pack(@Nullable Object input);
 
+  /** What {@link #pack} throws. */
+  static UdfException.Builder refusal(String function, String cause) {
+    return UdfException.builder(UdfException.Kind.INPUT, "Cannot call " + function + ": " + cause);
+  }
+
   InputBatch batch(List<Packed> inputs);
 
   Reader reader(Set<Addition> agreed);

@@ -1,8 +1,6 @@
 package io.udfdispatch.functions.codec;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.functions.calls.Codec;
 import io.udfdispatch.functions.types.Dialect;
 import io.udfdispatch.functions.types.Mapping;
@@ -75,15 +73,11 @@ public final class ValueCodec implements Codec {
       }
       return new Packed(row, BatchWriter.bytesOf(row));
     } catch (MisfitException misfit) {
-      throw refusal(misfit.describe("input")).build();
+      throw Codec.refusal(function, misfit.describe("input")).build();
     } catch (RuntimeException thrown) {
       // As from a list that another thread changes, or that holds another type than it says.
-      throw refusal("its input threw " + thrown).cause(thrown).build();
+      throw Codec.refusal(function, "its input threw " + thrown).cause(thrown).build();
     }
-  }
-
-  private UdfException.Builder refusal(String cause) {
-    return UdfException.builder(Kind.INPUT, "Cannot call " + function + ": " + cause);
   }
 
   @Override

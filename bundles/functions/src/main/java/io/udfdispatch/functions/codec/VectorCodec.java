@@ -1,8 +1,6 @@
 package io.udfdispatch.functions.codec;
 
 import io.udfdispatch.api.InputBatch;
-import io.udfdispatch.api.UdfException;
-import io.udfdispatch.api.UdfException.Kind;
 import io.udfdispatch.functions.calls.Codec;
 import io.udfdispatch.functions.wire.OutputMessages;
 import io.udfdispatch.validation.Addition;
@@ -66,19 +64,18 @@ public final class VectorCodec implements Codec {
     if (!(input instanceof VectorSchemaRoot batch)
         || !new Schema(batch.getSchema().getFields()).equals(new Schema(schema.getFields()))) {
       Object given = input instanceof VectorSchemaRoot other ? other.getSchema() : null;
-      throw refusal("the input must have " + schema + ", and not " + given + ".").build();
+      throw Codec.refusal(function, "the input must have " + schema + ", and not " + given + ".")
+          .build();
     }
     try (ArrowRecordBatch buffers = new VectorUnloader(batch).getRecordBatch()) {
       Bytes message = new Bytes(Math.toIntExact(buffers.computeBodyLength() + METADATA_BYTES));
       MessageSerializer.serialize(new WriteChannel(Channels.newChannel(message)), buffers);
       return new Packed(message.view(), message.size());
     } catch (IOException | RuntimeException failure) {
-      throw refusal("its input cannot be copied: " + failure).cause(failure).build();
+      throw Codec.refusal(function, "its input cannot be copied: " + failure)
+          .cause(failure)
+          .build();
     }
-  }
-
-  private UdfException.Builder refusal(String cause) {
-    return UdfException.builder(Kind.INPUT, "Cannot call " + function + ": " + cause);
   }
 
   @Override

@@ -169,22 +169,24 @@ final class Builder implements FunctionBuilder {
   private List<WorkerSpecification> choices(Udf function) {
     PythonChoice python = new PythonChoice(interpreter, requirements, WORDS);
     WorkerSpecification found = target.worker(function, python, Sandbox.NAME.equals(dispatcher));
-    WorkerSpecification.Builder worker = found.toBuilder();
     if (dispatcher != null) {
-      String pinned = found.properties().getOrDefault(WorkerSpecification.DISPATCHER, dispatcher);
-      if (!pinned.equals(dispatcher)) {
-        throw new IllegalArgumentException(
-            "The specification pins the dispatcher %s, and not %s.".formatted(pinned, dispatcher));
-      }
-      worker.property(WorkerSpecification.DISPATCHER, dispatcher);
+      found =
+          OwnWorkers.pinnedTo(
+              dispatcher,
+              found,
+              pinned ->
+                  new IllegalArgumentException(
+                      "The specification pins the dispatcher %s, and not %s."
+                          .formatted(pinned, dispatcher)));
     }
     if (target instanceof Target.Given) {
-      return List.of(worker.build());
+      return List.of(found);
     }
     // A lane needs a process of its own. So does each function, since a worker keeps only a few.
     Command runner =
         found.runner().orElseThrow().withEnvironment(Map.of("UDF_FUNCTION", identity(function)));
-    return OwnWorkers.onEachTransport(worker.supportsConcurrentUdfs(false).runner(runner).build());
+    return OwnWorkers.onEachTransport(
+        found.toBuilder().supportsConcurrentUdfs(false).runner(runner).build());
   }
 
   private static String identity(Udf function) {

@@ -126,13 +126,14 @@ public final class FunctionOptions {
     if (dispatcher == null) {
       return worker;
     }
-    String pinned = worker.properties().getOrDefault(WorkerSpecification.DISPATCHER, dispatcher);
-    if (!pinned.equals(dispatcher)) {
-      throw Failure.usage(
-          "%s pins the dispatcher %s, which --dispatcher %s cannot override. Leave out the flag."
-              .formatted(specification, pinned, dispatcher));
-    }
-    worker = worker.toBuilder().property(WorkerSpecification.DISPATCHER, dispatcher).build();
+    worker =
+        OwnWorkers.pinnedTo(
+            dispatcher,
+            worker,
+            pinned ->
+                Failure.usage(
+                    "%s pins the dispatcher %s, which --dispatcher %s cannot override. Leave out the flag."
+                        .formatted(specification, pinned, dispatcher)));
     return specification == null
         ? OwnWorkers.firstAccepted(OwnWorkers.onEachTransport(worker), platform.get().manager())
         : worker;

@@ -95,6 +95,30 @@ class PipesIT extends OnPlatform {
   }
 
   @Test
+  void sessionsOnOneJavaWorkerDivideOneWindowOfInput() {
+    Udf.Builder slow = Language.JAVA.function("Thread.sleep(600_000); return batch;", "");
+    WorkerSpecification.Builder worker = Language.JAVA.worker().supportsConcurrentUdfs(true);
+    Numbers endless = Numbers.endless(0, 1 << 17);
+    AtomicInteger asked = new AtomicInteger();
+    try (WorkerSession session = open(worker, A, slow.cancelTimeout(Duration.ofSeconds(30)));
+        WorkerSession other = open(worker, A, slow)) {
+      assertThat(states()).hasSize(1);
+      InputSource counted =
+          () -> {
+            asked.incrementAndGet();
+            return endless.next();
+          };
+      Background<?> reader = Background.call(() -> session.pull(counted));
+      // One with the function, two on credit, and one in the host's queue.
+      eventually(() -> assertThat(asked).hasValue(4));
+      session.cancel();
+      assertThat(reader.failure(UdfException.class).kind()).isEqualTo(Kind.CANCELLED);
+      assertThat(asked).hasValue(4);
+      other.cancel();
+    }
+  }
+
+  @Test
   void textInPlaceOfHelloIsShownWhetherOrNotTheWorkerLives() {
     for (String then : List.of("exit 1", "exec sleep 600")) {
       UdfException failure = failureOf("echo 'Welcome to zombo.'; " + then);

@@ -207,6 +207,17 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
     assert ask(own_worker, "len(m.active_children())", "import multiprocessing as m") == 0
 
 
+def test_a_pool_ends_though_its_own_thread_is_the_last_to_refer_to_it(own_worker):
+    setup = """
+        import itertools, multiprocessing, time
+        POOL = multiprocessing.Pool(2)
+        class Lingering(list):
+            def __iter__(self):
+                return itertools.chain([-1], filter(None, map(time.sleep, [0.2])))
+        """
+    assert run(own_worker, setup, "assert POOL.map(abs, Lingering([-1])) == [1]") is None
+
+
 @pytest.mark.parametrize(
     ("setup", "reason"),
     [
@@ -222,6 +233,7 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
         ("import library; library.connect()", "still holds a closed Client"),
         ("import library; library.pool().submit(int)", "left the thread"),
         ("import library; library.processes().submit(int)", "left the thread"),
+        ("import library; library.forks()", "still holds a closed Pool"),
         ("import library; library.configure()", "a library has changed an environment variable"),
         ("import library; library.log()", "a library has changed the loggers"),
         ("os.environ['BY'] = 'function'; import library", "both the function and a library"),
@@ -230,11 +242,12 @@ def test_a_pool_ends_with_its_function(own_worker, pool):
 )
 def test_a_worker_that_cannot_be_restored_asks_to_be_retired(own_worker, tmp_path, setup, reason):
     (tmp_path / "installed/library.py").write_text(
-        "import atexit, concurrent.futures, contextlib, functools, logging, os\n"
+        "import atexit, concurrent.futures, contextlib, functools, logging, multiprocessing, os\n"
         "with contextlib.suppress(ImportError): from settings import RATE\n"
         "os.environ['BY'] = os.getenv('BY', '') + ':library'\n"
         "pool = functools.cache(concurrent.futures.ThreadPoolExecutor)\n"
         "processes = functools.cache(concurrent.futures.ProcessPoolExecutor)\n"
+        "forks = functools.cache(multiprocessing.Pool)\n"
         "def configure(): os.environ['RATE'] = '7'\n"
         "def log(): logging.basicConfig()\n"
         "class Client:\n    def __init__(self): atexit.register(self.close)\n"

@@ -8,7 +8,7 @@ from subprocess import Popen
 from typing import Any
 
 from udfdispatch._worker.cleanup.children import Children, abandoned_programs
-from udfdispatch._worker.cleanup.resources import Resources
+from udfdispatch._worker.cleanup.resources import Resources, call_at_exit, owner_of
 
 # The wait for a thread or process that is not a daemon. Python itself would wait for ever.
 _UNFINISHED_WORK_SECONDS = 10
@@ -38,6 +38,16 @@ class BackgroundWork:
                 if not thread.daemon and thread not in owner.executor_threads
             ],
         )
+
+    def end_idle_pools(self) -> None:
+        """Ends the function's multiprocessing pools that have no work, as Python does at its exit.
+
+        A pool that is only freed may be finalized on its own thread, which then waits for itself.
+        """
+        for pool in _multiprocessing_pools():
+            if owner_of(pool._task_handler) is self._resources and not pool._cache:
+                self._resources.note_closed(pool)
+                call_at_exit(pool.terminate)
 
     def await_threads(self) -> None:
         """Call it once the function's memory is free, since that makes many threads end."""
@@ -86,6 +96,15 @@ class BackgroundWork:
             if time.monotonic() - start > limit:
                 return
             time.sleep(_POLL_SECONDS)
+
+
+def _multiprocessing_pools() -> list[Any]:
+    kind = getattr(sys.modules.get("multiprocessing.pool"), "Pool", None)
+    if kind is None:
+        return []
+    finalizers = list(vars(sys.modules["multiprocessing.util"])["_finalizer_registry"].values())
+    watched = [reference() for each in finalizers if (reference := vars(each).get("_weakref"))]
+    return [each for each in watched if isinstance(each, kind)]
 
 
 def _title(program: "Popen[Any]") -> str:

@@ -137,6 +137,7 @@ class Lifetime:
             _stop_alarm()
             self._background.finish_threads()
             self._context.run(self._resources.run_exit_handlers)
+            self._background.end_idle_pools()
             self._context = contextvars.Context()
             forget_event_loop()
             self._track_modules(self.imports.close())

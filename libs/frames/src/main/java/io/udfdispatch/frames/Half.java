@@ -25,9 +25,13 @@ public final class Half {
   /** From each room's offset to its end. */
   private final NavigableMap<Integer, Integer> rooms = new TreeMap<>();
 
+  /** There is no gap below this offset, so a search need not pass the rooms there. */
+  private int packedTo;
+
   private Half(int start, int end) {
     this.start = start;
     this.end = end;
+    packedTo = start;
   }
 
   static Half between(int start, int end) {
@@ -53,12 +57,15 @@ public final class Half {
     if (length < SMALLEST_SHARED) {
       return OptionalInt.empty();
     }
-    int offset = start;
-    for (Map.Entry<Integer, Integer> room : rooms.entrySet()) {
+    int offset = packedTo;
+    for (Map.Entry<Integer, Integer> room : rooms.tailMap(packedTo).entrySet()) {
       if (room.getKey() - offset >= length) {
         break;
       }
       offset = (room.getValue() + ALIGNMENT - 1) & -ALIGNMENT;
+      if (room.getKey() == packedTo) {
+        packedTo = offset;
+      }
     }
     if (end - offset < length) {
       return OptionalInt.empty();
@@ -93,6 +100,10 @@ public final class Half {
 
   /** Returns whether a room began there. */
   public boolean free(long offset) {
-    return offset < end && rooms.remove((int) offset) != null;
+    if (offset >= end || rooms.remove((int) offset) == null) {
+      return false;
+    }
+    packedTo = Math.min(packedTo, (int) offset);
+    return true;
   }
 }

@@ -36,6 +36,24 @@ class HalfTest {
     assertThat(sender.allocate(MEMORY / 2)).hasValue(MEMORY / 2);
   }
 
+  @Test
+  void aBatchGetsTheLowestGapThatFitsIt() {
+    int unit = 16 << 10;
+    int start = MEMORY / 2;
+    Half half = Half.second(MEMORY);
+    for (int room = 0; room < 6; room++) {
+      assertThat(half.allocate(unit)).hasValue(start + room * unit);
+    }
+    List.of(4, 1, 3).forEach(room -> half.free(start + room * unit));
+
+    assertThat(half.allocate(3 * unit)).hasValue(start + 6 * unit);
+    assertThat(half.allocate(2 * unit)).hasValue(start + 3 * unit);
+    assertThat(half.allocate(unit)).hasValue(start + unit);
+    assertThat(half.allocate(unit)).hasValue(start + 9 * unit);
+    half.free(start);
+    assertThat(half.allocate(unit)).hasValue(start);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "0, 64, outside",

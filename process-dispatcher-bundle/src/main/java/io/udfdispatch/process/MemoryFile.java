@@ -140,8 +140,13 @@ final class MemoryFile implements Mapping {
   }
 
   @Override
+  public int growthBytes() {
+    return (bytes.capacity() - size) / 2;
+  }
+
+  @Override
   public Optional<Growth> growth() {
-    int each = (bytes.capacity() - size) / 2;
+    int each = growthBytes();
     return each == 0 ? Optional.empty() : Optional.of(new Growth(file, path, size, each, true));
   }
 

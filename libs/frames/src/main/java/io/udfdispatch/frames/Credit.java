@@ -16,7 +16,7 @@ public final class Credit {
   private long owed;
 
   public boolean maySend() {
-    return own > 0;
+    return maySendAsOneOf(1);
   }
 
   /**

@@ -33,7 +33,10 @@ public final class SpareArrays {
   /** What makes this buffer's array a spare. Only its first run counts. */
   @SuppressWarnings("ByteBufferBackingArray") // The whole array is wanted, wherever the batch lies.
   public Runnable returnOf(ByteBuffer batch) {
-    AtomicBoolean isInUse = new AtomicBoolean(batch.array().length >= SMALLEST_BYTES);
+    if (batch.array().length < SMALLEST_BYTES) {
+      return () -> {};
+    }
+    AtomicBoolean isInUse = new AtomicBoolean(true);
     return () -> {
       if (isInUse.getAndSet(false)) {
         add(batch.array());

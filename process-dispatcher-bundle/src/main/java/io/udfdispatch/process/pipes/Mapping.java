@@ -10,14 +10,13 @@ public interface Mapping {
   ByteBuffer bytes();
 
   /** That of the two halves together, a multiple of 128. */
-  default int size() {
-    return bytes().capacity();
-  }
+  int size();
+
+  /** The room for growth that each end has, or 0. */
+  int growthBytes();
 
   /** The host's account of the room for growth, if there is any. Called once. */
-  default Optional<Growth> growth() {
-    return Optional.empty();
-  }
+  Optional<Growth> growth();
 
   /** Where the worker finds it. */
   String path();

@@ -81,6 +81,7 @@ final class PipeConnection implements WorkerConnection {
 
   /**
    * The first message of a JVM takes some 60 ms, which are better spent while the worker starts.
+   * For later workers, this takes microseconds.
    */
   private static void loadProtobuf() {
     Udf sample = Udf.builder("sample", new byte[0]).sessionConf("key", "value").build();

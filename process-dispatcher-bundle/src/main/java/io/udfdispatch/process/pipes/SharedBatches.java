@@ -45,7 +45,7 @@ final class SharedBatches {
     return Map.of(
         Hello.MEMORY_PATH, mapping.path(),
         Hello.MEMORY_SIZE, Integer.toString(mapping.size()),
-        Hello.MEMORY_GROWTH, Integer.toString((mapping.bytes().capacity() - mapping.size()) / 2),
+        Hello.MEMORY_GROWTH, Integer.toString(mapping.growthBytes()),
         Hello.MEMORY_KEY, key);
   }
 
@@ -54,7 +54,10 @@ final class SharedBatches {
     mapping.growth().ifPresent(rooms::add);
   }
 
-  /** A slot for an input batch. Empty if the batch must go through the pipe. */
+  /**
+   * A slot for an input batch. Empty if the batch must go through the pipe. When the memory grows,
+   * other callers wait while its new pages are written, which happens once for each page.
+   */
   synchronized Optional<BatchBuffer> allocate(int size) {
     OptionalInt offset = closed ? OptionalInt.empty() : rooms.allocate(size);
     if (offset.isEmpty()) {

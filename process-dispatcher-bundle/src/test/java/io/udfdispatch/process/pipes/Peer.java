@@ -8,6 +8,7 @@ import io.udfdispatch.frames.Frame;
 import io.udfdispatch.frames.FrameKind;
 import io.udfdispatch.frames.FrameReader;
 import io.udfdispatch.frames.FrameWriter;
+import io.udfdispatch.frames.Growth;
 import io.udfdispatch.frames.Hello;
 import io.udfdispatch.spi.BatchBuffer;
 import io.udfdispatch.spi.EngineEvent;
@@ -57,6 +58,21 @@ final class Peer implements AutoCloseable, StandardStreams {
           @Override
           public ByteBuffer bytes() {
             return memory;
+          }
+
+          @Override
+          public int size() {
+            return memory.capacity();
+          }
+
+          @Override
+          public int growthBytes() {
+            return 0;
+          }
+
+          @Override
+          public Optional<Growth> growth() {
+            return Optional.empty();
           }
 
           @Override

@@ -70,52 +70,49 @@ class PipesIT extends OnPlatform {
   @ParameterizedTest
   @EnumSource
   void aCancelReachesAFunctionThatHasStoppedReading(Language language) {
-    Udf.Builder slow =
-        language.function("Thread.sleep(600_000); return batch;", "while True: time.sleep(0.01)");
     WorkerSpecification.Builder worker =
         language.worker().property("process.sharedMemoryBytes", "0");
-    Numbers endless = Numbers.endless(0, 1 << 17);
-    AtomicInteger asked = new AtomicInteger();
-    try (WorkerSession session = open(worker, A, slow.cancelTimeout(Duration.ofSeconds(30)))) {
-      InputSource counted =
-          () -> {
-            asked.incrementAndGet();
-            return endless.next();
-          };
-      Background<?> reader = Background.call(() -> session.pull(counted));
+    try (WorkerSession session = open(worker, A, stuck(language))) {
       // One with the function, four on credit, and one in the host's queue.
-      eventually(() -> assertThat(asked).hasValue(6));
-      session.cancel();
-      UdfException cancelled = reader.failure(UdfException.class);
-      assertThat(cancelled.kind()).isEqualTo(Kind.CANCELLED);
-      assertThat(cancelled).hasNoSuppressedExceptions();
-      assertThat(asked).hasValue(6);
+      assertTakesUntilCancelled(session, 6);
     }
     assertThat(states()).containsExactly(State.IDLE);
   }
 
   @Test
   void sessionsOnOneJavaWorkerDivideOneWindowOfInput() {
-    Udf.Builder slow = Language.JAVA.function("Thread.sleep(600_000); return batch;", "");
     WorkerSpecification.Builder worker = Language.JAVA.worker().supportsConcurrentUdfs(true);
-    Numbers endless = Numbers.endless(0, 1 << 17);
-    AtomicInteger asked = new AtomicInteger();
-    try (WorkerSession session = open(worker, A, slow.cancelTimeout(Duration.ofSeconds(30)));
-        WorkerSession other = open(worker, A, slow)) {
+    try (WorkerSession session = open(worker, A, stuck(Language.JAVA));
+        WorkerSession other = open(worker, A, stuck(Language.JAVA))) {
       assertThat(states()).hasSize(1);
-      InputSource counted =
-          () -> {
-            asked.incrementAndGet();
-            return endless.next();
-          };
-      Background<?> reader = Background.call(() -> session.pull(counted));
       // One with the function, two on credit, and one in the host's queue.
-      eventually(() -> assertThat(asked).hasValue(4));
-      session.cancel();
-      assertThat(reader.failure(UdfException.class).kind()).isEqualTo(Kind.CANCELLED);
-      assertThat(asked).hasValue(4);
+      assertTakesUntilCancelled(session, 4);
       other.cancel();
     }
+  }
+
+  private static Udf.Builder stuck(Language language) {
+    return language
+        .function("Thread.sleep(600_000); return batch;", "while True: time.sleep(0.01)")
+        .cancelTimeout(Duration.ofSeconds(30));
+  }
+
+  /** The session takes so many batches of 1 MiB from an endless source, and then no more. */
+  private void assertTakesUntilCancelled(WorkerSession session, int batches) {
+    Numbers endless = Numbers.endless(0, 1 << 17);
+    AtomicInteger asked = new AtomicInteger();
+    InputSource counted =
+        () -> {
+          asked.incrementAndGet();
+          return endless.next();
+        };
+    Background<?> reader = Background.call(() -> session.pull(counted));
+    eventually(() -> assertThat(asked).hasValue(batches));
+    session.cancel();
+    UdfException cancelled = reader.failure(UdfException.class);
+    assertThat(cancelled.kind()).isEqualTo(Kind.CANCELLED);
+    assertThat(cancelled).hasNoSuppressedExceptions();
+    assertThat(asked).hasValue(batches);
   }
 
   @Test

@@ -117,6 +117,16 @@ class ValuesTest extends TableCase {
     assertThat(notes).singleElement().asString().contains("'9007199254740993' on line 4");
   }
 
+  @Test
+  void theNoteNamesTheValueThatMadeACommaTheDecimalMark() throws IOException {
+    assertThat(csv("a\n\"1,200\"\n\"12,50\"\n\"3,000\"\n").rows())
+        .containsExactly("1.2", "12.5", "3.0");
+    assertThat(notes)
+        .singleElement()
+        .asString()
+        .contains("decimal commas, as in '12,50' on line 3");
+  }
+
   /** Past the first rows, values are converted as they are read, and these undo that. */
   @ParameterizedTest
   @CsvSource(

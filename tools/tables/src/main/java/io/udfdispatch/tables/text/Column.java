@@ -174,11 +174,12 @@ final class Column {
     first = first == null ? Example.of(text, from, to, place) : first;
     if (reading.types == 0 && forced != null) {
       throw place.refusal(
-          "the column %s has %s, which is not a %s like the rest. Correct it, add --null %s, or see --decimal and --date-order.",
+          "the column %s has %s, which is not a %s. Correct it, or add --null %s if it means null. In CSV, --rejects sets such rows aside.%s",
           Notes.quote(name),
-          convention.decisive(),
+          Example.of(text, from, to, place),
           Text.word(forced),
-          Notes.shellWord(new String(text, from, to - from)));
+          Notes.shellWord(new String(text, from, to - from)),
+          forced == ColumnType.BOOLEAN ? "" : " See also --decimal and --date-order.");
     }
     odd = commonTypes() == 0 ? Example.of(text, from, to, place) : null;
     hasTyped |= reading.types != 0;

@@ -24,7 +24,9 @@ final class Convention {
   /** The first value to which the two readings give different meanings. */
   private @Nullable Example ambiguous;
 
+  /** The last value that ruled out a reading. */
   private @Nullable Example decisive;
+
   private boolean hasValues;
 
   Convention(char delimiter, int types, boolean isForced, TextOptions options) {
@@ -46,11 +48,6 @@ final class Convention {
     return usual.types == 0;
   }
 
-  /** The last value that ruled out a reading. */
-  @Nullable Example decisive() {
-    return decisive;
-  }
-
   boolean wouldTake(char[] text) {
     return usual.wouldTake(text) || other.wouldTake(text);
   }
@@ -58,6 +55,7 @@ final class Convention {
   /** Reads a value, and returns the reading that has it. */
   Reading take(char[] text, int from, int to, Place place) {
     hasValues = true;
+    boolean wasUnusual = isUnusual();
     int readings = Integer.signum(usual.types) + Integer.signum(other.types);
     if (usual.take(text, from, to) && !usual.value.isLocal) {
       other.types &= usual.types;
@@ -68,6 +66,10 @@ final class Convention {
     }
     if (readings > Integer.signum(usual.types) + Integer.signum(other.types)) {
       decisive = Example.of(text, from, to, place);
+    }
+    if (isUnusual() != wasUnusual) {
+      // 1,200 had thousands only as long as the point was the decimal mark.
+      thousands = null;
     }
     if (thousands == null && reading().value.hasThousands) {
       thousands = Example.of(text, from, to, place);

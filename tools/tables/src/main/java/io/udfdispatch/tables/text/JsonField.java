@@ -207,7 +207,7 @@ final class JsonField {
     if (mixedAt != null) {
       notes.add(
           path,
-          "holds JSON text, because %s has another kind of value than those before. See --null and --type.",
+          "holds JSON text, in which strings keep their quotes, because %s has another kind of value than those before. See --null and --type.",
           mixedAt);
     }
     column.settle(notes);

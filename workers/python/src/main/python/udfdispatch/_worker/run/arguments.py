@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from udfdispatch._worker.data import spark_rows, types, values
 from udfdispatch._worker.failures import FunctionLoadError
+from udfdispatch._worker.load import column_hints
 from udfdispatch._worker.load.binding import Binding
 from udfdispatch._worker.load.payload import Function
 from udfdispatch._worker.load.plan import Plan
@@ -53,6 +54,8 @@ class Arguments:
             function = functools.partial(call_with_keywords, function, keywords)
         if self._plan.style.name != "row":
             return Calls(batch, function, iter([tuple(columns)]), 1)
+        if not self._plan.is_for_pyspark:
+            column_hints.require_fit(self._plan.name, self._plan.hints, self._bound(batch), batch)
         rows = zip(*columns, strict=True) if columns else iter([()] * batch.num_rows)
         return Calls(batch, function, rows, batch.num_rows, self._keep)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from engine import Worker, eventually
+from machine import Machine
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +16,8 @@ def worker(shared_worker):
     yield shared_worker
     idle = {"sessions": "0", "functions_running": "0"}
     eventually(lambda: idle.items() <= shared_worker.heartbeat().items())
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)

@@ -156,7 +156,7 @@ def service():
 def test_the_api_example_keeps_its_rate_across_workers_and_loses_no_row(service):
     url = f"url=http://127.0.0.1:{service.server_port}"
     flags = ["--param", url, "--bind", "address=n", "--keep-input", "--parallel", "2"]
-    flags += ["--rejects", "bad.csv", "--output", "out.csv"]
+    flags += ["--type", "n=text", "--rejects", "bad.csv", "--output", "out.csv"]
     finish([UDF, "run", ROOT / "examples/geocode.py", "--input", numbers(400), *flags])
     places = [row["geocode"] for row in rows_of("out.csv")]
     assert places == [f"place {n}" for n in range(1, 401) if n != 13]

@@ -37,22 +37,28 @@ _TYPE_FLAGS: dict[type, str] = {
 }
 
 
-def require_fit(function: str, hints: Hints, binding: Binding, batch: pa.RecordBatch) -> None:
-    """A column of nulls fits every hint, since its type may be a guess."""
-    for parameter, index in zip(_takers(hints, binding), binding.columns, strict=True):
-        field = batch.field(index)
-        given = _class_of(field)
-        hinted = [kind for kind, _ in call_types.choices(hints.of(parameter))]
-        has_values = batch.column(index).null_count < batch.num_rows
-        if has_values and hinted and all(_contradicts(given, kind) for kind in hinted):
-            raise FunctionLoadError(
-                f"{function} takes {parameter.name} as {hinted[0].__name__}, but the column"
-                f' "{field.name}" has {given.__name__} values. {_advice(field.name, hinted[0])}'
-            )
+class ColumnHints:
+    def __init__(self, function: str, hints: Hints, binding: Binding) -> None:
+        self._function = function
+        self._hinted = [
+            (taker.name, index, [kind for kind, _ in call_types.choices(hints.of(taker))])
+            for taker, index in zip(_takers(hints, binding), binding.columns, strict=True)
+        ]
+
+    def require_fit(self, batch: pa.RecordBatch) -> None:
+        """A column of nulls fits every hint, since its type may be a guess."""
+        for parameter, index, hinted in self._hinted:
+            field = batch.field(index)
+            given = _class_of(types.plain(field.type))
+            has_values = batch.column(index).null_count < batch.num_rows
+            if has_values and hinted and all(_contradicts(given, kind) for kind in hinted):
+                raise FunctionLoadError(
+                    f"{self._function} takes {parameter} as {hinted[0].__name__}, but the column"
+                    f' "{field.name}" has {given.__name__} values. {_advice(field.name, hinted[0])}'
+                )
 
 
-def _class_of(field: pa.Field) -> type:
-    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+def _class_of(kind: pa.DataType) -> type:
     return str if types.is_text(kind) else call_types.class_of(pa.field("", kind))
 
 

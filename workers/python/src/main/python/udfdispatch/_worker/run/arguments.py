@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from udfdispatch._worker.data import spark_rows, types, values
 from udfdispatch._worker.failures import FunctionLoadError
-from udfdispatch._worker.load import column_hints
 from udfdispatch._worker.load.binding import Binding
+from udfdispatch._worker.load.column_hints import ColumnHints
 from udfdispatch._worker.load.payload import Function
 from udfdispatch._worker.load.plan import Plan
 
@@ -41,6 +41,7 @@ class Arguments:
         self._wants_tables = plan.hints.wants_tables() or (plan.has_groups and plan.is_guess)
         self._wants_frames = plan.is_for_pyspark or plan.hints.wants_frames()
         self._binding: Binding | None = None
+        self._column_hints: ColumnHints | None = None
         hinted = plan.hints.column_type()
         self._keep = values.snapshot if hinted is None or hinted.num_fields else None
 
@@ -55,7 +56,7 @@ class Arguments:
         if self._plan.style.name != "row":
             return Calls(batch, function, iter([tuple(columns)]), 1)
         if not self._plan.is_for_pyspark:
-            column_hints.require_fit(self._plan.name, self._plan.hints, self._bound(batch), batch)
+            self._hinted(batch).require_fit(batch)
         rows = zip(*columns, strict=True) if columns else iter([()] * batch.num_rows)
         return Calls(batch, function, rows, batch.num_rows, self._keep)
 
@@ -83,6 +84,11 @@ class Arguments:
         if self._binding is None:
             self._binding = self._plan.binding(batch.schema.names)
         return self._binding
+
+    def _hinted(self, batch: pa.RecordBatch) -> ColumnHints:
+        if self._column_hints is None:
+            self._column_hints = ColumnHints(self._plan.name, self._plan.hints, self._bound(batch))
+        return self._column_hints
 
     def _columns(self, batch: pa.RecordBatch) -> list[Any]:
         indexes = self._bound(batch).columns
